@@ -1,0 +1,46 @@
+"""The `ucwm` command. Each command's module is imported only when it runs."""
+
+import importlib
+import sys
+from typing import Any
+
+import click
+
+from ucwm._version import __version__
+from ucwm.diagnostics import printable
+from ucwm.errors import RuleError, UcwmError
+
+_COMMANDS = {
+    "gates": "gates:gates",
+    "facts": "facts:facts",
+    "rules": "rules:rules",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module, name = _COMMANDS[cmd_name].split(":")
+        command: click.Command = getattr(importlib.import_module(f"ucwm.cli.{module}"), name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader of a pipe has gone.
+        except RuleError as error:
+            click.echo(str(error), err=True)
+        except (UcwmError, OSError) as error:
+            click.echo(printable(f"error: {error}"), err=True)
+        sys.exit(1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="ucwm")
+def main() -> None:
+    """Datalog rules for text, with a proof for every yes and a reason for every no."""

@@ -1,0 +1,26 @@
+"""Printing for people and for programs. Users' text is never read as markup."""
+
+import json
+
+import click
+from rich.console import Console, RenderableType
+from rich.text import Text
+
+from ucwm.diagnostics import printable
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2))
+
+
+def show(*renderables: RenderableType, stderr: bool = False) -> None:
+    console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 200  # A pipe has no width, and wrapping gets in grep's way.
+    for renderable in renderables:
+        console.print(renderable)
+
+
+def plain(text: str, style: str = "") -> Text:
+    """`text` on one line, safe for a terminal."""
+    return Text(printable(" ".join(text.split())), style)

@@ -1,0 +1,19 @@
+"""The sizes past which input is refused."""
+
+MAX_CHARS = 1_000_000
+"""Of a text or its context, unless the engine is told otherwise."""
+
+MAX_RULE_BYTES = 1_000_000
+"""Of a rule or its translation."""
+
+MAX_TABLE_BYTES = 50_000_000
+"""Of a keyword table."""
+
+MAX_NESTING = 10
+"""Of brackets in a rule. Cozo's parser takes twice as long for each level."""
+
+MAX_ALTERNATIVES = 256
+"""Of the clauses that one clause's `or`s multiply out to."""
+
+MAX_CLAUSE_TERMS = 500
+"""Of the conditions and operators in one clause. Cozo recurses once for each."""
