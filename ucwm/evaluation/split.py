@@ -1,0 +1,9 @@
+"""A split of labelled text that depends on nothing but each text."""
+
+import hashlib
+
+
+def is_held_out(text: str) -> bool:
+    """Whether `text` is in the third that is kept for measuring, and never tuned on."""
+    digest = hashlib.sha256(text.encode("utf-8", "surrogatepass")).digest()
+    return int.from_bytes(digest[:8], "big") % 3 == 0
