@@ -17,3 +17,9 @@ MAX_ALTERNATIVES = 256
 
 MAX_CLAUSE_TERMS = 500
 """Of the conditions and operators in one clause. Cozo recurses once for each."""
+
+MAX_RECORD_CHARS = 16_000_000
+"""Of one line or cell of a record file: room for the longest text with every character escaped."""
+
+MAX_RECORD_NESTING = 50
+"""Of the lists and objects in a JSON record."""

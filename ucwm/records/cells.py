@@ -1,0 +1,55 @@
+"""Values as JSON, and as the cells of a spreadsheet."""
+
+import base64
+import datetime
+import json
+import re
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# Apostrophes before a formula are guarded too, so that the guard can be taken off again.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    return value.isoformat() if isinstance(value, datetime.date | datetime.time) else str(value)
+
+
+_ASCII = json.JSONEncoder(default=_plain, allow_nan=False, check_circular=False)
+_READABLE = json.JSONEncoder(default=_plain, ensure_ascii=False, check_circular=False)
+
+
+def as_json(value: object) -> str:
+    """Strict JSON in ASCII, which any terminal can show and which keeps lone surrogates."""
+    try:
+        return _ASCII.encode(value)
+    except ValueError:  # JSON has no NaN or infinity.
+        return _ASCII.encode(json.loads(_READABLE.encode(value), parse_constant=lambda _: None))
+
+
+def encodable(text: str) -> str:
+    """`text` with U+FFFD for each lone surrogate, which UTF-8 cannot hold. Offsets stay the same."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, str):
+        return encodable(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, dict | list | tuple):
+        return encodable(_READABLE.encode(value)) if value != [] else "[]"
+    return "" if value is None else _plain(value)
+
+
+def as_cell(value: object) -> str:
+    """`value` as text that no spreadsheet will run."""
+    text = as_text(value)
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def from_cell(cell: str) -> str:
+    """The text that `as_cell` was given."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
