@@ -74,17 +74,20 @@ def open_records(
     *,
     format: str | None = None,
     encoding: str = "utf-8",
+    name: str | None = None,
 ) -> Iterator[RecordFile]:
     """Open a file, or `-` for standard input, each record of which must hold `columns`.
 
     Columns are found in any letter case. The format goes by the extension unless it is named.
+    Messages call the file `name`, which is its path by default.
     """
     piped = os.fspath(path) == STANDARD_INPUT
-    name = "standard input" if piped else os.fspath(path)
+    name = name or ("standard input" if piped else os.fspath(path))
     with contextlib.ExitStack() as stack:
         with _blaming(name):
             raw = sys.stdin.buffer if piped else stack.enter_context(open(path, "rb"))
-            stream = cast(BinaryIO, gzip.GzipFile(fileobj=raw)) if name.lower().endswith(".gz") else raw
+            zipped = Path(path).suffix.lower() == ".gz"
+            stream = cast(BinaryIO, gzip.GzipFile(fileobj=raw)) if zipped else raw
             chosen = format or _format_to_read(Path(path))
             types: dict[str, Any] = {}
             if chosen == "parquet":

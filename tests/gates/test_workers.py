@@ -1,0 +1,77 @@
+import itertools
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from ucwm.errors import InputError, WorkerError
+from ucwm.gates.workers import map_in_workers
+
+
+def slower_at_first(item):
+    time.sleep(0.2 if item == 0 else 0)
+    return item, os.getpid()
+
+
+def troubled(item):
+    if item == "die":
+        os.kill(os.getpid(), signal.SIGKILL)
+    if item == "hang":
+        time.sleep(600)
+    if item == "raise":
+        raise InputError("no good")
+    return item
+
+
+@pytest.fixture(autouse=True)
+def no_process_outlives_its_use():
+    before = set(multiprocessing.active_children())
+    yield
+    assert set(multiprocessing.active_children()) <= before
+
+
+def test_results_keep_their_order_across_processes():
+    items, processes = zip(*map_in_workers(slower_at_first, range(30), 2), strict=True)
+    assert items == tuple(range(30))
+    assert len(set(processes) - {os.getpid()}) == 2
+
+
+def test_an_endless_input_is_read_only_a_little_ahead():
+    numbers = itertools.count()
+    results = map_in_workers(abs, numbers, 2)
+    assert list(itertools.islice(results, 10)) == list(range(10))
+    results.close()
+    assert next(numbers) <= 14
+
+
+@pytest.mark.parametrize(
+    ("item", "error", "message"),
+    [("die", WorkerError, "ended by signal 9"), ("raise", InputError, "no good")],
+)
+def test_a_failure_comes_in_its_turn_and_stops_busy_workers(item, error, message):
+    results = map_in_workers(troubled, ["a", item, "hang"], 2)
+    assert next(results) == "a"
+    with pytest.raises(error, match=message):
+        next(results)
+
+
+def test_a_failing_input_loses_nothing_before_it():
+    results = map_in_workers(abs, (1 // number for number in (1, -1, 0)), 2)
+    assert [next(results), next(results)] == [1, 1]
+    with pytest.raises(ZeroDivisionError):
+        next(results)
+
+
+def test_a_job_that_cannot_be_sent():
+    with pytest.raises(WorkerError, match="picklable"):
+        list(map_in_workers(lambda item: item, [1], 2))
+
+
+def test_a_script_without_a_main_guard_is_told_so(write):
+    script = "from ucwm.gates.workers import map_in_workers\nlist(map_in_workers(abs, [1], 2))"
+    done = subprocess.run([sys.executable, write({"a.py": script}) / "a.py"], capture_output=True, timeout=60)
+    assert b'under `if __name__ == "__main__":`' in done.stderr.splitlines()[-1]
