@@ -16,7 +16,7 @@ from typing import Any, BinaryIO, cast
 from ucwm.errors import InputError
 from ucwm.records.delimited import parse_delimited
 from ucwm.records.lines import Line, Parsed, parse_json_lines, parse_text, read_lines
-from ucwm.records.record import Record, find_column
+from ucwm.records.record import Record
 
 FORMATS = ("text", "jsonl", "csv", "tsv", "parquet")
 STANDARD_INPUT = "-"
@@ -50,17 +50,7 @@ class RecordFile:
     def __iter__(self) -> Iterator[Record]:
         with _blaming(self.name):
             for row, (line, fields) in enumerate(self._parsed, 1):
-                try:
-                    if isinstance(fields, InputError):
-                        raise fields
-                    values = {
-                        column: fields.pop(column if column in fields else find_column(column, fields))
-                        for column in self._columns
-                    }
-                    record = Record(self.name, row, line, values, fields)
-                except InputError as error:
-                    record = Record(self.name, row, line, {}, {}, str(error))
-                yield record
+                yield Record.of(self.name, row, line, fields, self._columns)
 
     @property
     def bytes_read(self) -> int:

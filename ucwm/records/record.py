@@ -22,6 +22,27 @@ class Record:
     others: dict[str, Any]
     error: str | None = None
 
+    @classmethod
+    def of(
+        cls,
+        source: str,
+        row: int,
+        line: int | None,
+        fields: dict[str, Any] | InputError,
+        columns: Iterable[str],
+    ) -> "Record":
+        if isinstance(fields, InputError):
+            return cls(source, row, line, {}, {}, str(fields))
+        try:
+            names = {
+                column: column if column in fields else find_column(column, fields) for column in columns
+            }
+        except InputError as error:
+            return cls(source, row, line, {}, {}, str(error))
+        values = {column: fields[name] for column, name in names.items()}
+        others = {name: value for name, value in fields.items() if name not in names.values()}
+        return cls(source, row, line, values, others)
+
     @property
     def place(self) -> str:
         line = f" (line {self.line})" if self.line not in (None, self.row) else ""
