@@ -1,0 +1,14 @@
+"""Small helpers that many tests share."""
+
+import ucwm
+
+
+def outcome(engine, gate_id, text, **options):
+    """`(confidence, [evidence, ...])` if the gate fires, and None if it does not."""
+    signal = engine.evaluate(text, [gate_id], **options)[gate_id]
+    return (signal.confidence, [span.text for span in signal.evidence_spans]) if signal.activated else None
+
+
+def rule(datalog, name="mine", keywords="", pack="gates"):
+    """A rule with the least translation that loads."""
+    return ucwm.Rule(datalog, f"# {name}\n", keywords, pack)

@@ -1,0 +1,30 @@
+"""Sets of small whole numbers, held as the bits of an int."""
+
+from collections.abc import Collection
+
+EVERYTHING = -1
+
+
+def bitset(members: Collection[int]) -> int:
+    if len(members) < 32:
+        bits = 0
+        for member in members:
+            bits |= 1 << member
+        return bits
+    # Each `|` copies the whole int, which would be quadratic.
+    digits = bytearray(b"0") * (max(members) + 1)
+    for member in members:
+        digits[member] = 49
+    return int(digits[::-1], 2)
+
+
+def members(bits: int) -> list[int]:
+    """In increasing order. `bits` must be finite."""
+    digits = bin(bits)
+    last = len(digits) - 1
+    found = []
+    at = digits.rfind("1")
+    while at > 0:
+        found.append(last - at)
+        at = digits.rfind("1", 0, at)
+    return found

@@ -1,0 +1,128 @@
+"""Linking: scripts, each with private names, become one program."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from ucwm.datalog.syntax import Atom, Clause, Const, Script
+
+_SEPARATOR = "."
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    """A relation of facts that the caller supplies."""
+
+    name: str
+    columns: tuple[str, ...]
+    meaning: str = ""
+    """What one row says, in English, with `{column}` placeholders."""
+    keyed: bool = False
+    """Whether an atom with a string in the first column should be sent only the rows with that string."""
+    stored: str | None = None
+    """The stored relation that holds the rows, if they are in the database and not sent."""
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """A script, the namespace of its rules, and what the names that it does not define stand for."""
+
+    namespace: str
+    script: Script
+    imports: Mapping[str, str] = field(default_factory=dict)
+    keys: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    """Replacements for the key of a keyed input: `(relation, written key)` to the key meant."""
+
+    def linked_name(self, name: str) -> str:
+        return qualified(self.namespace, name) if name in self.script.rules else self.imports.get(name, name)
+
+    def link(self) -> Iterator[tuple[str, list[Clause]]]:
+        for name, clauses in self.script.rules.items():
+            linked = self.linked_name(name)
+            yield linked, [replace(clause.with_atoms(self._link_atom), relation=linked) for clause in clauses]
+
+    def _link_atom(self, atom: Atom) -> Atom:
+        relation, args = self.linked_name(atom.relation), atom.args
+        if meant := self.keys.get((relation, key_of(atom) or "")):
+            args = (Const(meant, args[0].place), *args[1:])
+        return Atom(relation, args, atom.place, atom.negated)
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    """Rules under their linked names, and the inputs that they may read."""
+
+    inputs: Mapping[str, Input]
+    rules: Mapping[str, list[Clause]] = field(default_factory=dict)
+
+    def link(self, units: Iterable[Unit]) -> "Program":
+        """This program with the rules of `units` added."""
+        return Program(self.inputs, {**self.rules, **dict(rule for unit in units for rule in unit.link())})
+
+    def reads(self, relation: str) -> list[str]:
+        """The rules that `relation` reads directly."""
+        return [
+            a.relation for clause in self.rules[relation] for a in clause.atoms if a.relation in self.rules
+        ]
+
+    def components(self, roots: Iterable[str]) -> list[list[str]]:
+        """The rules that `roots` need, in groups that read each other, each after the groups that it reads."""
+        # Tarjan's algorithm, with its own stack so that a long chain of rules cannot overflow Python's.
+        lowest: dict[str, int] = {}
+        path: list[str] = []
+        groups: list[list[str]] = []
+        finished = len(self.rules)
+        work: list[tuple[str | None, int, Iterator[str]]] = [(None, 0, iter(roots))]
+        while work:
+            name, depth, reads = work[-1]
+            if (read := next((r for r in reads if r not in lowest), None)) is not None:
+                lowest[read] = len(path)
+                work.append((read, len(path), iter(self.reads(read))))
+                path.append(read)
+                continue
+            work.pop()
+            if name is not None:
+                lowest[name] = min([depth, *(lowest[r] for r in self.reads(name))])
+                if lowest[name] == depth:
+                    groups.append(path[depth:])
+                    lowest.update(dict.fromkeys(path[depth:], finished))
+                    del path[depth:]
+        return groups
+
+    def needed_by(self, roots: Iterable[str]) -> "Program":
+        """Only the rules that `roots` need, each after those that it reads."""
+        return Program(self.inputs, {n: self.rules[n] for group in self.components(roots) for n in group})
+
+    def recursive(self) -> set[str]:
+        groups = self.components(self.rules)
+        return {name for group in groups for name in group if len(group) > 1 or name in self.reads(name)}
+
+    @property
+    def clauses(self) -> list[Clause]:
+        return [clause for clauses in self.rules.values() for clause in clauses]
+
+    def selector(self, atom: Atom) -> str:
+        """What `atom` reads: its relation, or `relation:key` for part of a keyed input."""
+        source, key = self.inputs.get(atom.relation), key_of(atom)
+        return f"{atom.relation}:{key}" if source and source.keyed and key is not None else atom.relation
+
+    def selectors(self) -> set[str]:
+        """The facts that the rules read."""
+        return {
+            self.selector(a) for clause in self.clauses for a in clause.atoms if a.relation in self.inputs
+        }
+
+
+def key_of(atom: Atom) -> str | None:
+    """The string in the atom's first column, if that is a constant."""
+    first = atom.args[0] if atom.args else None
+    return first.value if isinstance(first, Const) and isinstance(first.value, str) else None
+
+
+def qualified(namespace: str, name: str) -> str:
+    return f"{namespace}{_SEPARATOR}{name}"
+
+
+def unqualified(relation: str) -> tuple[str, str]:
+    """The namespace of a linked name, which is empty for an input, and the name as written."""
+    namespace, _, name = relation.rpartition(_SEPARATOR)
+    return namespace, name

@@ -1,0 +1,1 @@
+"""Gates: what kind of text is this?"""

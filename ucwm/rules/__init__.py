@@ -1,0 +1,1 @@
+"""A rule is a CozoScript file and its English translation. This finds, pairs, checks and links them."""

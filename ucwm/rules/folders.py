@@ -1,0 +1,178 @@
+"""Rule folders, read whole into memory so that an engine can carry its rules to another process."""
+
+import functools
+import os
+import tomllib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from ucwm.diagnostics import Diagnostic, Place, Source, did_you_mean
+from ucwm.errors import InputError, RuleError
+from ucwm.limits import MAX_RULE_BYTES, MAX_TABLE_BYTES
+from ucwm.rules.translation import title
+
+FORMAT = 1
+MANIFEST = "ucwm.toml"
+DATALOG = "rules_cozo"
+ENGLISH = "translations"
+KEYWORDS = f"{DATALOG}/keywords"
+PACKS = ("gates", "screening", "claims", "lib", "engine")
+_LAYERS = "layers"
+
+
+class Rule(NamedTuple):
+    """A rule given as two strings. It is named by the translation's title."""
+
+    datalog: str
+    translation: str
+    keywords: str = ""
+    """A keyword table, for every language."""
+    pack: str = "gates"
+
+
+@dataclass(frozen=True, slots=True)
+class RuleFolder:
+    files: dict[str, Source]
+    """By path within the folder, with folder names and extensions in lower case."""
+    shipped: bool = False
+    """Whether this is the bottom layer: the package's own rules, or a frozen copy of them."""
+
+    def under(self, folder: str, extension: str) -> dict[str, Source]:
+        """The files of one subfolder, by name without the extension."""
+        found = {
+            path.rpartition("/"): source for path, source in self.files.items() if path.endswith(extension)
+        }
+        return {name.removesuffix(extension): s for (parent, _, name), s in found.items() if parent == folder}
+
+
+RuleSource: TypeAlias = str | os.PathLike[str] | Rule | tuple[str, str] | RuleFolder
+
+
+def read_layers(sources: Iterable[RuleSource] | RuleSource) -> tuple[RuleFolder, ...]:
+    """The shipped rules, and then each of `sources`. A frozen folder takes the place of the shipped rules."""
+    if isinstance(sources, str | os.PathLike | Rule | RuleFolder):
+        sources = [sources]
+    layers = [layer for source in sources for layer in _layers(source)]
+    if any(layer.shipped for layer in layers[1:]):
+        raise InputError("a frozen folder holds every rule, so it must come first, and there can be only one")
+    return tuple(layers) if layers and layers[0].shipped else (_shipped(), *layers)
+
+
+def freeze(layers: Sequence[RuleFolder], target: Path, note: str) -> None:
+    """Write `layers` as one folder that loads to the same rules, whatever later releases ship."""
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise InputError(f"{target} exists and is not empty; freeze into a new folder")
+    for index, layer in enumerate(layers):
+        root = target / _LAYERS / str(index) if index else target
+        (root / DATALOG).mkdir(parents=True)
+        for path, source in layer.files.items():
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_text(source.text, encoding="utf-8")
+    # Written last: without it, a folder that was cut short clashes with the shipped rules and does not load.
+    manifest = f"# {note}\nformat = {FORMAT}\nfrozen_layers = {len(layers)}\n"
+    (target / MANIFEST).write_text(manifest, encoding="utf-8")
+
+
+@functools.cache
+def _shipped() -> RuleFolder:
+    package = Path(__file__).parent.parent
+    root = package if (package / DATALOG).is_dir() else package.parent  # A wheel, or else a checkout.
+    return RuleFolder(_files(root, Path()), shipped=True)
+
+
+def _layers(source: RuleSource) -> Iterator[RuleFolder]:
+    if isinstance(source, RuleFolder):
+        yield source
+    elif isinstance(source, tuple):
+        yield _from_strings(Rule(*source))
+    elif not isinstance(source, str | os.PathLike):
+        raise InputError(f"a rule source is a folder or a ucwm.Rule, not {type(source).__name__}")
+    elif not os.path.isdir(root := Path(source)):
+        raise InputError(f"the rule folder {str(root)[:200]!r} does not exist")
+    else:
+        frozen = _frozen_layers(root)
+        yield RuleFolder(_files(root, root), shipped=frozen > 0)
+        for index in range(1, frozen):
+            yield from _layers(root / _LAYERS / str(index))
+
+
+def _from_strings(rule: Rule) -> RuleFolder:
+    name = title(rule.translation)
+    if not name:
+        raise InputError("a rule's translation must start with the rule's name as a title: `# has_refund`")
+    if rule.pack not in PACKS:
+        raise InputError(f"unknown pack {rule.pack!r}; it is one of {', '.join(PACKS)}")
+    texts = {
+        f"{DATALOG}/{rule.pack}/{name}.cozo": rule.datalog,
+        f"{ENGLISH}/{rule.pack}/{name}.md": rule.translation,
+    }
+    if rule.keywords:
+        texts[f"{KEYWORDS}/common/{name}.toml"] = rule.keywords
+    for path, text in texts.items():
+        _check_size(path, len(text))
+    return RuleFolder({path: Source(path, text.replace("\r\n", "\n")) for path, text in texts.items()})
+
+
+def _frozen_layers(root: Path) -> int:
+    if not (root / MANIFEST).is_file():
+        return 0
+    source = _read(root / MANIFEST, root / MANIFEST)
+    try:
+        manifest = tomllib.loads(source.text)
+    except tomllib.TOMLDecodeError as error:
+        raise RuleError([Diagnostic("manifest", f"invalid TOML: {error}", Place(source))]) from None
+    if (version := manifest.get("format", 1)) != FORMAT:
+        message = f"this folder has format {version!r}, and this release of ucwm reads format {FORMAT}"
+        raise RuleError([Diagnostic("manifest", message, source.find("format"), "upgrade ucwm")])
+    for key, value in manifest.items():
+        if key not in ("format", "frozen_layers") or not isinstance(value, int):
+            raise RuleError(
+                [Diagnostic("manifest", f"unknown setting `{key} = {value!r}`", source.find(key))]
+            )
+    return int(manifest.get("frozen_layers", 0))
+
+
+def _files(root: Path, shown_as: Path) -> dict[str, Source]:
+    tops = [top for top in sorted(root.iterdir()) if top.name.lower() in (DATALOG, ENGLISH)]
+    if not any(top.name.lower() == DATALOG for top in tops):
+        raise InputError(f"{root} is not a rule folder: it has no {DATALOG}/ (`ucwm rules new` makes one)")
+    files = {}
+    for path in sorted(
+        path for top in tops for depth in ("*", "*/*", "*/*/*", "*/*/*/*") for path in top.glob(depth)
+    ):
+        relative, extension = path.relative_to(root), path.suffix.lower()
+        hidden = any(part.startswith((".", "~")) for part in relative.parts)
+        if extension in (".cozo", ".md", ".toml") and not hidden and path.is_file():
+            folder = relative.parent.as_posix().lower()
+            _check_location(folder, extension, shown_as / relative)
+            files[f"{folder}/{path.stem}{extension}"] = _read(path, shown_as / relative)
+    return files
+
+
+def _check_location(folder: str, extension: str, path: Path) -> None:
+    """A file that would be passed over in silence is an error."""
+    homes = [f"{DATALOG}/{pack}" for pack in PACKS]
+    if extension == ".cozo" and folder not in homes:
+        advice = did_you_mean(folder, homes, 0.9) or f"move it into one of {', '.join(homes[:-1])}"
+        raise RuleError([Diagnostic("misplaced", f"{path} is in no rule pack", help=advice)])
+    if extension == ".toml" and folder.rpartition("/")[0] != KEYWORDS:
+        advice = f"keyword tables go in {KEYWORDS}/LANGUAGE, such as {KEYWORDS}/en"
+        raise RuleError([Diagnostic("misplaced", f"{path} is in no language's folder", help=advice)])
+
+
+def _check_size(path: str, size: int) -> None:
+    limit = MAX_TABLE_BYTES if path.lower().endswith(".toml") else MAX_RULE_BYTES
+    if size > limit:
+        raise RuleError([Diagnostic("too-large", f"{path} is over the limit of {limit:,} bytes")])
+
+
+def _read(path: Path, shown_as: Path) -> Source:
+    _check_size(str(shown_as), path.stat().st_size)
+    try:
+        return Source(shown_as.as_posix(), path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise RuleError(
+            [Diagnostic("encoding", f"cannot decode {shown_as}: {error}", help="save it as UTF-8")]
+        ) from None

@@ -1,0 +1,253 @@
+"""Pairing each rule with its translation, across layers of folders, and linking it to what it reads."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ucwm.datalog.checks import check_script, check_strata
+from ucwm.datalog.parser import parse
+from ucwm.datalog.program import Input, Program, Unit, qualified, unqualified
+from ucwm.datalog.syntax import ENTRY, Script
+from ucwm.datalog.writer import check_in_cozo
+from ucwm.diagnostics import Diagnostic, Place, Source
+from ucwm.errors import RuleError
+from ucwm.rules.folders import DATALOG, ENGLISH, RuleFolder
+from ucwm.rules.translation import Translation, read_translation
+
+LIBRARY = "lib"
+ENGINE = "engine"
+NAME = re.compile(r"[^\W\d_][\w-]{0,99}")
+
+
+@dataclass(eq=False)
+class RulePair:
+    name: str
+    pack: str
+    namespace: str
+    script: Script
+    english: Source
+    shipped: bool
+
+    @cached_property
+    def translation(self) -> Translation:
+        return read_translation(self.english)
+
+    def directive(self, name: str) -> str | None:
+        """The rest of a comment line that starts `# @name`."""
+        return _directive(self.script.source, name)
+
+    def linked(self, rule: str = ENTRY) -> str:
+        return qualified(self.namespace, rule)
+
+    @cached_property
+    def exports(self) -> list[str]:
+        """A library's public rules: those that `# @exports` lists, or else all of a user's."""
+        listed = self.directive("exports")
+        return re.findall(r"\w+", listed or "") if self.shipped or listed else list(self.script.rules)
+
+
+class Rulebook:
+    """The rules of some packs. Problems gather in `problems`, so that all can be reported at once."""
+
+    def __init__(self, layers: Sequence[RuleFolder], packs: Iterable[str], inputs: Iterable[Input]) -> None:
+        self.layers = tuple(layers)
+        self.inputs = {each.name: each for each in inputs}
+        self.problems: list[Diagnostic] = []
+        self.keys: dict[tuple[str, str], str] = {}
+        """Keys of inputs that mean something else in shipped rules. See `Unit.keys`."""
+        self._pairs: dict[str, RulePair] = {}
+        self._broken: set[str] = set()
+        for pack in packs:
+            for index, layer in enumerate(self.layers):
+                self._read_pack(pack, layer, index)
+
+    def pack(self, name: str) -> dict[str, RulePair]:
+        return {pair.name: pair for pair in self.pairs if pair.pack == name}
+
+    @property
+    def pairs(self) -> list[RulePair]:
+        return list(self._pairs.values())
+
+    def owner(self, relation: str) -> RulePair | None:
+        """The pair that defines a linked rule. An engine rule may be linked many times, as `namespace#n`."""
+        return self._pairs.get(unqualified(relation)[0].partition("#")[0])
+
+    def sentence(self, relation: str) -> str | None:
+        """What the translation says that a linked rule means."""
+        pair = self.owner(relation)
+        found = pair.translation.sentences.get(unqualified(relation)[1]) if pair else None
+        return found.text if found else None
+
+    def check(
+        self, pair: RulePair, head: Sequence[str] | None, offered: Mapping[str, Sequence[str]] = {}
+    ) -> bool:
+        """Whether `pair` is sound. `head` is the columns of its `?`; `offered` is what its pack adds to the facts."""
+        outside = {name: each.columns for name, each in self.inputs.items()}
+        for name, (library, *_) in self.libraries(pair).items():
+            outside[name] = tuple(column.var.name for column in library.script.rules[name][0].columns)
+        found = [*check_script(pair.script, {**outside, **offered}), *self._ambiguities(pair)]
+        if head is not None:
+            found += check_head(pair, ENTRY, head, required=True)
+        elif ENTRY in pair.script.rules:
+            place = pair.script.rules[ENTRY][0].head_place
+            found.append(
+                Diagnostic("wrong-head", "a library rule has no `?`", place, "name it, or move it to a pack")
+            )
+        self.problems += found
+        if found:
+            self._broken.add(pair.namespace)
+        return not found
+
+    def unit(self, pair: RulePair, imports: Mapping[str, str] = {}, instance: str = "") -> Unit:
+        """`pair`, ready to link. `imports` are the linked names of what its pack offers."""
+        libraries = {name: found[0].linked(name) for name, found in self.libraries(pair).items()}
+        namespace = f"{pair.namespace}#{instance}" if instance else pair.namespace
+        return Unit(namespace, pair.script, {**libraries, **imports}, self.keys if pair.shipped else {})
+
+    def link_libraries(self) -> Program:
+        """A program of the inputs and the checked library rules, for a pack to link its own rules into."""
+        libraries = [pair for pair in self.pairs if pair.pack == LIBRARY]
+        for pair in libraries:
+            self.check(pair, None)
+        return Program(self.inputs).link(map(self.unit, libraries))
+
+    def verify(self, program: Program) -> None:
+        """Check the whole linked program, and raise `RuleError` if anything at all was wrong."""
+        self.problems += check_strata(program)
+        failed = any(problem.severity == "error" for problem in self.problems)
+        users = {
+            pair: [n for n in map(pair.linked, pair.script.rules) if n in program.rules]
+            for pair in self.pairs
+            if not pair.shipped
+        }
+        # Cozo stops at its first objection, and seldom has one: ask once, and rule by rule only if it does.
+        if failed or any(check_in_cozo(program, (name for names in users.values() for name in names))):
+            for pair, names in users.items():
+                if self._is_whole(program.needed_by(names)):
+                    self.problems += [
+                        problem
+                        if problem.place
+                        else Diagnostic(
+                            problem.code, problem.message, Place(pair.script.source), problem.help
+                        )
+                        for problem in check_in_cozo(program, names)
+                    ]
+        if errors := [problem for problem in self.problems if problem.severity == "error"]:
+            raise RuleError(errors)
+
+    def fingerprint(self, packs: Collection[str], *others: object) -> str:
+        """A hash of the Datalog in force in `packs`, and of `others`. Paths and translations do not count."""
+        scripts = [(p.namespace, p.script.source.text) for p in self.pairs if p.pack in packs]
+        return hashlib.sha256(json.dumps([sorted(scripts), others]).encode()).hexdigest()[:32]
+
+    def libraries(self, reader: RulePair) -> dict[str, list[RulePair]]:
+        """For each library rule that `reader` can see, the files that have the best claim to its name."""
+        return self._shipped_libraries if reader.shipped else self._all_libraries
+
+    @cached_property
+    def _shipped_libraries(self) -> dict[str, list[RulePair]]:
+        pairs = [pair for pair in self.pairs if pair.pack == LIBRARY and "+" not in pair.namespace]
+        return _by_rule(pairs, lambda pair: pair.script.rules) | _by_rule(pairs, lambda pair: pair.exports)
+
+    @cached_property
+    def _all_libraries(self) -> dict[str, list[RulePair]]:
+        pairs = [pair for pair in self.pairs if pair.pack == LIBRARY and "+" in pair.namespace]
+        return self._shipped_libraries | _by_rule(pairs, lambda pair: pair.exports)
+
+    def _ambiguities(self, pair: RulePair) -> Iterator[Diagnostic]:
+        libraries = self.libraries(pair)
+        for atom in (atom for clause in pair.script.clauses for atom in clause.atoms):
+            if atom.relation not in pair.script.rules and len(found := libraries.get(atom.relation, ())) > 1:
+                message = f"`{atom.relation}` is defined in both {' and '.join(p.script.source.path for p in found[:2])}"
+                yield Diagnostic(
+                    "ambiguous", message, atom.place, "rename one, or leave it out of `# @exports`"
+                )
+
+    def _is_whole(self, program: Program) -> bool:
+        """Whether Cozo could tell us anything new about `program`."""
+        known = all(
+            a.relation in program.rules or a.relation in program.inputs
+            for c in program.clauses
+            for a in c.atoms
+        )
+        sound = self._broken.isdisjoint(unqualified(name)[0] for name in program.rules)
+        return known and sound and not any(check_strata(program))
+
+    def _read_pack(self, pack: str, layer: RuleFolder, index: int) -> None:
+        siblings = {name.lower(): source for name, source in layer.under(f"{ENGLISH}/{pack}", ".md").items()}
+        for name, source in layer.under(f"{DATALOG}/{pack}", ".cozo").items():
+            namespace = f"{pack}/{name}"
+            replaces = _directive(source, "replaces")
+            if pack == LIBRARY and not layer.shipped and replaces is None:
+                namespace += f"+{index}"
+            self.problems += self._check_name(name, pack, namespace, source, layer.shipped)
+            if (english := siblings.get(name.lower())) is None:
+                advice = f"write {ENGLISH}/{pack}/{name}.md; `ucwm rules new` shows the form"
+                self.problems.append(
+                    Diagnostic("missing-sibling", f"`{name}` has no translation", Place(source), advice)
+                )
+            try:
+                script = parse(source)
+            except RuleError as error:
+                self.problems += error.diagnostics
+                continue
+            english = english or Source(f"{ENGLISH}/{pack}/{name}.md", "")
+            self._pairs[namespace] = RulePair(name, pack, namespace, script, english, layer.shipped)
+
+    def _check_name(
+        self, name: str, pack: str, namespace: str, source: Source, shipped: bool
+    ) -> Iterator[Diagnostic]:
+        replaces = _directive(source, "replaces")
+        if not NAME.fullmatch(name):
+            advice = "a name starts with a letter, and has only letters, digits, `_` and `-`"
+            yield Diagnostic("bad-name", f"{name!r} cannot be a rule's name", Place(source), advice)
+        elif pack == ENGINE and not shipped:
+            yield Diagnostic(
+                "bad-name", "the engine's own rules cannot be added to or replaced", Place(source)
+            )
+        elif replaces is None and namespace in self._pairs:
+            advice = f"choose another name, or say that you mean it with the line `# @replaces {name}`"
+            message = f"`{name}` is already defined in {self._pairs[namespace].script.source.path}"
+            yield Diagnostic("duplicate", message, Place(source), advice)
+        elif replaces is not None and (replaces not in ("", name) or namespace not in self._pairs):
+            advice = "a replacement has the same file name as the rule that it replaces"
+            yield Diagnostic(
+                "duplicate", f"`{name}` replaces no rule of that name", source.find("@replaces"), advice
+            )
+
+
+def check_head(
+    pair: RulePair, rule: str, columns: Sequence[str], required: bool = False
+) -> Iterator[Diagnostic]:
+    """A rule that the pack reads must have the pack's columns. Their names are free, but not their order."""
+    expected = f"{rule}[{', '.join(columns)}]"
+    if required and rule not in pair.script.rules:
+        advice = f"add a clause `{expected} := ...;`"
+        yield Diagnostic(
+            "wrong-head", f"`{pair.name}` has no `{rule}` rule", Place(pair.script.source), advice
+        )
+    for clause in pair.script.rules.get(rule, ()):
+        names = [column.var.name for column in clause.columns]
+        if len(names) != len(columns) or (set(names) == set(columns) and names != list(columns)):
+            yield Diagnostic(
+                "wrong-head", f"the head must be `{expected}`", clause.head_place, f"write `{expected}`"
+            )
+
+
+def _directive(source: Source, name: str) -> str | None:
+    found = re.findall(rf"^[ \t]*#[ \t]*@{name}\b(.*)$", source.text, re.MULTILINE | re.IGNORECASE)
+    return " ".join(found).strip() if found else None
+
+
+def _by_rule(
+    pairs: Iterable[RulePair], names: Callable[[RulePair], Iterable[str]]
+) -> dict[str, list[RulePair]]:
+    found: dict[str, list[RulePair]] = {}
+    for pair in pairs:
+        for name in names(pair):
+            if name in pair.script.rules and name != ENTRY:
+                found.setdefault(name, []).append(pair)
+    return found

@@ -1,0 +1,119 @@
+"""Where text meets Datalog: a rulebook whose inputs are the facts of a text."""
+
+import hashlib
+import inspect
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+
+from ucwm.datalog.program import Input, key_of
+from ucwm.diagnostics import Diagnostic, Source, did_you_mean
+from ucwm.errors import InputError
+from ucwm.rules.folders import KEYWORDS, RuleFolder
+from ucwm.rules.rulebook import ENGINE, LIBRARY, Rulebook, RulePair
+from ucwm.text.facts import FactReader
+from ucwm.text.keywords import Keywords
+from ucwm.text.relations import FACTS_VERSION, KEYWORD_RELATIONS, RELATIONS
+from ucwm.text.tokenizer import Tokenizer
+
+_EVERY_LANGUAGE = "common"
+_REFERENCE_LANGUAGE = "en"
+
+
+class TextRulebook(Rulebook):
+    """`packs`, with the library, the engine's own rules and the keyword tables of one language."""
+
+    def __init__(
+        self,
+        layers: Sequence[RuleFolder],
+        packs: Iterable[str],
+        language: str = "en",
+        tokenizer: Tokenizer | None = None,
+        extra_inputs: Iterable[Input] = (),
+    ) -> None:
+        if tokenizer is not None and not callable(tokenizer):
+            raise InputError("a tokenizer is a function from a text to its tokens")
+        packs = [ENGINE, LIBRARY, *packs]
+        inputs = [Input(each.name, each.columns, each.meaning, each.keyed) for each in RELATIONS.values()]
+        super().__init__(layers, packs, [*inputs, *extra_inputs])
+        self.language = language = str(language).lower()
+        self.tokenizer = tokenizer
+        if not any(layer.under(f"{KEYWORDS}/{language}", ".toml") for layer in layers):
+            raise InputError(
+                f"no keyword tables for {language!r}: add them to a rule folder, in {KEYWORDS}/{language}/"
+            )
+        self._tables = [self._tables_of(layers[:1], language), self._tables_of(layers[1:], language)]
+        self.keywords = Keywords(self._tables[0], self._tables[1], self.problems)
+        self.keys = {
+            (r, name): alias for name, alias in self.keywords.hidden.items() for r in KEYWORD_RELATIONS
+        }
+        self._classes = {*self.keywords.classes}
+        if language != _REFERENCE_LANGUAGE:
+            # A class that this language has not filled in is empty, not unknown.
+            self._classes.update(
+                Keywords(
+                    *(self._tables_of(part, _REFERENCE_LANGUAGE) for part in (layers[:1], layers[1:])),
+                    problems=[],
+                ).classes
+            )
+
+    def check(
+        self, pair: RulePair, head: Sequence[str] | None, offered: Mapping[str, Sequence[str]] = {}
+    ) -> bool:
+        self.problems += self._check_keys(pair)
+        return super().check(pair, head, offered)
+
+    def reader(self, selectors: Collection[str]) -> FactReader:
+        """What makes the facts among `selectors` that come from the text."""
+        wanted = {selector for selector in selectors if selector.partition(":")[0] in RELATIONS}
+        return FactReader(self.keywords, self.language, self.tokenizer, wanted)
+
+    def fingerprint(self, packs: Collection[str], *others: object) -> str:
+        """As for any rulebook, and over everything that decides the facts."""
+        from importlib.metadata import version  # Slow to import.
+
+        versions = [
+            FACTS_VERSION,
+            unicodedata.unidata_version,
+            version("simplemma"),
+            version("cozo-embedded"),
+        ]
+        tables = [[source.text for source in sources] for sources in self._tables]
+        facts = (self.language, tables, _identify(self.tokenizer), versions)
+        return super().fingerprint({ENGINE, LIBRARY, *packs}, *facts, *others)
+
+    def _tables_of(self, layers: Sequence[RuleFolder], language: str) -> list[Source]:
+        folders = [f"{KEYWORDS}/{name}" for name in (_EVERY_LANGUAGE, language)]
+        return [
+            source
+            for layer in layers
+            for folder in folders
+            for source in layer.under(folder, ".toml").values()
+        ]
+
+    def _check_keys(self, pair: RulePair) -> Iterator[Diagnostic]:
+        for atom in (atom for clause in pair.script.clauses for atom in clause.atoms):
+            if (key := key_of(atom)) is None or atom.relation in pair.script.rules:
+                continue
+            place = atom.args[0].place
+            if atom.relation in KEYWORD_RELATIONS and key not in self._classes:
+                advice = (
+                    did_you_mean(key, self._classes)
+                    or f"add `[{key}]` to a table in {KEYWORDS}/{self.language}/"
+                )
+                yield Diagnostic("unknown-class", f"unknown keyword class `{key}`", place, advice)
+
+
+def _identify(tokenizer: Tokenizer | None) -> str | None:
+    """A tokenizer's own `fingerprint`, or else its name, its source if that can be had, and its plain settings."""
+    if tokenizer is None or hasattr(tokenizer, "fingerprint"):
+        return tokenizer and str(getattr(tokenizer, "fingerprint"))  # noqa: B009
+    code = tokenizer if inspect.isroutine(tokenizer) else type(tokenizer)
+    try:
+        source = inspect.getsource(code)
+    except (OSError, TypeError):
+        source = ""
+    state = getattr(tokenizer, "__dict__", {}) | (
+        inspect.getclosurevars(tokenizer).nonlocals if inspect.isfunction(tokenizer) else {}
+    )
+    settings = sorted((k, repr(v)) for k, v in state.items() if " at 0x" not in repr(v))
+    return hashlib.sha256(repr((code.__qualname__, source, settings)).encode()).hexdigest()

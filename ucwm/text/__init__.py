@@ -1,0 +1,1 @@
+"""From text to facts: tokens, sentences, numbers and keyword classes. Nothing here knows about Datalog."""

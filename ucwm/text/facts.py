@@ -1,0 +1,223 @@
+"""The facts of a text, or of a batch of texts, each worked out only if it is asked for.
+
+A selector names some facts: a relation, or `relation:key` for the rows that start with `key`, less that column.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
+from itertools import accumulate
+from operator import attrgetter
+from typing import Any, TypeAlias
+
+from ucwm.bitsets import EVERYTHING, bitset, members
+from ucwm.text import sentences
+from ucwm.text.amounts import Amounts
+from ucwm.text.keywords import Keywords
+from ucwm.text.lexicon import END, LETTERS, Lexicon
+from ucwm.text.relations import POSITION_COLUMNS, RELATIONS
+from ucwm.text.scan import Scan
+from ucwm.text.tokenizer import Tokenizer
+
+Row: TypeAlias = tuple[Any, ...]
+Extent: TypeAlias = Sequence[int]
+"""A bitset for each column, holding the positions that it takes. Any other column has `EVERYTHING`."""
+
+_FORMS = {"token": attrgetter("typed"), "word": attrgetter("word"), "lemma": attrgetter("lemma")}
+_SCANNED = frozenset(
+    {"capitalized", "dictionary_word", "unknown_word", "dictionary_name", "inflected", "number"}
+)
+
+
+def is_scanned(selector: str) -> bool:
+    """Whether the scan itself finds these facts, which are all `[from, to]`."""
+    return selector in _SCANNED or selector.startswith(("keyword:", "token:", "word:", "lemma:"))
+
+
+class FactReader:
+    """Makes the facts named in `wanted`. Safe to share between threads."""
+
+    def __init__(
+        self, keywords: Keywords, language: str, tokenizer: Tokenizer | None, wanted: Collection[str]
+    ):
+        self.lexicon = Lexicon(keywords, language, tokenizer, wanted)
+        lazy = [selector for selector in wanted if not is_scanned(selector)]
+        self.from_context = [selector for selector in lazy if selector.startswith("context_")]
+        self.on_request = [selector for selector in lazy if not selector.startswith("context_")]
+
+    def read(self, text: str, context: str | None = None) -> "TextFacts":
+        return TextFacts(self, [text], context, None)
+
+    def read_batch(self, texts: Sequence[str]) -> "TextFacts":
+        return TextFacts(self, texts, None, len(texts))
+
+
+class TextFacts:
+    """A batch's rows start with their document's index. Its extents count positions across all documents."""
+
+    def __init__(self, reader: FactReader, texts: Sequence[str], context: str | None, documents: int | None):
+        self.documents = documents
+        self._reader = reader
+        self._scan = Scan(reader.lexicon, texts)
+        self._context = Scan(reader.lexicon, [context]) if context else None
+        self._tables: dict[str, list[Row]] = {}
+
+    def present(self) -> Iterable[str]:
+        """The selectors that may have rows."""
+        from_context = self._reader.from_context if self._context else ()
+        return [*self._scan.tokens, *self._scan.spans, *self._reader.on_request, *from_context]
+
+    def extent(self, selector: str) -> Extent | None:
+        """Where the rows lie, or None if there are none."""
+        scan = self._scan
+        if selector in scan.spans:
+            starts, ends = zip(*scan.spans[selector], strict=True)
+            tokens = scan.tokens.get(selector, 0)
+            return tokens | bitset(starts), tokens << 1 | bitset(ends)
+        if selector in scan.tokens:
+            return scan.tokens[selector], scan.tokens[selector] << 1
+        if selector in _POSITIONS:
+            return (positions,) if (positions := _POSITIONS[selector](self)) else None
+        if selector in _FORMS:
+            return EVERYTHING, scan.every_token, scan.every_token << 1
+        if selector in ("sentence_of", "clause_of"):
+            return scan.every_token, EVERYTHING
+        if selector == "repeated":
+            return scan.every_token, scan.every_token << 1
+        if not (rows := self._table(selector)):
+            return None
+        columns = zip(_columns(selector), zip(*rows, strict=True), strict=True)
+        return [bitset(values) if name in POSITION_COLUMNS else EVERYTHING for name, values in columns]
+
+    def rows(self, selector: str, within: Extent | None = None) -> Sequence[Row]:
+        """The rows, or at least those that lie `within` an extent."""
+        rows = self._rows(selector, within or (EVERYTHING,) * 3)
+        if self.documents is None:
+            return rows
+        if selector == "length":
+            return [(document, count) for document, (count,) in enumerate(rows)]
+        starts, document_of = self._scan.starts, self._scan.document_of
+        columns = _columns(selector)
+        if columns == ("from", "to"):
+            return [(d := document_of[a], a - starts[d], b - starts[d]) for a, b in rows]
+        if columns == ("position",):
+            return [(d := document_of[at], at - starts[d]) for (at,) in rows]
+        if "id" in columns:
+            return [(d := document_of[at], at - starts[d], id) for at, id in rows]
+        if "amount" in columns:
+            return [(d := document_of[a], a - starts[d], b - starts[d], amount) for a, b, amount in rows]
+        return [(d := document_of[a], key, a - starts[d], b - starts[d]) for key, a, b in rows]
+
+    def offsets(self, document: int = 0) -> list[int]:
+        """Token `i` of the document starts at `offsets[2 * i]` and ends at `offsets[2 * i + 1]`."""
+        return list(accumulate(map(len, self._scan.parts[document])))
+
+    def _rows(self, selector: str, within: Extent) -> list[Row]:
+        """With positions counted across all documents."""
+        scan = self._scan
+        if selector in scan.tokens or selector in scan.spans:
+            tokens = scan.tokens.get(selector, 0) & within[0] & within[1] >> 1
+            return [(at, at + 1) for at in members(tokens)] + scan.spans.get(selector, [])
+        if selector in _POSITIONS:
+            return [(at,) for at in members(_POSITIONS[selector](self) & within[0])]
+        if selector in _FORMS:
+            form, tokens = _FORMS[selector], scan.every_token & within[1] & within[2] >> 1
+            return [(form(scan.lexemes[at]), at, at + 1) for at in members(tokens)]
+        if selector in ("sentence_of", "clause_of"):
+            ids = self._ids(selector.removesuffix("_of"))
+            return [(at, ids[at]) for at in members(scan.every_token & within[0])]
+        if selector == "repeated":
+            return [(at, at + 1) for at in members(self._repeated & within[0] & within[1] >> 1)]
+        return self._table(selector)
+
+    def _table(self, selector: str) -> list[Row]:
+        if selector not in self._tables:
+            name, keyed, key = selector.partition(":")
+            if not keyed:
+                self._tables[selector] = self._whole(name)
+            elif is_scanned(selector):
+                return []
+            else:
+                self._tables[selector] = [row[1:] for row in self._table(name) if row[0] == key]
+        return self._tables[selector]
+
+    def _whole(self, relation: str) -> list[Row]:
+        scan, context = self._scan, self._context
+        match relation:
+            case "length":
+                return [(scan.end(d) - scan.starts[d],) for d in range(len(scan.texts))]
+            case "sentence":
+                return self._stretches(self._sentences)
+            case "clause":
+                return self._stretches(sentences.clause_starts(scan, self._sentences))
+            case "value":
+                return list(Amounts(scan))
+            case "keyword":
+                return [
+                    (s.partition(":")[2], *row) for s in _classes(scan) for row in self._rows(s, (-1, -1))
+                ]
+            case "pos":
+                return [(token.pos, at, at + 1) for at, token in scan.annotated if token.pos]
+            case "named_entity":
+                return self._entities()
+            case "context_word" if context:
+                return [(word,) for word in sorted({each.word for each in context.lexemes[:-1]})]
+            case "context_keyword" if context:
+                return [(selector.partition(":")[2],) for selector in _classes(context)]
+        return []
+
+    def _stretches(self, starts: int) -> list[Row]:
+        """From each start to the next, or to the end of its document."""
+        ends = (starts & ~self._scan.firsts) | (self._scan.every_token << 1 & ~self._scan.every_token)
+        return list(zip(members(starts), members(ends), strict=True))
+
+    def _ids(self, relation: str) -> list[int]:
+        """For each position, the index in its document of its sentence or clause."""
+        ids = [0] * len(self._scan.lexemes)
+        for start, end in self._table(relation):
+            first = self._scan.lexemes[start - 1] is END
+            ids[start:end] = [0 if first else ids[start - 1] + 1] * (end - start)
+        return ids
+
+    def _entities(self) -> list[Row]:
+        found: list[Row] = []
+        for at, token in self._scan.annotated:
+            if token.entity:
+                label = token.entity.removeprefix("B-").removeprefix("I-")
+                continues = token.entity.startswith("I-") and found and found[-1][::2] == (label, at)
+                found.append((label, found.pop()[1] if continues else at, at + 1))
+        return found
+
+    @cached_property
+    def _sentences(self) -> int:
+        return sentences.sentence_starts(self._scan)
+
+    @cached_property
+    def _repeated(self) -> int:
+        seen = {each.lemma for each in self._context.lexemes} if self._context else set()
+        found = []
+        for at, lexeme in enumerate(self._scan.lexemes):
+            if lexeme is END:
+                seen = set()
+            elif lexeme.lemma in seen:
+                found.append(at)
+            else:
+                seen.add(lexeme.lemma)
+        return bitset(found) & self._scan.tokens.get(LETTERS, 0)
+
+
+_POSITIONS: dict[str, Callable[[TextFacts], int]] = {
+    "glued": lambda facts: facts._scan.glued,
+    "line_start": lambda facts: (
+        (bitset(facts._scan.line_breaks) | facts._scan.firsts) & facts._scan.every_token
+    ),
+    "first_word": lambda facts: sentences.first_words(facts._scan, facts._sentences),
+}
+
+
+def _columns(selector: str) -> tuple[str, ...]:
+    name, keyed, _ = selector.partition(":")
+    return RELATIONS[name].columns[len(keyed) :]
+
+
+def _classes(scan: Scan) -> list[str]:
+    return sorted(s for s in {*scan.tokens, *scan.spans} if s.startswith("keyword:"))

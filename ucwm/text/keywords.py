@@ -1,0 +1,174 @@
+"""Keyword tables: TOML files of named classes, and laying users' tables over the shipped ones."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import regex
+
+from ucwm.diagnostics import Diagnostic, Place, Source, did_you_mean
+
+_LISTS = ("words", "add", "exact", "cased", "shapes", "patterns", "include", "remove", "except")
+_KEYS: dict[str, type] = {"doc": str, "public": bool, "requires": str, "values": dict} | dict.fromkeys(
+    _LISTS, list
+)
+_TOML_TYPES = {str: "a string", bool: "true or false", dict: "a table of numbers", list: "a list of strings"}
+
+
+@dataclass(slots=True)
+class KeywordClass:
+    """A named set of words, phrases and patterns. docs/keywords.md describes each field."""
+
+    name: str
+    source: Source
+    doc: str = ""
+    public: bool = False
+    words: list[str] = field(default_factory=list)
+    exact: list[str] = field(default_factory=list)
+    cased: list[str] = field(default_factory=list)
+    shapes: list[str] = field(default_factory=list)
+    patterns: list[tuple[str, str | None]] = field(default_factory=list)
+    """Each with the expression that some token must contain before the pattern is worth trying."""
+    include: list[str] = field(default_factory=list)
+    remove: list[str] = field(default_factory=list)
+    exceptions: list[str] = field(default_factory=list)
+    values: dict[str, float] = field(default_factory=dict)
+
+    def extend(self, table: dict[str, Any]) -> None:
+        self.doc = self.doc or table.get("doc", "")
+        self.public |= table.get("public", False)
+        added = [*table.get("words", ()), *table.get("add", ())]
+        self.words += added
+        self.exact += [*table.get("exact", ()), *table.get("values", ())]
+        self.cased += table.get("cased", ())
+        self.shapes += table.get("shapes", ())
+        self.patterns += [(pattern, table.get("requires")) for pattern in table.get("patterns", ())]
+        self.include += table.get("include", ())
+        self.remove = [word for word in self.remove if word not in added] + table.get("remove", [])
+        self.exceptions = [word for word in self.exceptions if word not in added] + table.get("except", [])
+        self.values |= table.get("values", {})
+
+
+class Keywords:
+    """The keyword classes of one language.
+
+    A user's class with the name of a private shipped class hides it from the user's rules, and the shipped
+    class carries on under the name in `hidden`. So a new private class can never change a user's rule.
+    """
+
+    def __init__(
+        self, shipped: Iterable[Source], users: Iterable[Source], problems: list[Diagnostic]
+    ) -> None:
+        self.classes: dict[str, KeywordClass] = {}
+        self.hidden: dict[str, str] = {}
+        for source in shipped:
+            for name, table in _read(source, problems):
+                self.classes.setdefault(name, KeywordClass(name, source)).extend(table)
+        private = {name for name, each in self.classes.items() if not each.public}
+        shipped_includes = {name: len(each.include) for name, each in self.classes.items()}
+        for source in users:
+            for name, table in _read(source, problems):
+                edits = "add" in table or (
+                    "remove" in table and not {"words", "shapes", "include"} & set(table)
+                )
+                if edits and name not in self.classes:
+                    advice = did_you_mean(name, self.classes) or "a new class lists its entries under `words`"
+                    message = f"there is no class `{name}` to change"
+                    problems.append(Diagnostic("unknown-class", message, _place(source, name), advice))
+                if name in private and not edits and name not in self.hidden:
+                    self._hide(name, shipped_includes)
+                    message = f"`{name}` is also a private shipped class, which this does not change"
+                    advice = "use `add` to extend the shipped class, or choose another name"
+                    problems.append(Diagnostic("shadowed", message, _place(source, name), advice, "warning"))
+                self.classes.setdefault(name, KeywordClass(name, source)).extend(table)
+        for each in self.classes.values():
+            for unknown in (name for name in each.include if name not in self.classes):
+                place, advice = (
+                    _place(each.source, each.name, unknown),
+                    did_you_mean(unknown, self.classes) or "",
+                )
+                problems.append(
+                    Diagnostic("unknown-class", f"unknown keyword class `{unknown}`", place, advice)
+                )
+
+    def _hide(self, name: str, shipped_includes: dict[str, int]) -> None:
+        self.hidden[name] = alias = f"ucwm/{name}"
+        self.classes[alias] = self.classes.pop(name)
+        self.classes[alias].name = alias
+        shipped_includes[alias] = shipped_includes.pop(name)
+        for owner, count in shipped_includes.items():
+            include = self.classes[owner].include
+            include[:count] = [alias if each == name else each for each in include[:count]]
+
+    def values(self, name: str) -> dict[str, float]:
+        found = self.classes.get(self.hidden.get(name, name))
+        return {word.casefold(): value for word, value in found.values.items()} if found else {}
+
+    def samples(self, name: str, count: int = 5) -> list[str]:
+        """A few entries of the class, to show what would match."""
+        found: list[str] = []
+        names = [name]
+        for each in (self.classes[n] for n in names if n in self.classes):
+            removed = {*each.remove, *self.classes[name].remove}
+            found += [w for w in each.words[:50] + each.exact[:50] + each.cased[:50] if w not in removed]
+            names += [included for included in each.include if included not in names]
+            if len(found) >= count:
+                break
+        if not found and name in self.classes:
+            patterns = [*self.classes[name].shapes, *(pattern for pattern, _ in self.classes[name].patterns)]
+            found = [f"/{pattern}/" for pattern in patterns if len(pattern) < 60][:2]
+        return list(dict.fromkeys(found))[:count]
+
+
+def _read(source: Source, problems: list[Diagnostic]) -> Iterator[tuple[str, dict[str, Any]]]:
+    try:
+        tables = tomllib.loads(source.text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        message, _, where = str(error).partition(" (at ")
+        line, column = map(int, re.findall(r"\d+", where) or (source.text.count("\n") + 1, 1))
+        at = sum(len(text) + 1 for text in source.text.split("\n")[: line - 1]) + column - 1
+        advice = "quote each entry with straight quotes; a pattern takes single ones, as in '\\d+'"
+        problems.append(Diagnostic("table", f"invalid TOML: {message}", Place(source, at, at + 1), advice))
+        return
+    for name, table in tables.items():
+        if found := list(_check(source, name, table)):
+            problems += found
+        else:
+            yield name, table
+
+
+def _check(source: Source, name: str, table: object) -> Iterator[Diagnostic]:
+    if not isinstance(table, dict):
+        advice = f'write `[{name}]`, and under it `words = ["..."]`'
+        yield Diagnostic("table", f"`{name}` is not a class", source.find(name), advice)
+        return
+    for key, value in table.items():
+        if key not in _KEYS:
+            advice = did_you_mean(key, _KEYS) or f"a class takes {', '.join(_KEYS)}"
+            yield Diagnostic("table", f"unknown key `{key}`", _place(source, name, key), advice)
+        elif (
+            not isinstance(value, _KEYS[key])
+            or (isinstance(value, list) and not all(isinstance(item, str) and item.strip() for item in value))
+            or (isinstance(value, dict) and not all(type(item) in (int, float) for item in value.values()))
+        ):
+            message = f"`{key}` must be {_TOML_TYPES[_KEYS[key]]}, with no empty entry"
+            yield Diagnostic("table", message, _place(source, name, key))
+        elif key in ("shapes", "patterns", "requires"):
+            for pattern in value if isinstance(value, list) else [str(value)]:
+                try:
+                    compile_pattern(pattern, key)
+                except (regex.error, RecursionError) as error:
+                    yield Diagnostic("table", f"invalid pattern: {error}", _place(source, name, pattern))
+
+
+def compile_pattern(pattern: str, key: str) -> regex.Pattern[str]:
+    # A pattern must end where a token does, so `ab|abc` has to go on to its second choice.
+    whole = rf"(?:{pattern})(?!(?<=\p{{Latin}})\p{{Latin}}|(?<=\d)\d)" if key == "patterns" else pattern
+    return regex.compile(whole)
+
+
+def _place(source: Source, name: str, fragment: str | None = None) -> Place:
+    header = source.find(f"[{name}]")
+    return source.find(fragment, header.start) if fragment else header

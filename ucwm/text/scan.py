@@ -1,0 +1,167 @@
+"""One pass over some documents: their tokens, and where each keyword class and token shape occurs.
+
+Positions run on from one document to the next, with an `END` after each, so a batch is scanned as one text.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate, pairwise
+
+import regex
+
+from ucwm.bitsets import bitset, members
+from ucwm.text import forms
+from ucwm.text.lexicon import END, Lexeme, Lexicon
+from ucwm.text.tokenizer import Token, split, split_with
+
+# Bitsets are built a block at a time, because setting a bit copies the whole int.
+_BITS = [1 << i for i in range(2048)]
+
+
+class Scan:
+    def __init__(self, lexicon: Lexicon, texts: Sequence[str]) -> None:
+        self.lexicon = lexicon
+        self.texts = texts
+        self.lexemes: list[Lexeme] = []
+        self.gaps: list[str] = []
+        """What stands before each position."""
+        self.starts = [0]
+        """Each document's first position, and one more past the last."""
+        self.parts: list[list[str]] = []
+        self.annotated: list[tuple[int, Token]] = []
+        for text in texts:
+            self._tokenize(text)
+        self.tokens = self._mark_tokens()
+        """For each selector, the positions at which it holds of a single token."""
+        self.spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        """For each selector, its phrases and patterns."""
+        self._find_phrases()
+        self._find_patterns()
+
+    def _tokenize(self, text: str) -> None:
+        lexicon = self.lexicon
+        if lexicon.tokenizer is None:
+            parts = split(text)
+            self.lexemes += map(lexicon.__getitem__, parts[1::2])
+        else:
+            parts, tokens = split_with(lexicon.tokenizer, text)
+            self.annotated += enumerate(tokens, len(self.lexemes))
+            self.lexemes += [
+                lexicon[(s, t.lemma) if t.lemma else s] for s, t in zip(parts[1::2], tokens, strict=True)
+            ]
+        self.lexemes.append(END)
+        self.gaps += parts[::2]
+        self.parts.append(parts)
+        self.starts.append(len(self.lexemes))
+
+    def _mark_tokens(self) -> dict[str, int]:
+        marks: dict[str, int] = {}
+        for start in range(0, len(self.lexemes), len(_BITS)):
+            by_lexeme: dict[Lexeme, int] = {}
+            for lexeme, bit in zip(self.lexemes[start : start + len(_BITS)], _BITS, strict=False):
+                by_lexeme[lexeme] = by_lexeme[lexeme] | bit if lexeme in by_lexeme else bit
+            block: dict[str, int] = {}
+            for lexeme, bits in by_lexeme.items():
+                for selector in lexeme.selectors:
+                    block[selector] = block[selector] | bits if selector in block else bits
+            if not start:
+                marks = block
+                continue
+            for selector, bits in block.items():
+                marks[selector] = marks.get(selector, 0) | bits << start
+        return marks
+
+    def _find_phrases(self) -> None:
+        lexemes, spans = self.lexemes, self.spans
+        for start in [i for i, (a, b) in enumerate(pairwise(lexemes)) if not a.followers.isdisjoint(b.edges)]:
+            nodes = list(lexemes[start].phrases)
+            end = start + 1
+            while nodes := [n.edges[edge] for edge in lexemes[end].edges for n in nodes if edge in n.edges]:
+                end += 1
+                for node in nodes:
+                    for selector in node.selectors:
+                        spans[selector].append((start, end))
+
+    def _find_patterns(self) -> None:
+        prepared: dict[int, tuple[str, list[int]]] = {}
+        for required, patterns in self.lexicon.patterns.items():
+            if required and required not in self.tokens:
+                continue
+            for document in self.documents_at(self.tokens[required]) if required else range(len(self.texts)):
+                if document not in prepared:
+                    prepared[document] = self._tidy_text(document)
+                for pattern, selectors in patterns:
+                    for span in self._matches(pattern, *prepared[document], self.starts[document]):
+                        for selector in selectors:
+                            self.spans[selector].append(span)
+
+    def _tidy_text(self, document: int) -> tuple[str, list[int]]:
+        """The text as patterns see it, and the offsets in it at which each token starts and ends."""
+        text, parts = self.texts[document], self.parts[document]
+        if not text.isascii() or "\r" in text:
+            parts = parts.copy()
+            parts[::2] = [gap if gap == " " else _tidy_gap(gap) for gap in parts[::2]]
+            parts[1::2] = [each.tidy for each in self.lexemes[self.starts[document] : self.end(document)]]
+            text = "".join(parts)
+        return text, list(accumulate(map(len, parts)))
+
+    @staticmethod
+    def _matches(
+        pattern: regex.Pattern[str], text: str, edges: list[int], base: int
+    ) -> list[tuple[int, int]]:
+        spans = []
+        for match in pattern.finditer(text):
+            start, end = match.span()
+            before, after = bisect_right(edges, start), bisect_left(edges, end)
+            # An odd index lies inside a token. A match may begin or end in a gap, but not cut a token.
+            cuts = (before % 2 and edges[before - 1] != start) or (after % 2 and edges[after] != end)
+            first, last = min(before, len(edges) - 1) // 2, (after + 1) // 2
+            if not cuts and first < last:
+                spans.append((base + first, base + last))
+        return spans
+
+    def end(self, document: int) -> int:
+        """The position of the document's `END`."""
+        return self.starts[document + 1] - 1
+
+    def documents_at(self, positions: int) -> list[int]:
+        if len(self.texts) == 1:
+            return [0] if positions else []
+        return list(dict.fromkeys(map(self.document_of.__getitem__, members(positions))))
+
+    def starts_of(self, selector: str) -> int:
+        """The positions at which a token or phrase of `selector` starts."""
+        return self.tokens.get(selector, 0) | bitset([start for start, _ in self.spans.get(selector, ())])
+
+    @cached_property
+    def document_of(self) -> list[int]:
+        found: list[int] = []
+        for document, (start, end) in enumerate(pairwise(self.starts)):
+            found += [document] * (end - start)
+        return found
+
+    @cached_property
+    def firsts(self) -> int:
+        return bitset(self.starts[:-1])
+
+    @cached_property
+    def every_token(self) -> int:
+        return ((1 << len(self.lexemes)) - 1) ^ (bitset(self.starts[1:]) >> 1)
+
+    @cached_property
+    def glued(self) -> int:
+        return bitset([i for i, gap in enumerate(self.gaps) if not gap]) & self.every_token & ~self.firsts
+
+    @cached_property
+    def line_breaks(self) -> dict[int, int]:
+        """For each token after a line break, how many breaks there are."""
+        odd = [
+            (i, gap) for i, gap in enumerate(self.gaps) if gap and gap != " " and self.lexemes[i] is not END
+        ]
+        return {i: count for i, gap in odd if (count := len(f"{gap}.".splitlines()) - 1)}
+
+
+def _tidy_gap(gap: str) -> str:
+    return forms.tidy(gap).replace("\r\n", "\n").replace("\r", "\n") or " " * bool(gap)
