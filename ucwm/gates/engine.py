@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Literal, overload
 
@@ -112,13 +112,19 @@ class Engine:
         """`evaluate` for each text: lazy, in order, and several times quicker.
 
         A text that fails raises when its turn comes. With `errors="return"` its error is yielded instead.
+        More than one of `workers` are spawned processes, which end when the iterator does.
         """
         if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
             raise InputError("evaluate_many takes an iterable of texts; for one text, call evaluate")
         if errors not in ("raise", "return"):
             raise InputError(f"errors must be 'raise' or 'return', not {errors!r}")
-        evaluator = self._evaluator(gates)
-        results = (result for batch in _batches(texts) for result in self._evaluate_batch(evaluator, batch))
+        from ucwm.gates.workers import check_workers, map_in_workers  # Slow to import, for one text.
+
+        check_workers(workers)
+        gates = gates if gates is None or isinstance(gates, str) else tuple(gates)
+        self._evaluator(gates)  # An unknown gate raises now, not at the first result.
+        job = partial(self._evaluate_texts, gates)
+        results = (result for batch in map_in_workers(job, _batches(texts), workers) for result in batch)
         return results if errors == "return" else _raising(results)
 
     def facts(self, text: str, *, context: str | None = None) -> dict[str, list[Row]]:
@@ -165,6 +171,11 @@ class Engine:
         return evaluator.evaluate(
             self._reader.read(passage.slice, passage.context), [passage.text], passage.start
         )[0]
+
+    def _evaluate_texts(
+        self, gates: Iterable[str] | None, texts: Sequence[str]
+    ) -> Sequence[Signals | UcwmError]:
+        return self._evaluate_batch(self._evaluator(gates), texts)
 
     def _evaluate_batch(self, evaluator: Evaluator, texts: Sequence[str]) -> Sequence[Signals | UcwmError]:
         try:
