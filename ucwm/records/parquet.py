@@ -15,6 +15,9 @@ try:
 except ImportError:
     raise InputError("Parquet and Arrow need pyarrow: install ucwm[parquet]") from None
 
+# Other modules take `pa` from here, so that a missing pyarrow gets the same message.
+__all__ = ["assemble", "encode", "pa", "parse_parquet"]
+
 _BATCH_ROWS = 1000
 _GROUP_BYTES = 16_000_000
 _MISFIT = (pa.ArrowException, OverflowError, UnicodeError)

@@ -1,0 +1,91 @@
+"""One run of gates over files."""
+
+import contextlib
+import hashlib
+import json
+import os
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from ucwm.batch.job import Job, Piece
+from ucwm.batch.journal import State, cannot_resume, check_fingerprint, open_journal, partial_folder
+from ucwm.batch.sources import Position, Source
+from ucwm.errors import InputError
+from ucwm.gates.workers import map_in_workers
+from ucwm.records import open_records
+
+
+@dataclass(frozen=True)
+class Run:
+    job: Job
+    sources: Sequence[Source]
+    workers: int | None
+    ray_address: str | None
+    report: Callable[[Piece, State], None]
+    """Told of each piece, before it counts as done: no bad record goes unreported."""
+
+    def to_stream(self, stream: BinaryIO) -> State:
+        state = self._fresh_state()
+        with contextlib.closing(self._pieces(state.done)) as pieces:
+            for piece in pieces:
+                state = state.after(piece)
+                self.report(piece, state)
+                stream.write(piece.data)
+                stream.flush()
+        return state
+
+    def to_file(self, output: Path, resume: bool) -> State:
+        """`output` is replaced only by a whole result, and never by one in which every record failed."""
+        if resume:
+            self._check_resumable(output)
+        with open_journal(output, self._fresh_state(), resume) as journal:
+            with contextlib.closing(self._pieces(journal.state.done)) as pieces:
+                for piece in pieces:
+                    self.report(piece, journal.state.after(piece))
+                    journal.append(piece)
+            if journal.state.written or not journal.state.failed:
+                journal.publish(output, self.job.format)
+            return journal.state
+
+    def _pieces(self, after: Position) -> Generator[Piece, None, None]:
+        if self.ray_address:
+            from ucwm.batch.cluster import map_on_ray
+
+            return map_on_ray(self.job, self.sources, after, self.ray_address, self.workers)
+        chunks = (chunk for source in self.sources for chunk in source.chunks(after))
+        return map_in_workers(self.job, chunks, self.workers or 1)
+
+    def _fresh_state(self) -> State:
+        first = self.sources[0]
+        options = {
+            "column": first.column,
+            "format": first.format,
+            "encoding": first.encoding,
+            "gates": self.job.gate_ids,
+        }
+        inputs = [
+            (
+                source.name if self.job.names_files else source.path,
+                source.size,
+                source.size and os.stat(source.path).st_mtime_ns,
+            )
+            for source in self.sources
+        ]
+        return State(
+            fingerprint=self.job.engine.fingerprint,
+            options=json.dumps(options),
+            inputs=hashlib.sha256(json.dumps(inputs).encode()).hexdigest(),
+        )
+
+    def _check_resumable(self, output: Path) -> None:
+        if any(source.size is None for source in self.sources):
+            raise cannot_resume("a pipe cannot be read a second time")
+        if output.exists() and not partial_folder(output).exists():
+            # A finished run is made again, but not under other rules.
+            earlier = None
+            with contextlib.suppress(InputError), open_records(output, ["fingerprint"]) as records:
+                earlier = next((record.value("fingerprint") for record in records), None)
+            if earlier:
+                check_fingerprint(earlier, self.job.engine.fingerprint)

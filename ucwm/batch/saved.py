@@ -1,0 +1,38 @@
+"""Finding a row again in what a run wrote."""
+
+from pathlib import Path
+
+from ucwm.errors import InputError
+from ucwm.records import Record, open_records
+from ucwm.records.cells import from_cell
+
+
+def saved_text(path: Path, row: int, source: str | None, fingerprint: str, encoding: str) -> str:
+    """The text whose `row` field is `row`, if it was labelled by the rules with `fingerprint`.
+
+    `source` picks among the rows of several input files.
+    """
+    with open_records(path, ["row", "text", "fingerprint"], encoding=encoding) as records:
+        restore = from_cell if records.format in ("csv", "tsv") else str
+        found = [
+            record
+            for record in records
+            if _is_row(record, row) and (source is None or restore(str(record.others.get("file"))) == source)
+        ]
+    if not found:
+        raise InputError(f"{path} has no row {row}" + (f" from {source}" if source else ""))
+    if len(found) > 1:
+        files = list(dict.fromkeys(str(record.others.get("file")) for record in found))
+        advice = f"; choose with --source, as in --source {files[0]}" if len(files) > 1 else ""
+        raise InputError(f"{path} has row {row} more than once{advice}")
+    (record,) = found
+    if (labelled := record.value("fingerprint")) != fingerprint:
+        raise InputError(
+            f"row {row} was labelled by other rules: its fingerprint is {labelled}, and the one in force is "
+            f"{fingerprint}; give --rules the folder that `ucwm rules freeze` saved"
+        )
+    return restore(record.text("text"))
+
+
+def _is_row(record: Record, row: int) -> bool:
+    return not record.error and str(record.value("row")).strip().removesuffix(".0") == str(row)
