@@ -1,5 +1,7 @@
 """Measuring gates on labelled text."""
 
+from ucwm.evaluation.report import Report
+from ucwm.evaluation.scoring import score
 from ucwm.evaluation.split import is_held_out
 
-__all__ = ["is_held_out"]
+__all__ = ["Report", "is_held_out", "score"]
