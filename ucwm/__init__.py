@@ -4,28 +4,60 @@ Text becomes facts (`text`), Datalog turns facts into findings (`datalog`), and 
 sibling (`rules`). The names below are the public interface; submodules are private unless the docs name them.
 """
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from ucwm._version import __version__
 from ucwm.diagnostics import Diagnostic
 from ucwm.errors import EvaluationError, InputError, RuleError, UcwmError, UnknownGateError, WorkerError
 from ucwm.gates.engine import Engine
-from ucwm.gates.signals import GateInput, GateSignal, Signals, Span
+from ucwm.gates.explanation import Explanation
+from ucwm.gates.signals import GateInput, GateSignal, Signals
 from ucwm.rules.folders import Rule
+from ucwm.rules.steps import Step
+from ucwm.text.spans import Span
 from ucwm.text.tokenizer import Token
+
+if TYPE_CHECKING:
+    from ucwm.batch.tables import GateColumns, add_gates
+    from ucwm.evaluation import Report, is_held_out, score
+
+# Imported on first use, so that `import ucwm` stays quick.
+_LAZY = {
+    "GateColumns": "ucwm.batch.tables",
+    "add_gates": "ucwm.batch.tables",
+    "Report": "ucwm.evaluation",
+    "is_held_out": "ucwm.evaluation",
+    "score": "ucwm.evaluation",
+}
 
 __all__ = [
     "Diagnostic",
     "Engine",
     "EvaluationError",
+    "Explanation",
+    "GateColumns",
     "GateInput",
     "GateSignal",
     "InputError",
+    "Report",
     "Rule",
     "RuleError",
     "Signals",
     "Span",
+    "Step",
     "Token",
     "UcwmError",
     "UnknownGateError",
     "WorkerError",
     "__version__",
+    "add_gates",
+    "is_held_out",
+    "score",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'ucwm' has no attribute {name!r}")
+    return getattr(importlib.import_module(_LAZY[name]), name)

@@ -12,6 +12,9 @@ from ucwm.errors import RuleError, UcwmError
 
 _COMMANDS = {
     "gates": "gates:gates",
+    "batch": "batch:batch",
+    "eval": "eval:evaluate",
+    "explain": "explain:explain",
     "facts": "facts:facts",
     "rules": "rules:rules",
 }

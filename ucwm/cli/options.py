@@ -2,12 +2,16 @@
 
 import codecs
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
 from ucwm.errors import InputError
 from ucwm.limits import MAX_CHARS
+
+Command = TypeVar("Command", bound=Callable[..., None])
 
 _MAX_BYTES = 4 * MAX_CHARS + 4  # No encoding needs more, with its byte-order mark.
 
@@ -51,6 +55,16 @@ encoding_option = click.option(
 file_option = click.option(
     "--file", "-f", type=click.Path(dir_okay=False, path_type=Path), help="Read the text from this file."
 )
+context_option = click.option("--context", help="Earlier text, which the text may refer back to.")
+
+
+def passage_options(command: Command) -> Command:
+    """`--context`, `--span-start` and `--span-end`."""
+    start = click.option(
+        "--span-start", type=int, metavar="N", help="Only the characters from here on count."
+    )
+    end = click.option("--span-end", type=int, metavar="N", help="Only the characters before here count.")
+    return context_option(start(end(command)))
 
 
 def read_text(text: str | None, file: Path | None, encoding: str) -> str:

@@ -1,9 +1,14 @@
 """What a query needs from whoever supplies its facts."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
+from ucwm.bitsets import EVERYTHING
 from ucwm.datalog.syntax import Row
+
+Extent: TypeAlias = Sequence[int]
+"""A bitset for each column but the document. Equal values in one document must have the same bit, in every
+relation; a column that makes no such promise has `EVERYTHING`."""
 
 
 class Facts(Protocol):
@@ -20,7 +25,11 @@ class Facts(Protocol):
     def present(self) -> Iterable[str]:
         """The selectors that may have rows."""
 
-    def rows(self, selector: str) -> Sequence[Row]: ...
+    def extent(self, selector: str) -> Extent | None:
+        """Where the rows lie, or None if there are none."""
+
+    def rows(self, selector: str, within: Extent | None = None) -> Sequence[Row]:
+        """The rows. Those that lie outside `within` may be left out."""
 
 
 class Tables:
@@ -34,5 +43,9 @@ class Tables:
     def present(self) -> Iterable[str]:
         return [selector for selector, rows in self._tables.items() if rows]
 
-    def rows(self, selector: str) -> Sequence[Row]:
+    def extent(self, selector: str) -> Extent | None:
+        rows = self._tables.get(selector)
+        return [EVERYTHING] * len(rows[0]) if rows else None
+
+    def rows(self, selector: str, within: Extent | None = None) -> Sequence[Row]:
         return self._tables.get(selector, ())

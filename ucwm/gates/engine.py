@@ -9,11 +9,13 @@ from typing import Any, Literal, overload
 from ucwm._version import __version__
 from ucwm.errors import EvaluationError, InputError, UcwmError
 from ucwm.gates.evaluator import Evaluator
+from ucwm.gates.explanation import Explanation, GateExplainer
 from ucwm.gates.linking import PACK, LinkedGates
 from ucwm.gates.passage import Passage, check_passage, check_text
 from ucwm.gates.signals import GateInput, GateSignal, Signals, unknown_gate
 from ucwm.limits import MAX_CHARS
 from ucwm.rules.folders import RuleSource, freeze, read_layers
+from ucwm.rules.positions import Words
 from ucwm.rules.text_rules import TextRulebook
 from ucwm.text.facts import FactReader, Row
 from ucwm.text.relations import RELATIONS
@@ -45,9 +47,9 @@ class Engine:
         )
         self._gates = LinkedGates(self._rulebook)
         self._rulebook.verify(self._gates.program)
-        linked = [pair.linked(rule) for pair in self._gates.pairs.values() for rule in pair.script.rules]
-        self._reader = self._rulebook.reader({"length", *self._gates.program.needed_by(linked).selectors()})
+        self._reader = self._gates.reader(self._gates.pairs.values())
         self._evaluators: dict[tuple[str, ...] | None, Evaluator] = {}
+        self._explainers: dict[str, GateExplainer] = {}
 
     @property
     def gate_ids(self) -> tuple[str, ...]:
@@ -126,6 +128,24 @@ class Engine:
         job = partial(self._evaluate_texts, gates)
         results = (result for batch in map_in_workers(job, _batches(texts), workers) for result in batch)
         return results if errors == "return" else _raising(results)
+
+    def explain(
+        self,
+        gate_id: str,
+        text: str,
+        *,
+        context: str | None = None,
+        span_start: int | None = None,
+        span_end: int | None = None,
+    ) -> Explanation:
+        """Why the gate fires, or why it does not."""
+        passage = check_passage(text, context, span_start, span_end, self._max_chars)
+        evaluator = self._evaluator([gate_id])
+        facts = self._reader.read(passage.slice, context)
+        signal = evaluator.evaluate(facts, [text], passage.start)[0][gate_id]
+        if gate_id not in self._explainers:
+            self._explainers[gate_id] = GateExplainer(self._gates, gate_id)
+        return self._explainers[gate_id].explain(signal, facts, Words(text, facts.offsets(), passage.start))
 
     def facts(self, text: str, *, context: str | None = None) -> dict[str, list[Row]]:
         """The rows of every fact relation, as rules see them."""

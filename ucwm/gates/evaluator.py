@@ -11,8 +11,8 @@ from ucwm.diagnostics import Diagnostic, Place
 from ucwm.errors import EvaluationError
 from ucwm.gates.linking import LinkedGates
 from ucwm.gates.signals import GateSignal, Signals
-from ucwm.gates.spans import to_spans, trusted
 from ucwm.text.facts import TextFacts
+from ucwm.text.spans import to_spans, trusted
 
 
 class Evaluator:

@@ -1,7 +1,7 @@
 """Linking gates: to the shared activation rule, and to the gates whose signals they read."""
 
 import graphlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ucwm.datalog.parser import parse
 from ucwm.datalog.program import Program, Unit, key_of, qualified
@@ -11,6 +11,7 @@ from ucwm.diagnostics import Diagnostic, Place, Source, did_you_mean
 from ucwm.gates.confidences import stated_confidences
 from ucwm.rules.rulebook import ENGINE, RulePair, check_head
 from ucwm.rules.text_rules import TextRulebook
+from ucwm.text.facts import FactReader
 
 PACK = "gates"
 STANDARD_GATES = (
@@ -66,6 +67,11 @@ class LinkedGates:
     def link_reader(self, pair: RulePair, imports: dict[str, str] | None = None) -> list[Unit]:
         """The units that let a rule of another pack read `signal` and `evidence`."""
         return self._reader(pair, self._gates_read(pair, self.pairs), imports)
+
+    def reader(self, pairs: Iterable[RulePair]) -> FactReader:
+        """What makes the facts that these rules read."""
+        rules = [name for pair in pairs for name in pair.linked_rules(self.program)]
+        return self.rulebook.reader({"length", *self.program.needed_by(rules).selectors()})
 
     def activate(self, gate_ids: Collection[str]) -> tuple[str, list[Unit]]:
         """The namespace of an instance of the activation rule over these gates, and the units that make it."""

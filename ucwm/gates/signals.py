@@ -7,16 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ucwm.diagnostics import did_you_mean
 from ucwm.errors import InputError, UnknownGateError
-
-
-class Span(BaseModel):
-    """Code-point offsets into the caller's whole text: `text[span.start:span.end] == span.text`."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-    start: int
-    end: int
-    text: str
+from ucwm.text.spans import Span
 
 
 class GateInput(BaseModel):

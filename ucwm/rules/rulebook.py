@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ucwm.datalog.checks import check_script, check_strata
@@ -41,6 +41,9 @@ class RulePair:
 
     def linked(self, rule: str = ENTRY) -> str:
         return qualified(self.namespace, rule)
+
+    def linked_rules(self, program: Program) -> list[str]:
+        return [name for name in map(self.linked, self.script.rules) if name in program.rules]
 
     @cached_property
     def exports(self) -> list[str]:
@@ -81,6 +84,18 @@ class Rulebook:
         found = pair.translation.sentences.get(unqualified(relation)[1]) if pair else None
         return found.text if found else None
 
+    def describe(self, relation: str, key: object) -> str | None:
+        """What the rows of an input that start with `key` mean, if there is more to say than for any row."""
+        return None
+
+    def is_private(self, relation: str, key: str | None) -> bool:
+        """Whether such rows are shipped for the shipped rules' own use."""
+        return False
+
+    def samples(self, relation: str, key: str | None) -> list[str]:
+        """Words that would give such a row."""
+        return []
+
     def check(
         self, pair: RulePair, head: Sequence[str] | None, offered: Mapping[str, Sequence[str]] = {}
     ) -> bool:
@@ -117,26 +132,22 @@ class Rulebook:
     def verify(self, program: Program) -> None:
         """Check the whole linked program, and raise `RuleError` if anything at all was wrong."""
         self.problems += check_strata(program)
-        failed = any(problem.severity == "error" for problem in self.problems)
-        users = {
-            pair: [n for n in map(pair.linked, pair.script.rules) if n in program.rules]
-            for pair in self.pairs
-            if not pair.shipped
-        }
+        users = [pair for pair in self.pairs if not pair.shipped]
+        rules = [name for pair in users for name in pair.linked_rules(program)]
         # Cozo stops at its first objection, and seldom has one: ask once, and rule by rule only if it does.
-        if failed or any(check_in_cozo(program, (name for names in users.values() for name in names))):
-            for pair, names in users.items():
-                if self._is_whole(program.needed_by(names)):
-                    self.problems += [
-                        problem
-                        if problem.place
-                        else Diagnostic(
-                            problem.code, problem.message, Place(pair.script.source), problem.help
-                        )
-                        for problem in check_in_cozo(program, names)
-                    ]
-        if errors := [problem for problem in self.problems if problem.severity == "error"]:
-            raise RuleError(errors)
+        if self.errors or any(check_in_cozo(program, rules)):
+            self.problems += [problem for pair in users for problem in self.ask_cozo(program, pair)]
+        if self.errors:
+            raise RuleError(self.errors)
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return [problem for problem in self.problems if problem.severity == "error"]
+
+    def ask_cozo(self, program: Program, pair: RulePair) -> list[Diagnostic]:
+        """What Cozo objects to in `pair`, unless our own checks have found it, or what it reads, at fault."""
+        found = check_in_cozo(program, pair.linked_rules(program)) if self.is_sound(program, pair) else ()
+        return [replace(problem, place=problem.place or Place(pair.script.source)) for problem in found]
 
     def fingerprint(self, packs: Collection[str], *others: object) -> str:
         """A hash of the Datalog in force in `packs`, and of `others`. Paths and translations do not count."""
@@ -161,13 +172,15 @@ class Rulebook:
         libraries = self.libraries(pair)
         for atom in (atom for clause in pair.script.clauses for atom in clause.atoms):
             if atom.relation not in pair.script.rules and len(found := libraries.get(atom.relation, ())) > 1:
-                message = f"`{atom.relation}` is defined in both {' and '.join(p.script.source.path for p in found[:2])}"
+                first, second = (each.script.source.path for each in found[:2])
+                message = f"`{atom.relation}` is defined in both {first} and {second}"
                 yield Diagnostic(
                     "ambiguous", message, atom.place, "rename one, or leave it out of `# @exports`"
                 )
 
-    def _is_whole(self, program: Program) -> bool:
-        """Whether Cozo could tell us anything new about `program`."""
+    def is_sound(self, program: Program, pair: RulePair) -> bool:
+        """Whether `pair`, and all that it reads, passed our checks."""
+        program = program.needed_by(pair.linked_rules(program))
         known = all(
             a.relation in program.rules or a.relation in program.inputs
             for c in program.clauses

@@ -49,18 +49,27 @@ class TextRulebook(Rulebook):
         self._classes = {*self.keywords.classes}
         if language != _REFERENCE_LANGUAGE:
             # A class that this language has not filled in is empty, not unknown.
-            self._classes.update(
-                Keywords(
-                    *(self._tables_of(part, _REFERENCE_LANGUAGE) for part in (layers[:1], layers[1:])),
-                    problems=[],
-                ).classes
-            )
+            reference = [self._tables_of(part, _REFERENCE_LANGUAGE) for part in (layers[:1], layers[1:])]
+            self._classes.update(Keywords(reference[0], reference[1], []).classes)
 
     def check(
         self, pair: RulePair, head: Sequence[str] | None, offered: Mapping[str, Sequence[str]] = {}
     ) -> bool:
         self.problems += self._check_keys(pair)
         return super().check(pair, head, offered)
+
+    def describe(self, relation: str, key: object) -> str | None:
+        found = self.keywords.classes.get(str(key)) if relation == "keyword" else None
+        return found.doc if found else None
+
+    def is_private(self, relation: str, key: str | None) -> bool:
+        found = self.keywords.classes.get(key or "") if relation in KEYWORD_RELATIONS else None
+        return (
+            found is not None and not found.public and any(found.source is each for each in self._tables[0])
+        )
+
+    def samples(self, relation: str, key: str | None) -> list[str]:
+        return self.keywords.samples(key) if key and relation in KEYWORD_RELATIONS else []
 
     def reader(self, selectors: Collection[str]) -> FactReader:
         """What makes the facts among `selectors` that come from the text."""
@@ -112,8 +121,8 @@ def _identify(tokenizer: Tokenizer | None) -> str | None:
         source = inspect.getsource(code)
     except (OSError, TypeError):
         source = ""
-    state = getattr(tokenizer, "__dict__", {}) | (
-        inspect.getclosurevars(tokenizer).nonlocals if inspect.isfunction(tokenizer) else {}
-    )
+    state = dict(getattr(tokenizer, "__dict__", {}))
+    if inspect.isfunction(tokenizer):
+        state.update(inspect.getclosurevars(tokenizer).nonlocals)
     settings = sorted((k, repr(v)) for k, v in state.items() if " at 0x" not in repr(v))
     return hashlib.sha256(repr((code.__qualname__, source, settings)).encode()).hexdigest()

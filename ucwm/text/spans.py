@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from pydantic import BaseModel
-
-from ucwm.gates.signals import Span
+from pydantic import BaseModel, ConfigDict
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -14,6 +12,16 @@ _set_values, _set_given, _set_extra, _set_private = (
     vars(BaseModel)[slot].__set__
     for slot in ("__dict__", "__pydantic_fields_set__", "__pydantic_extra__", "__pydantic_private__")
 )
+
+
+class Span(BaseModel):
+    """Code-point offsets into the caller's whole text: `text[span.start:span.end] == span.text`."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    start: int
+    end: int
+    text: str
 
 
 def trusted(model: type[Model], values: dict[str, object]) -> Model:

@@ -1,0 +1,235 @@
+"""Checking and testing rules, the same way for every pack."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, TypeAlias
+
+from ucwm.datalog.checks import check_strata
+from ucwm.datalog.program import Program
+from ucwm.datalog.proofs import Derivations
+from ucwm.datalog.syntax import Clause
+from ucwm.diagnostics import Diagnostic, Place
+from ucwm.errors import EvaluationError, RuleError, WorkerError
+from ucwm.rules.drift import check_translation
+from ucwm.rules.folders import RuleFolder
+from ucwm.rules.lints import lint
+from ucwm.rules.rulebook import ENGINE, Rulebook, RulePair
+from ucwm.rules.sandbox import Sandbox
+
+ClauseKey: TypeAlias = tuple[str, tuple[int, ...]]
+RuleKey: TypeAlias = tuple[str, str]
+"""The name of a `Pack`, and the namespace of one of its rules."""
+
+
+@dataclass(slots=True)
+class Trial:
+    """One example of a translation, run."""
+
+    place: Place
+    failure: str | None = None
+    """What was expected, and what came instead."""
+    explanation: str = ""
+    reached: set[ClauseKey] = field(default_factory=set)
+    """See `clauses_reached`."""
+
+
+@dataclass(slots=True)
+class RuleReport:
+    name: str
+    examples: int = 0
+    failures: list[tuple[Diagnostic, str]] = field(default_factory=list)
+    """Each with its explanation."""
+    unreached: list[Diagnostic] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "name": self.name,
+            "examples": self.examples,
+            "failures": [problem.to_json() | {"explanation": why} for problem, why in self.failures],
+            "unreached": [problem.to_json() for problem in self.unreached],
+        }
+
+
+class Pack(ABC):
+    """What the authoring tools need from a rule pack.
+
+    Building one checks and links its rules, leaves what is wrong in `rulebook.problems`, and runs nothing.
+    """
+
+    name: ClassVar[str]
+    read_by_pack: ClassVar[Collection[str]] = ()
+    """The rules besides `?` that the pack reads from a file."""
+    few_rows: ClassVar[Collection[str]] = ("length", "context_keyword")
+    """The inputs that stay small however large the text or the ledger is."""
+    rulebook: Rulebook
+    program: Program
+
+    @abstractmethod
+    def __init__(self, layers: Sequence[RuleFolder], language: str) -> None: ...
+
+    @property
+    def pairs(self) -> list[RulePair]:
+        """The rules that this pack answers for."""
+        return list(self.rulebook.pack(self.name).values())
+
+    def drift(self, pair: RulePair) -> Iterable[Diagnostic]:
+        """What is wrong with the translation, beyond what holds for every pack."""
+        return ()
+
+    @abstractmethod
+    def trials(self, pair: RulePair) -> Iterable[Trial]:
+        """Run the examples. May raise `EvaluationError`."""
+
+    def probe(self, pair: RulePair) -> None:
+        """Run the rule, only to see that it ends and does not raise."""
+        list(self.trials(pair))
+
+    @abstractmethod
+    def script(self, pair: RulePair, text: str | None) -> str:
+        """The rule with all that it reads, for plain Cozo. See `plain_script`."""
+
+    @classmethod
+    @abstractmethod
+    def scaffold(cls, name: str, pack: str) -> dict[str, str]:
+        """The files of a new rule that passes `check` and `test`, by path within a rule folder."""
+
+
+def clauses_reached(derivations: Derivations) -> set[ClauseKey]:
+    templates = {each.template for instances in derivations.instances.values() for each in instances}
+    return {_key(template.clause) for template in templates}
+
+
+def _key(clause: Clause) -> ClauseKey:
+    """Tells clauses apart, linked or not, and the branches of an `or` too."""
+    return clause.place.source.path, (
+        clause.place.start,
+        *(condition.place.start for condition in clause.body),
+    )
+
+
+class Workbench:
+    """Some packs, loaded. Its methods are the steps that `check` and `test` take in a sandbox."""
+
+    def __init__(self, packs: Iterable[type[Pack]], layers: Sequence[RuleFolder], language: str) -> None:
+        self.packs = {pack.name: pack(layers, language) for pack in packs}
+        self.rules = {
+            (name, pair.namespace): pair for name, pack in self.packs.items() for pair in pack.pairs
+        }
+
+    def select(self, names: Collection[str], shipped: bool) -> dict[RuleKey, Place]:
+        """The rules with these names. With no names, the shipped rules or else the users'."""
+        chosen = {k: p for k, p in self.rules.items() if (p.name in names if names else p.shipped == shipped)}
+        return {key: Place(pair.script.source) for key, pair in chosen.items()}
+
+    def names(self) -> list[str]:
+        return [pair.name for pair in self.rules.values()]
+
+    def load_problems(self) -> list[Diagnostic]:
+        return [
+            p for pack in self.packs.values() for p in (*pack.rulebook.problems, *check_strata(pack.program))
+        ]
+
+    def inspect(self, key: RuleKey) -> list[Diagnostic]:
+        pack, pair = self.packs[key[0]], self.rules[key]
+        missing = any(
+            p.code == "missing-sibling" and p.place == Place(pair.script.source)
+            for p in pack.rulebook.problems
+        )
+        found = [] if missing else [*check_translation(pair), *pack.drift(pair)]
+        if pair.pack != ENGINE and pack.rulebook.is_sound(pack.program, pair):
+            found += lint(pack.rulebook, pack.program, pair, pack.read_by_pack, pack.few_rows)
+        return found
+
+    def compile(self, key: RuleKey) -> list[Diagnostic]:
+        pack = self.packs[key[0]]
+        return pack.rulebook.ask_cozo(pack.program, self.rules[key])
+
+    def probe(self, key: RuleKey) -> list[Diagnostic]:
+        try:
+            if self.rules[key].pack != ENGINE:
+                self.packs[key[0]].probe(self.rules[key])
+        except EvaluationError as error:
+            return [
+                replace(d, place=d.place or Place(self.rules[key].script.source)) for d in error.diagnostics
+            ]
+        return []
+
+    def test(self, key: RuleKey) -> RuleReport | None:
+        pair = self.rules[key]
+        if pair.pack == ENGINE:  # These run in every example of their pack.
+            return None
+        report = RuleReport(pair.name, failures=[(problem, "") for problem in pair.translation.problems])
+        reached: set[ClauseKey] = set()
+        try:
+            for trial in self.packs[key[0]].trials(pair):
+                report.examples += 1
+                reached |= trial.reached
+                if trial.failure:
+                    report.failures.append(
+                        (Diagnostic("example", trial.failure, trial.place), trial.explanation)
+                    )
+        except EvaluationError as error:
+            report.failures += [(problem, "") for problem in error.diagnostics]
+            return report
+        report.unreached += _unreached(pair, reached)
+        return report
+
+
+def _unreached(pair: RulePair, reached: set[ClauseKey]) -> Iterator[Diagnostic]:
+    for clause in pair.script.clauses:
+        if clause.rows is None and _key(clause) not in reached:
+            branch = sum(other.place == clause.place for other in pair.script.rules[clause.relation]) > 1
+            advice = f"add an example for the branch `{clause}`" if branch else "add an example that needs it"
+            yield Diagnostic("unreached", "no example reaches this clause", clause.place, advice, "warning")
+
+
+def check(sandbox: Sandbox[Workbench], rules: dict[RuleKey, Place]) -> list[Diagnostic]:
+    """Every problem with `rules`, in order of place."""
+    found = _load(sandbox, rules)
+    if not any(problem.severity == "error" for problem in found):
+        found += _each(sandbox, Workbench.probe, rules)
+    found += _each(sandbox, Workbench.inspect, rules)
+    return sorted(
+        dict.fromkeys(found), key=lambda d: (d.place.source.path, d.place.start) if d.place else ("", 0)
+    )
+
+
+def test(sandbox: Sandbox[Workbench], rules: dict[RuleKey, Place]) -> Iterator[RuleReport]:
+    """Raises `RuleError` if the rules do not load."""
+    if errors := [problem for problem in _load(sandbox, rules) if problem.severity == "error"]:
+        raise RuleError(errors)
+    for key, place in rules.items():
+        try:
+            report = sandbox.call(Workbench.test, key)
+        except WorkerError as error:
+            report = RuleReport(_name(key), failures=[(_past_limit(key, place, error), "")])
+        if report:
+            yield report
+
+
+def _load(sandbox: Sandbox[Workbench], rules: dict[RuleKey, Place]) -> list[Diagnostic]:
+    return sandbox.call(Workbench.load_problems) + _each(sandbox, Workbench.compile, rules)
+
+
+def _each(
+    sandbox: Sandbox[Workbench],
+    step: Callable[[Workbench, RuleKey], list[Diagnostic]],
+    rules: dict[RuleKey, Place],
+) -> list[Diagnostic]:
+    found = []
+    for key, place in rules.items():
+        try:
+            found += sandbox.call(step, key)
+        except WorkerError as error:
+            found.append(_past_limit(key, place, error))
+    return found
+
+
+def _name(key: RuleKey) -> str:
+    return key[1].partition("/")[2].partition("+")[0]
+
+
+def _past_limit(key: RuleKey, place: Place, error: WorkerError) -> Diagnostic:
+    advice = "look for a recursion that never ends, a huge range, or a join of unrelated rows"
+    return Diagnostic("limit", f"`{_name(key)}` {error}", place, advice)

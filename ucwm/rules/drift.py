@@ -1,0 +1,41 @@
+"""Whether a translation still describes its Datalog."""
+
+from collections.abc import Iterator
+
+from ucwm.datalog.syntax import ENTRY
+from ucwm.diagnostics import Diagnostic, Place, did_you_mean
+from ucwm.rules.rulebook import RulePair
+from ucwm.rules.translation import title
+
+
+def check_translation(pair: RulePair) -> Iterator[Diagnostic]:
+    """It has the rule's name, a summary, and a sentence for each named rule and for no other."""
+    translation, english = pair.translation, pair.english
+    if not english.text.strip():
+        yield Diagnostic(
+            "drift", "the translation is empty", Place(english), "`ucwm rules new` shows the form"
+        )
+        return
+    yield from translation.problems
+    if (title(english.text) or "").lower() != pair.name.lower():
+        yield Diagnostic(
+            "drift", "the title is not the rule's name", english.find("#"), f"write `# {pair.name}`"
+        )
+    if not translation.summary:
+        advice = "add a paragraph under the title"
+        yield Diagnostic(
+            "drift", "the translation does not say what the rule detects", Place(english), advice
+        )
+    named = [name for name in pair.script.rules if name != ENTRY]
+    for name in named:
+        if name not in translation.sentences or not translation.sentences[name].text:
+            advice = f'add "- `{name}`: What it means." under `## Rules` in {english.path}'
+            place = pair.script.rules[name][0].head_place
+            yield Diagnostic("drift", f"the translation has no sentence for `{name}`", place, advice)
+    for name, sentence in translation.sentences.items():
+        if name not in pair.script.rules:
+            advice = did_you_mean(name, named) or "remove the sentence, or write the rule"
+            place = english.find(name, sentence.place.start)
+            yield Diagnostic(
+                "drift", f"the translation describes `{name}`, which is not defined", place, advice
+            )

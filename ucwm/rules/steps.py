@@ -1,0 +1,114 @@
+"""The tree of an explanation, and how it looks as text, in a terminal and in a notebook."""
+
+import html
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict
+
+from ucwm.diagnostics import printable
+from ucwm.text.spans import Span
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+Kind: TypeAlias = Literal[
+    "result", "rule", "aggregate", "constant", "fact", "absent", "test", "attempt", "failed", "note"
+]
+
+_QUOTE_LENGTH = 60
+_COLOURS = {"yes": "green", "no": "red", "words": "bold yellow", "detail": "dim", "english": ""}
+_CSS = {
+    "yes": "color:#2da44e",
+    "no": "color:#e5534b",
+    "words": "background:#d4a72c44;border-radius:3px;font-weight:600",
+    "detail": "opacity:.6;font-family:monospace;font-size:90%",
+    "english": "",
+}
+
+
+class Location(BaseModel):
+    """A stretch of a rule's file: its line, and its offsets in characters."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    file: str
+    line: int
+    start: int
+    end: int
+
+
+class Step(BaseModel):
+    """One node of a proof, or of the reason why there is none. docs/explanations.md describes each kind."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    kind: Kind
+    holds: bool
+    english: str
+    datalog: str = ""
+    """The row or condition, with its values filled in."""
+    relation: str | None = None
+    row: tuple[Any, ...] | None = None
+    """None stands for a column that may hold anything."""
+    bindings: dict[str, Any] = {}
+    span: Span | None = None
+    location: Location | None = None
+    samples: tuple[str, ...] = ()
+    """Words that would satisfy a failed condition."""
+    children: tuple["Step", ...] = ()
+    omitted: int = 0
+    """How many more children there are than were worth showing."""
+
+    def walk(self) -> Iterator["Step"]:
+        """This step and all below it."""
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def __str__(self) -> str:
+        return "\n".join(guide + "".join(text for text, _ in label) for guide, label in self._lines())
+
+    def __rich__(self) -> "Text":
+        from rich.text import Text
+
+        lines = [
+            [(guide, "dim"), *((t, _COLOURS[role]) for t, role in label)] for guide, label in self._lines()
+        ]
+        return Text("\n").join(Text.assemble(*line) for line in lines)
+
+    def _repr_html_(self) -> str:
+        label = "".join(
+            f'<span style="{_CSS[role]}">{html.escape(text)}</span>' for text, role in self._label()
+        )
+        if not self.children:
+            return f"<div>{label}</div>"
+        inside = "".join(child._repr_html_() for child in self.children)
+        return (
+            f'<details open><summary>{label}</summary><div style="margin-left:1.6em">{inside}</div></details>'
+        )
+
+    def _lines(self, first: str = "", rest: str = "") -> Iterator[tuple[str, list[tuple[str, str]]]]:
+        yield first, self._label()
+        for index, child in enumerate(self.children, 1):
+            guides = ("└─ ", "   ") if index == len(self.children) else ("├─ ", "│  ")
+            yield from child._lines(rest + guides[0], rest + guides[1])
+
+    def _label(self) -> list[tuple[str, str]]:
+        parts = [] if self.kind == "note" else [("✓ ", "yes") if self.holds else ("✗ ", "no")]
+        if self.span and self.kind != "failed":
+            parts += (quote(self.span.text), "words"), (" ", "english")
+        parts.append((self.english, "english"))
+        if self.samples:
+            parts += (" Such as: ", "english"), (", ".join(self.samples), "words"), (".", "english")
+        if self.omitted:
+            parts.append((f" ({self.omitted:,} more not shown)", "english"))
+        where = self.location if self.kind in ("rule", "aggregate", "constant", "attempt") else None
+        details = [self.datalog, f"{where.file.rpartition('/')[2]}:{where.line}" if where else ""]
+        parts += [(f"  {detail}", "detail") for detail in details if detail]
+        return [(printable(text).replace("\n", " "), role) for text, role in parts]
+
+
+def quote(words: str) -> str:
+    words = " ".join(words[: 4 * _QUOTE_LENGTH].split())
+    return f"“{words}”" if len(words) <= _QUOTE_LENGTH else f"“{words[: _QUOTE_LENGTH - 1]}…”"
