@@ -3,13 +3,12 @@
 from dataclasses import replace
 
 from ucwm.datalog.program import Input, Program
-from ucwm.datalog.syntax import WILDCARD, Atom, Clause, Column, Var
+from ucwm.datalog.syntax import WILDCARD, Atom, Call, Clause, Column, Var
 
 DOCUMENTS = "<documents>"
 """The input that lists a batch's documents."""
 DOCUMENT = "d."
 """The document's variable. No rule can use this name, because our grammar has no dots in names."""
-_NOTHING = "<nothing>"
 
 
 def can_batch(program: Program) -> bool:
@@ -30,8 +29,7 @@ def batched(program: Program) -> Program:
             rules |= _with_default_rows(program, name)
         else:
             rules[name] = [_per_document(program, clause, name) for clause in clauses]
-    extra = {DOCUMENTS: Input(DOCUMENTS, ()), _NOTHING: Input(_NOTHING, ())}
-    return Program({**program.inputs, **extra}, rules)
+    return Program({**program.inputs, DOCUMENTS: Input(DOCUMENTS, ())}, rules)
 
 
 def _per_document(program: Program, clause: Clause, name: str) -> Clause:
@@ -52,16 +50,20 @@ def _with_default_rows(program: Program, name: str) -> dict[str, list[Clause]]:
     first = program.rules[name][0]
     matched = [_per_document(program, clause, f"{name}<matched>") for clause in program.rules[name]]
     nothing = Var("x", first.place)
+    empty = Clause(
+        f"{name}<empty>", (Column(nothing),), (), first.place, first.place, Call("list", (), first.place)
+    )
     default = replace(
         first,
         relation=f"{name}<default>",
         columns=tuple(replace(column, var=nothing) for column in first.columns),
-        body=(Atom(_NOTHING, (nothing,), first.place),),
+        body=(Atom(empty.relation, (nothing,), first.place),),
     )
     blanks = [Var(WILDCARD, first.place)] * len(first.columns)
     unmatched = Atom(matched[0].relation, (Var(DOCUMENT, first.place), *blanks), first.place, negated=True)
     return {
         matched[0].relation: matched,
+        empty.relation: [empty],
         default.relation: [default],
         name: [
             _copy(name, matched[0], documents=True),

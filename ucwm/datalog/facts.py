@@ -28,8 +28,8 @@ class Facts(Protocol):
     def extent(self, selector: str) -> Extent | None:
         """Where the rows lie, or None if there are none."""
 
-    def rows(self, selector: str, within: Extent | None = None) -> Sequence[Row]:
-        """The rows. Those that lie outside `within` may be left out."""
+    def rows(self, selector: str, within: Sequence[Extent] | None = None) -> Sequence[Row]:
+        """The rows. Those that lie in none of the extents `within` may be left out."""
 
 
 class Tables:
@@ -47,5 +47,5 @@ class Tables:
         rows = self._tables.get(selector)
         return [EVERYTHING] * len(rows[0]) if rows else None
 
-    def rows(self, selector: str, within: Extent | None = None) -> Sequence[Row]:
+    def rows(self, selector: str, within: Sequence[Extent] | None = None) -> Sequence[Row]:
         return self._tables.get(selector, ())

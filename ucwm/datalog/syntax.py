@@ -5,9 +5,9 @@ written order and are never evaluated here, so Cozo alone decides what an expres
 """
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar, cast
 
 from ucwm.diagnostics import Place, Source
 
@@ -96,6 +96,7 @@ class Filter:
 
 
 Condition: TypeAlias = Atom | Binding | Filter
+Node = TypeVar("Node", bound=Condition | Expr)
 
 
 @dataclass(slots=True, eq=False)
@@ -226,3 +227,28 @@ def schedule(body: tuple[Condition, ...]) -> list[Condition]:
             ordered.append(ready[0])
             bound |= binds(ready[0])
     return ordered
+
+
+def substitute(node: Node, values: Mapping[str, Expr]) -> Node:
+    """`node` with each variable in `values` replaced. The target of a binding must stay a variable."""
+    changed: Any = node
+    match node:
+        case Var():
+            changed = values.get(node.name, node)
+        case Atom():
+            changed = Atom(
+                node.relation, tuple(substitute(a, values) for a in node.args), node.place, node.negated
+            )
+        case Call():
+            changed = Call(node.function, tuple(substitute(a, values) for a in node.args), node.place)
+        case Chain():
+            changed = Chain(
+                tuple(p if isinstance(p, str) else substitute(p, values) for p in node.parts), node.place
+            )
+        case Binding():
+            changed = Binding(
+                substitute(node.var, values), substitute(node.value, values), node.place, node.each
+            )
+        case Filter():
+            changed = Filter(substitute(node.test, values), node.place)
+    return cast(Node, changed)

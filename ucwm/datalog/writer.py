@@ -44,11 +44,8 @@ class Writer:
             yield f"{head} <- {clause.rows};\n", clause.place
             return
         yield f"{head} := ", clause.head_place
-        for condition in clause.body:
-            yield (
-                self.condition(condition) + (";\n" if condition is clause.body[-1] else ", "),
-                condition.place,
-            )
+        for count, condition in enumerate(clause.body, 1):
+            yield self.condition(condition) + (";\n" if count == len(clause.body) else ", "), condition.place
 
     def table(self, relation: str, columns: Iterable[str], rows: str) -> Piece:
         return f"{self.name(relation)}[{', '.join(columns)}] <- {rows};\n", None

@@ -22,6 +22,7 @@ Row: TypeAlias = tuple[Any, ...]
 Extent: TypeAlias = Sequence[int]
 """A bitset for each column, holding the positions that it takes. Any other column has `EVERYTHING`."""
 
+_ANYWHERE = [(EVERYTHING,) * 3]
 _FORMS = {"token": attrgetter("typed"), "word": attrgetter("word"), "lemma": attrgetter("lemma")}
 _SCANNED = frozenset(
     {"capitalized", "dictionary_word", "unknown_word", "dictionary_name", "inflected", "number"}
@@ -88,9 +89,9 @@ class TextFacts:
         columns = zip(_columns(selector), zip(*rows, strict=True), strict=True)
         return [bitset(values) if name in POSITION_COLUMNS else EVERYTHING for name, values in columns]
 
-    def rows(self, selector: str, within: Extent | None = None) -> Sequence[Row]:
-        """The rows, or at least those that lie `within` an extent."""
-        rows = self._rows(selector, within or (EVERYTHING,) * 3)
+    def rows(self, selector: str, within: Sequence[Extent] | None = None) -> Sequence[Row]:
+        """The rows, or at least those that lie `within` one of some extents."""
+        rows = self._rows(selector, within or _ANYWHERE)
         if self.documents is None:
             return rows
         if selector == "length":
@@ -111,22 +112,22 @@ class TextFacts:
         """Token `i` of the document starts at `offsets[2 * i]` and ends at `offsets[2 * i + 1]`."""
         return list(accumulate(map(len, self._scan.parts[document])))
 
-    def _rows(self, selector: str, within: Extent) -> list[Row]:
+    def _rows(self, selector: str, within: Sequence[Extent]) -> list[Row]:
         """With positions counted across all documents."""
         scan = self._scan
         if selector in scan.tokens or selector in scan.spans:
-            tokens = scan.tokens.get(selector, 0) & within[0] & within[1] >> 1
+            tokens = scan.tokens.get(selector, 0) & _tokens_within(within)
             return [(at, at + 1) for at in members(tokens)] + scan.spans.get(selector, [])
         if selector in _POSITIONS:
-            return [(at,) for at in members(_POSITIONS[selector](self) & within[0])]
+            return [(at,) for at in members(_POSITIONS[selector](self) & _positions_within(within))]
         if selector in _FORMS:
-            form, tokens = _FORMS[selector], scan.every_token & within[1] & within[2] >> 1
+            form, tokens = _FORMS[selector], scan.every_token & _tokens_within(within, 1)
             return [(form(scan.lexemes[at]), at, at + 1) for at in members(tokens)]
         if selector in ("sentence_of", "clause_of"):
             ids = self._ids(selector.removesuffix("_of"))
-            return [(at, ids[at]) for at in members(scan.every_token & within[0])]
+            return [(at, ids[at]) for at in members(scan.every_token & _positions_within(within))]
         if selector == "repeated":
-            return [(at, at + 1) for at in members(self._repeated & within[0] & within[1] >> 1)]
+            return [(at, at + 1) for at in members(self._repeated & _tokens_within(within))]
         return self._table(selector)
 
     def _table(self, selector: str) -> list[Row]:
@@ -153,7 +154,7 @@ class TextFacts:
                 return list(Amounts(scan))
             case "keyword":
                 return [
-                    (s.partition(":")[2], *row) for s in _classes(scan) for row in self._rows(s, (-1, -1))
+                    (s.partition(":")[2], *row) for s in _classes(scan) for row in self._rows(s, _ANYWHERE)
                 ]
             case "pos":
                 return [(token.pos, at, at + 1) for at, token in scan.annotated if token.pos]
@@ -212,6 +213,21 @@ _POSITIONS: dict[str, Callable[[TextFacts], int]] = {
     ),
     "first_word": lambda facts: sentences.first_words(facts._scan, facts._sentences),
 }
+
+
+def _tokens_within(extents: Sequence[Extent], column: int = 0) -> int:
+    """The single tokens that fit one of the extents, whose `from` is at `column`."""
+    tokens = 0
+    for extent in extents:
+        tokens |= extent[column] & extent[column + 1] >> 1
+    return tokens
+
+
+def _positions_within(extents: Sequence[Extent]) -> int:
+    positions = 0
+    for extent in extents:
+        positions |= extent[0]
+    return positions
 
 
 def _columns(selector: str) -> tuple[str, ...]:

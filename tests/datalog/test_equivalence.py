@@ -1,0 +1,69 @@
+"""Inlining, pruning, merging and batching never change a result."""
+
+import random
+
+import pytest
+
+import ucwm
+from tests import generated
+from tests.support import outcome, rule
+
+
+def expected(script, facts):
+    """The confidence and the tokens of evidence, from the rule alone in plain Cozo."""
+    vetoes = generated.plain_rows(script, "veto", 2, facts) if "veto[" in script else []
+    rows = generated.plain_cozo(script, facts)
+    rows = [(c, a, b) for c, a, b in rows if not any(start <= a < end and b <= end for start, end in vetoes)]
+    tokens = [token for token, at, _ in facts["token"] if any(a <= at < b for _, a, b in rows)]
+    return (max(row[0] for row in rows), "".join(tokens)) if rows else None
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_optimised_equals_plain_cozo_alone_together_and_in_a_batch(seed):
+    scripts, rules = generated.gates(seed, 25)
+    engine = ucwm.Engine(rules)
+    rng = random.Random(seed)
+    texts = [generated.text(rng) for _ in range(10)]
+    together = [engine.evaluate(text, scripts) for text in texts]
+    facts = [engine.facts(text) for text in texts]
+    fired = 0
+    for name, script in scripts.items():
+        batch = engine.evaluate_many(texts, [name])
+        for text, known, among_others, batched in zip(texts, facts, together, batch, strict=True):
+            alone = engine.evaluate(text, [name])[name]
+            covered = "".join("".join(span.text for span in alone.evidence_spans).split())
+            assert ((alone.confidence, covered) if alone.activated else None) == expected(script, known), (
+                script,
+                text,
+            )
+            assert alone == among_others[name] == batched[name], (script, text)
+            fired += alone.activated
+    assert 50 < fired < 200  # Both outcomes are well tried.
+
+
+def test_a_helper_rule_guards_a_filter_that_would_raise():
+    engine = ucwm.Engine(
+        rule("""
+        digits[text, from, to] :=
+            token[text, from, to], not keyword['punctuation', from, to], not dictionary_word[from, to];
+        ?[confidence, from, to] := digits[text, from, to], to_float(text) > 500, first_word[to], confidence = 0.9;
+        ?[confidence, from, to] := token[_, from, to], from > 99, confidence = 0.5;
+        """)
+    )
+    assert outcome(engine, "mine", "600 figs, 7 plums.") == (0.9, ["600"])
+
+
+def test_a_count_sees_every_derivation_of_an_alias():
+    engine = ucwm.Engine(
+        rule("""
+        numeral[from, to] := number[from, to];
+        any[flag] := numeral[_, _], flag = true;
+        numerals[count(flag)] := numeral[_, _], flag = true;
+        flags[count(flag)] := any[flag];
+        ?[confidence, from, to] := numerals[n], flags[m], length[to], from = 0, confidence = n / 10 + m / 100;
+        """)
+    )
+    texts = ["1 2 3", "none", "4"]
+    assert [signals["mine"].confidence for signals in engine.evaluate_many(texts)] == pytest.approx(
+        [0.31, 0, 0.11]
+    )

@@ -1,0 +1,218 @@
+"""Writing the script for one run, as tersely as Cozo can read it.
+
+All inputs of one width travel in one relation, under a number for each selector. Clauses of a rule that differ
+only in those numbers and in constants are sent as one clause, which reads the differences from a table.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import Any, NamedTuple, TypeGuard, cast
+
+from ucwm.datalog.batching import DOCUMENTS
+from ucwm.datalog.database import Database, Piece
+from ucwm.datalog.facts import Facts
+from ucwm.datalog.inlining import ignores_repeats
+from ucwm.datalog.program import Program
+from ucwm.datalog.pruning import Outline, Pruner, Selection
+from ucwm.datalog.syntax import Atom, Binding, Clause, Condition, Const, Var, substitute, variables
+from ucwm.datalog.writer import Writer
+from ucwm.errors import EvaluationError
+
+_CARRIER = "<input of width "
+_MAX_PARAMETERS = 8
+
+
+class _Form(NamedTuple):
+    """A clause with some of its negations."""
+
+    pieces: list[Piece]
+    text: str
+    shape: "_Shape | None"
+    parameters: tuple[object, ...]
+
+
+class _Shape(NamedTuple):
+    """What clauses have in common that differ only in their parameters."""
+
+    text: str
+    number: int
+    width: int
+
+
+class Plan:
+    def __init__(self, program: Program, outputs: Sequence[str]) -> None:
+        self._program = program
+        self._outputs = outputs
+        self._stored = {name for name, each in program.inputs.items() if each.stored}
+        self._pruner = Pruner(program, list(outputs), {DOCUMENTS, *self._stored})
+        self._writer = writer = Writer(program)
+        self._inputs: dict[str, tuple[int, int]] = {}
+        """Each selector's number, and the width of the relation that carries it."""
+        for atom in (atom for clause in program.clauses for atom in clause.atoms):
+            if atom.relation not in program.rules and atom.relation not in self._stored:
+                selector = program.selector(atom)
+                width = len(atom.args) + (selector == atom.relation)
+                self._inputs.setdefault(selector, (len(self._inputs), width))
+        self._widths = {name: len(clauses[0].columns) for name, clauses in program.rules.items()}
+        # Threads share the writer, so every name is given out now.
+        for name in (
+            *program.rules,
+            *map(_carrier, range(_MAX_PARAMETERS + 2)),
+            *(_carrier(w) for _, w in self._inputs.values()),
+        ):
+            writer.name(name)
+        self._results = {name: self._result(index, name) for index, name in enumerate(outputs)}
+        self._tables: dict[int, str] = {}
+        self._forms: dict[tuple[Outline, int], _Form] = {}
+        self._shapes: dict[str, _Shape] = {}
+        self._shape_numbers = count(len(self._inputs))
+        # Magic sets pay only when rows can stay on disk.
+        self._options = "" if self._stored else ":disable_magic_rewrite true"
+
+    def run(self, facts: Facts, database: Database) -> list[list[list[Any]]]:
+        try:
+            rows = self._run(facts, database, terse=True)
+        except EvaluationError:
+            # Narrowed inputs can let through rows that are never used and yet raise. This also gives the source map.
+            rows = self._run(facts, database, terse=False)
+        results: list[list[list[Any]]] = [[] for _ in self._outputs]
+        for index, row in rows:
+            results[index].append(row)
+        return results
+
+    def _run(self, facts: Facts, database: Database, terse: bool) -> list[list[Any]]:
+        selection = self._pruner.select(facts, narrow=terse)
+        results = [text for name, text in self._results.items() if name in selection.demands]
+        if not results:
+            return []
+        forms = [self._forms.get(choice) or self._form(*choice) for choice in selection.clauses]
+        cells = self._cells(selection, facts)
+        clauses = self._merge(forms, cells) if terse else [form.text for form in forms]
+        undefined = (selection.demands.keys() & self._widths.keys()) - {
+            o.relation for o, _ in selection.clauses
+        }
+        rest = [
+            *(self._writer.table(name, _names(self._widths[name]), "[]")[0] for name in undefined),
+            *(self._tables.get(width) or self._table(width) for width in cells),
+            *results,
+            self._options,
+        ]
+        params = {f"w{width}": values for width, values in cells.items()}
+        pieces: Iterable[Piece] = (
+            () if terse else [*(p for form in forms for p in form.pieces), ("".join(rest), None)]
+        )
+        return database.run("".join(clauses + rest), params, pieces)
+
+    def _cells(self, selection: Selection, facts: Facts) -> dict[int, list[object]]:
+        """The rows to send, by width. They go flat, because Cozo takes a list in more slowly than its items."""
+        cells: dict[int, list[object]] = {}
+        for selector, extents in selection.demands.items():
+            if selector in self._inputs:
+                number, width = self._inputs[selector]
+                flat = cells.setdefault(width, [])
+                for row in (
+                    zip(range(facts.documents or 0))
+                    if selector == DOCUMENTS
+                    else facts.rows(selector, extents)
+                ):
+                    flat.append(number)
+                    flat += row
+        return cells
+
+    def _merge(self, forms: list[_Form], cells: dict[int, list[object]]) -> list[str]:
+        texts = []
+        alike: dict[_Shape, list[_Form]] = {}
+        for form in forms:
+            if form.shape:
+                alike.setdefault(form.shape, []).append(form)
+            else:
+                texts.append(form.text)
+        for shape, group in alike.items():
+            texts.append(shape.text if len(group) > 1 else group[0].text)
+            for form in group if len(group) > 1 else ():
+                cells.setdefault(shape.width, []).extend((shape.number, *form.parameters))
+        return texts
+
+    def _form(self, outline: Outline, kept: int) -> _Form:
+        clause = outline.clause
+        negations = [atom for atom in clause.atoms if atom.negated]
+        dropped = [atom for index, atom in enumerate(negations) if not kept >> index & 1]
+        clause = replace(clause, body=tuple(c for c in clause.body if c not in dropped)).with_atoms(
+            self._carried
+        )
+        clause = _renamed(clause)
+        pieces = list(self._writer.clause(clause))
+        form = _Form(pieces, "".join(text for text, _ in pieces), *self._shape(clause))
+        self._forms[outline, kept] = form
+        return form
+
+    def _carried(self, atom: Atom) -> Atom:
+        if (selector := self._program.selector(atom)) not in self._inputs:
+            return atom
+        number, width = self._inputs[selector]
+        args = (Const(number, atom.place), *atom.args[selector != atom.relation :])
+        return Atom(_carrier(width), args, atom.place, atom.negated)
+
+    def _shape(self, clause: Clause) -> tuple[_Shape | None, tuple[object, ...]]:
+        parameters: list[tuple[Var, object]] = []
+        body: list[Condition] = []
+        for condition in clause.body:
+            if isinstance(condition, Atom) and condition.relation.startswith(_CARRIER):
+                number, *args = condition.args
+                parameters.append(
+                    (var := Var(f"p{len(parameters)}", number.place), cast(Const, number).value)
+                )
+                body.append(replace(condition, args=(var, *args)))
+            elif _names_a_constant(condition, clause):
+                parameters.append((condition.var, cast(Const, condition.value).value))
+            else:
+                body.append(condition)
+        if not 0 < len(parameters) <= _MAX_PARAMETERS or not ignores_repeats(clause):
+            return None, ()
+        names, values = zip(*sorted(parameters, key=lambda each: each[0].name), strict=True)
+
+        def written(number: int) -> str:
+            table = Atom(_carrier(len(names) + 1), (Const(number, clause.place), *names), clause.place)
+            return "".join(text for text, _ in self._writer.clause(replace(clause, body=(table, *body))))
+
+        if (key := written(0)) not in self._shapes:
+            unique = next(self._shape_numbers)
+            self._shapes[key] = _Shape(written(unique), unique, len(names) + 1)
+        return self._shapes[key], values
+
+    def _table(self, width: int) -> str:
+        self._tables[width] = self._writer.table(
+            _carrier(width), _names(width), f"chunks($w{width},{width})"
+        )[0]
+        return self._tables[width]
+
+    def _result(self, index: int, relation: str) -> str:
+        columns = ",".join(_names(self._widths[relation]))
+        return f"?[o,r]:={self._writer.name(relation)}[{columns}],o={index},r=[{columns}];"
+
+
+def _carrier(width: int) -> str:
+    return f"{_CARRIER}{width}>"
+
+
+def _names(size: int) -> list[str]:
+    return [f"v{i}" for i in range(size)]
+
+
+def _renamed(clause: Clause) -> Clause:
+    """With variables named by where they first appear, so that clauses of one shape read the same."""
+    names = dict.fromkeys([*(column.var.name for column in clause.columns), *variables(*clause.body)])
+    fresh = dict(zip(names, (Var(name, clause.place) for name in _names(len(names))), strict=True))
+    columns = tuple(replace(column, var=fresh[column.var.name]) for column in clause.columns)
+    return replace(clause, columns=columns, body=tuple(substitute(c, fresh) for c in clause.body))
+
+
+def _names_a_constant(condition: Condition, clause: Clause) -> TypeGuard[Binding]:
+    """Whether the condition is `variable = constant`, and nothing else in the body mentions the variable."""
+    return (
+        isinstance(condition, Binding)
+        and isinstance(condition.value, Const)
+        and not condition.each
+        and condition.var.name not in variables(*(c for c in clause.body if c is not condition))
+    )

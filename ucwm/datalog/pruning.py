@@ -1,0 +1,220 @@
+"""Deciding what Cozo need not be sent: clauses that cannot hold for these facts, and rows that nothing can join.
+
+Each column of each relation gets an extent, a bitset with at least the values that it can take. Going from the
+facts up, a variable can take only what all of its atoms allow, and a clause with an empty variable is dropped.
+Going from the outputs down, each atom asks its relation only for the values that are left. This derives no row
+and reads no filter: it only bounds what Cozo could find.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from ucwm.bitsets import EVERYTHING
+from ucwm.datalog.batching import DOCUMENT
+from ucwm.datalog.facts import Extent, Facts
+from ucwm.datalog.program import Program
+from ucwm.datalog.syntax import Atom, Call, Clause, Var, binds
+
+_ANY = 0
+"""The slot of whatever is not a variable. It always holds `EVERYTHING`."""
+
+Slots: TypeAlias = tuple[int, ...]
+
+
+class Read(NamedTuple):
+    selector: str
+    slots: Slots
+    """The variable in each column."""
+    joins: tuple[tuple[int, int], ...]
+    """The columns that hold variables, each with its slot."""
+
+
+@dataclass(slots=True, eq=False)
+class Outline:
+    """A clause, reduced to which variables stand in which columns."""
+
+    clause: Clause
+    relation: str
+    needs: frozenset[str]
+    positive: list[Read]
+    negative: list[Read]
+    size: int
+    head: Slots
+    keys: tuple[tuple[int, int], ...]
+    """The columns, with their slots, by which a reader's demand narrows the clause."""
+    ungrouped: bool
+
+
+class Selection(NamedTuple):
+    clauses: list[tuple[Outline, int]]
+    """Each with a bit for every negation that it must keep."""
+    demands: dict[str, list[Extent]]
+    """For each rule and input that those clauses read, the extents in which its rows are needed."""
+
+
+class Pruner:
+    def __init__(self, program: Program, outputs: list[str], always_present: set[str]) -> None:
+        """`always_present` are inputs of which `Facts` knows nothing."""
+        self._outputs = outputs
+        self._always = always_present
+        recursive = program.recursive()
+        self._recursions: dict[str, list[str]] = {}
+        self._steps: list[tuple[list[Outline], list[str]]] = []
+        """Runs of clauses. A recursive group stands alone, with the names of its rules."""
+        self._unbounded = _unbounded_extents(program)
+        for group in program.components(outputs):
+            clauses = (c for name in group for c in program.rules[name] if not _is_empty_table(c))
+            outlines = [_outline(program, c, c.relation in recursive) for c in clauses]
+            members = group if group[0] in recursive else []
+            self._recursions |= dict.fromkeys(members, members)
+            if members or not self._steps or self._steps[-1][1]:
+                self._steps.append((outlines, members))
+            else:
+                self._steps[-1][0].extend(outlines)
+
+    def select(self, facts: Facts, narrow: bool = True) -> Selection:
+        """Without `narrow`, only whether a relation has any rows at all is taken into account."""
+        live = {*facts.present(), *self._always}
+        extents = _Extents(facts.extent if narrow else self._unbounded.get)
+        extents.update((name, self._unbounded[name]) for name in self._always if name in self._unbounded)
+        alive: list[tuple[Outline, list[int]]] = []
+        for outlines, members in self._steps:
+            if members:
+                # A recursion needs a start. Given one, assume that its rules may hold anything.
+                starts = [each for each in outlines if each.ungrouped or each.needs.isdisjoint(members)]
+                if not _forward(starts, live, extents, {}):
+                    live.difference_update(members)
+                    continue
+                live.update(members)
+                extents.update((name, self._unbounded[name]) for name in members)
+                tighter: dict[str, Extent | None] = {}
+                alive += _forward(outlines, live, extents, tighter)
+                extents.update(tighter)
+            else:
+                alive += _forward(outlines, live, extents, extents)
+        return self._backward(alive, live, extents)
+
+    def _backward(
+        self, alive: list[tuple[Outline, list[int]]], live: set[str], extents: "_Extents"
+    ) -> Selection:
+        demands: dict[str, list[Extent]] = {
+            name: [self._unbounded[name]] for name in self._outputs if name in live
+        }
+        chosen: list[tuple[Outline, int]] = []
+        for outline, values in reversed(alive):
+            if (wanted := demands.get(outline.relation)) is None:
+                if demands.keys().isdisjoint(self._recursions.get(outline.relation, ())):
+                    continue
+                wanted = demands[outline.relation] = []
+            for column, slot in outline.keys:
+                union = 0
+                for extent in wanted:
+                    union |= extent[column]
+                values[slot] &= union
+            if 0 in values:
+                continue
+            for selector, slots, _ in outline.positive:
+                demands.setdefault(selector, []).append([values[slot] for slot in slots])
+            kept = 0
+            for index, (selector, slots, joins) in enumerate(outline.negative):
+                if selector in live and (found := extents[selector]) is not None:
+                    for column, slot in joins:
+                        if not found[column] & values[slot]:
+                            break
+                    else:
+                        kept |= 1 << index
+                        demands.setdefault(selector, []).append([values[slot] for slot in slots])
+            chosen.append((outline, kept))
+        chosen.reverse()
+        return Selection(chosen, demands)
+
+
+def _forward(
+    outlines: list[Outline], live: set[str], extents: "_Extents", heads: dict[str, Extent | None]
+) -> list[tuple[Outline, list[int]]]:
+    """The clauses that may hold, each with its variables' extents. Adds their heads to `live` and `heads`."""
+    alive = []
+    for outline in outlines:
+        if not outline.needs <= live:
+            continue
+        values = [EVERYTHING] * outline.size
+        # An aggregate without groups has a row whatever its body finds.
+        for selector, _, joins in () if outline.ungrouped else outline.positive:
+            if (extent := extents[selector]) is None:
+                break
+            for column, slot in joins:
+                values[slot] &= extent[column]
+            if 0 in values:
+                break
+        else:
+            alive.append((outline, values))
+            relation = outline.relation
+            if known := heads.get(relation):
+                heads[relation] = [bits | values[slot] for bits, slot in zip(known, outline.head)]  # noqa: B905
+            else:
+                heads[relation] = [values[slot] for slot in outline.head]
+                live.add(relation)
+    return alive
+
+
+class _Extents(dict[str, Extent | None]):
+    """Asks for an input's extent only when a clause gets that far, since some facts take time to make."""
+
+    def __init__(self, find: Callable[[str], Extent | None]) -> None:
+        self._find = find
+
+    def __missing__(self, selector: str) -> Extent | None:
+        extent = self[selector] = self._find(selector)
+        return extent
+
+
+def _outline(program: Program, clause: Clause, recursive: bool) -> Outline:
+    bound = set[str]().union(*(binds(atom) for atom in clause.atoms)) - {DOCUMENT}
+    slots = {name: slot for slot, name in enumerate(sorted(bound), _ANY + 1)}
+    reads: dict[bool, list[Read]] = {False: [], True: []}
+    for atom in clause.atoms:
+        columns = tuple(
+            slots.get(arg.name, _ANY) if isinstance(arg, Var) else _ANY for arg in _columns(program, atom)
+        )
+        joins = tuple((column, slot) for column, slot in enumerate(columns) if slot != _ANY)
+        reads[atom.negated].append(Read(program.selector(atom), columns, joins))
+    fields = [column for column in clause.columns if column.var.name != DOCUMENT]
+    head = tuple(slots.get(c.var.name, _ANY) if c.aggregate in (None, "min", "max") else _ANY for c in fields)
+    keys = [
+        (i, slot)
+        for i, (c, slot) in enumerate(zip(fields, head, strict=True))
+        if slot != _ANY and not c.aggregate
+    ]
+    # Keyed inputs first: they are at hand, and the likeliest to end the clause.
+    positive = sorted(reads[False], key=lambda read: read.selector in program.inputs)
+    return Outline(
+        clause,
+        clause.relation,
+        frozenset(() if clause.ungrouped else (read.selector for read in positive)),
+        positive,
+        reads[True],
+        len(slots) + 1,
+        head,
+        () if recursive else tuple(keys),
+        clause.ungrouped,
+    )
+
+
+def _columns(program: Program, atom: Atom) -> list[object]:
+    """The atom's arguments, less a key that its selector holds and less the document."""
+    return [arg for arg in atom.args[program.selector(atom) != atom.relation :] if str(arg) != DOCUMENT]
+
+
+def _unbounded_extents(program: Program) -> dict[str, Extent]:
+    widths = {
+        name: sum(str(c) != DOCUMENT for c in clauses[0].columns) for name, clauses in program.rules.items()
+    }
+    widths |= {
+        program.selector(a): len(_columns(program, a)) for clause in program.clauses for a in clause.atoms
+    }
+    return {name: (EVERYTHING,) * width for name, width in widths.items()}
+
+
+def _is_empty_table(clause: Clause) -> bool:
+    return isinstance(clause.rows, Call) and clause.rows.function == "list" and not clause.rows.args
