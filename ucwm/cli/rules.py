@@ -11,7 +11,7 @@ import click
 from rich import box
 from rich.table import Table
 
-from ucwm.cli import options
+from ucwm.cli import options, rule_versions
 from ucwm.cli.output import plain, print_json, show
 from ucwm.diagnostics import Diagnostic, Place, did_you_mean, printable
 from ucwm.errors import InputError
@@ -50,6 +50,10 @@ _megabytes_option = click.option(
 @click.group()
 def rules() -> None:
     """Read, write, check and test rules."""
+
+
+rules.add_command(rule_versions.freeze)
+rules.add_command(rule_versions.diff)
 
 
 @rules.command("list")
