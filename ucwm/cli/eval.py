@@ -94,7 +94,7 @@ def _show(report: Report, detailed: bool) -> None:
             show("", plain(gate_id, "bold"), *_details(gate))
         for miss in gate.misses:
             show("", plain(f"{gate_id} {miss.kind}: {miss.place}", "bold"))
-            click.echo(printable(textwrap.indent(miss.explanation, "  ")))
+            click.echo(printable(textwrap.indent(f"{miss.text}\n{miss.explanation}", "  ")))
 
 
 def _details(gate: GateScore) -> list[RenderableType]:

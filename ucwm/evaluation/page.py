@@ -67,12 +67,13 @@ def _section(gate: str, score: GateScore) -> str:
         ),
     )
     misses = "".join(
-        f"<details><summary><b>{miss.kind}</b> {_text(miss.text[:300])}</summary>"
+        f"<details><summary><b>{miss.kind}</b> {_text(miss.text)}</summary>"
         f"<small>{_text(miss.place)}</small><pre>{_text(miss.explanation)}</pre></details>"
         for miss in score.misses
     )
     heading = f'<h2 id="{_text(gate)}">{_text(gate)}</h2>'
-    return f"<section>{heading}{tiers if score.tiers else ''}{clauses}{misses}</section>"
+    tiers = f'<div class="tiers">{tiers}</div>' if score.tiers else ""
+    return f"<section>{heading}{tiers}{clauses}{misses}</section>"
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
