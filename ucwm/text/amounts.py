@@ -41,7 +41,7 @@ class Amounts:
 
     def _is_negative(self, at: int) -> bool:
         lexemes, gaps = self._scan.lexemes, self._scan.gaps
-        sign = lexemes[at - 1].word == "-" and not gaps[at] and "number" in lexemes[at].selectors
+        sign = lexemes[at - 1].word == "-" and not gaps[at] and "number" in lexemes[at].kind.selectors
         return sign and (bool(gaps[at - 1]) or lexemes[at - 2].word in ("", "(", "=", ":"))
 
     def _read(self, start: int) -> tuple[int, Decimal] | None:
@@ -49,7 +49,7 @@ class Amounts:
         total = group = Decimal(0)
         room = largest = Decimal("Infinity")  # What the next unit, and the next scale, must stay below.
         at = end = start
-        if "number" in lexemes[at].selectors:
+        if "number" in lexemes[at].kind.selectors:
             if (numeral := _numeral(lexemes[at])) is None:
                 return None
             at = end = at + 1
@@ -68,7 +68,7 @@ class Amounts:
                 group += unit
                 room = Decimal(100 if unit >= 100 else 10 if unit >= 20 and unit % 10 == 0 else 0)
             elif at == end > start and (
-                (word == "-" and not gaps[at]) or (self._joiner in lexemes[at].selectors and room >= 100)
+                (word == "-" and not gaps[at]) or (self._joiner in lexemes[at].kind.selectors and room >= 100)
             ):
                 at += 1
                 continue

@@ -2,17 +2,19 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field
 
 import regex
 
 from ucwm.text import forms
 from ucwm.text.keywords import Keywords, compile_pattern
+from ucwm.text.shapes import Shapes, containing
 from ucwm.text.tokenizer import Tokenizer, split, split_with
 
 LETTERS = "<letters>"
 STOP = "<stop>"
+_REQUIRES = "<requires> "
 _STOPS = frozenset([".", "!", "?", "...", "。", "؟", "।"])
 
 # Keyword classes that shape other facts.
@@ -39,22 +41,29 @@ class Node:
 
 
 @dataclass(slots=True, eq=False)
-class Lexeme:
-    typed: str = ""
-    tidy: str = ""
-    word: str = ""
-    lemma: str = ""
+class Kind:
+    """What rules can tell about a token. Many spellings share one kind."""
+
     selectors: tuple[str, ...] = ()
-    """The facts that hold of this token alone."""
+    """The facts that hold of the token alone."""
     phrases: tuple[Node, ...] = ()
     """The trie nodes from which phrases go on."""
     followers: frozenset[str] = frozenset()
     """The edges that leave those nodes."""
     edges: tuple[str, ...] = ()
-    """The edges by which this token can continue a phrase."""
+    """The edges by which the token can continue a phrase."""
 
 
-END = Lexeme()
+@dataclass(slots=True, eq=False)
+class Lexeme:
+    typed: str
+    tidy: str
+    word: str
+    lemma: str
+    kind: Kind
+
+
+END = Lexeme("", "", "", "", Kind())
 """Stands after each document's last token."""
 
 
@@ -74,17 +83,21 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         if "keyword" in wanted or "context_keyword" in wanted:
             self._wanted.update(f"keyword:{name}" for name in keywords.classes)
         self._wanted.update(s.removeprefix("context_") for s in wanted if s.startswith("context_keyword:"))
+        self._class_selectors = {s.partition(":")[2]: s for s in self._wanted if s.startswith("keyword:")}
         self._forms_wanted = any(s.startswith(("token:", "word:", "lemma:")) for s in wanted)
         self._parents: dict[str, list[str]] = defaultdict(list)
         self._removed: dict[str, set[str]] = defaultdict(set)
         self._excepted: dict[str, set[str]] = defaultdict(set)
         self._root = Node()
         self._inner_edges: set[str] = set()
-        self._shapes: list[tuple[Callable[[str], object], str]] = []
-        self._requirements: dict[str, Callable[[str], object]] = {}
+        self._kinds: dict[Hashable, Kind] = {}
         self.patterns: dict[str, list[tuple[regex.Pattern[str], tuple[str, ...]]]] = defaultdict(list)
         """Patterns and their selectors, under the selector of the tokens that they require."""
         self._index()
+        self._shapes = Shapes(
+            (shape, each.name) for each in keywords.classes.values() for shape in each.shapes
+        )
+        self._requirements = Shapes((containing(s.removeprefix(_REQUIRES)), s) for s in self.patterns if s)
 
     def selector(self, shipped_class: str) -> str:
         return f"keyword:{self.keywords.hidden.get(shipped_class, shipped_class)}"
@@ -105,12 +118,9 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
             for mark, entries in (("", each.words), ("=", each.exact), ("^", each.cased)):
                 for entry in entries:
                     self._insert(mark, self._tokens(entry), each.name, selectors)
-            self._shapes += [(compile_pattern(shape, "shapes").fullmatch, each.name) for shape in each.shapes]
             for pattern, requires in each.patterns if selectors else ():
-                required = f"<has {requires}>" if requires else ""
+                required = _REQUIRES + requires if requires else ""
                 self.patterns[required].append((compile_pattern(pattern, "patterns"), selectors))
-                if requires:
-                    self._requirements[required] = compile_pattern(requires, "requires").search
 
     def _tokens(self, entry: str) -> list[str]:
         if self.tokenizer is not None:
@@ -139,11 +149,13 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         """`names` and the classes that include them, never by way of a barred class."""
         found = [name for name in dict.fromkeys(names) if name not in barred]
         for name in found:
-            found += [p for p in self._parents.get(name, ()) if p not in barred and p not in found]
+            for parent in self._parents.get(name, ()):
+                if parent not in found and parent not in barred:
+                    found.append(parent)
         return found
 
     def _selectors(self, classes: Iterable[str]) -> tuple[str, ...]:
-        return tuple(selector for name in classes if (selector := f"keyword:{name}") in self._wanted)
+        return tuple(filter(None, map(self._class_selectors.get, classes)))
 
     def __missing__(self, key: str | tuple[str, str]) -> Lexeme:
         typed, given_lemma = (key, None) if isinstance(key, str) else key
@@ -151,6 +163,7 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         if len(typed) <= _CACHED_LENGTH:
             if len(self) >= _CACHED_SPELLINGS:
                 self.clear()
+                self._kinds.clear()
             self[key] = lexeme
         return lexeme
 
@@ -158,37 +171,57 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         tidy = forms.tidy(typed)
         word = tidy.casefold()
         letters = word[:1].isalpha()
-        common = self._dictionary.get(tidy.lower()) if letters else None
-        proper = self._dictionary.get(tidy.capitalize()) if letters else None
-        lemma = forms.tidy(given_lemma or common or proper or word).casefold()
-        edges = (word, f"= {word}", f"^ {tidy}") if lemma == word else (word, lemma, f"= {word}", f"^ {tidy}")
-        nodes = [node for edge in edges if (node := self._root.edges.get(edge))]
-        direct = [name for node in nodes for name in node.classes]
-        direct += [name for matches, name in self._shapes if matches(word)]
-        barred = {*self._removed.get(word, ()), *self._removed.get(lemma, ()), *self._excepted.get(word, ())}
-        classes = self._closure(direct, barred)
-
-        facts = [f"token:{typed}", f"word:{word}", f"lemma:{lemma}"] if self._forms_wanted else []
+        common = self._dictionary.get(tidy.lower(), "") if letters else ""
+        proper = self._dictionary.get(tidy.capitalize(), "") if letters else ""
+        lemma = forms.tidy(given_lemma).casefold() if given_lemma else (common or proper or word).casefold()
+        edges = (word, lemma, f"= {word}", f"^ {tidy}")
+        spellings = (f"token:{typed}", f"word:{word}", f"lemma:{lemma}") if self._forms_wanted else ()
+        facts = [*filter(self._wanted.__contains__, spellings)]
         if letters:
-            known = (common and not common[0].isupper()) or self.selector(FUNCTION_WORD)[8:] in classes
-            facts += LETTERS, "dictionary_word" if known else "unknown_word"
-            facts += ["capitalized"] * tidy[0].istitle() + ["inflected"] * (lemma != word)
-            facts += ["dictionary_name"] * any(entry and entry[0].isupper() for entry in (common, proper))
+            facts += LETTERS, "dictionary_word" if common and not common[0].isupper() else "unknown_word"
+            if tidy[0].istitle():
+                facts.append("capitalized")
+            if lemma != word:
+                facts.append("inflected")
+            if common[:1].isupper() or proper[:1].isupper():
+                facts.append("dictionary_name")
         elif word in _STOPS:
             facts.append(STOP)
-        elif unicodedata.category(typed[-1])[0] == "N" and (typed[0].isnumeric() or word[0] == "."):
+        elif unicodedata.category(typed[-1])[0] == "N" and (typed[0].isnumeric() or word[:1] == "."):
             facts.append("number")
-        return Lexeme(
-            typed,
-            tidy,
-            word,
-            lemma,
+        facts += self._requirements.matching(word)
+        if tidy != word:
+            facts += self._requirements.matching(tidy)
+        traits = (
+            tuple(facts),
+            tuple(filter(None, map(self._root.edges.get, edges))),
+            self._shapes.matching(word),
+            (*self._removed.get(word, ()), *self._removed.get(lemma, ()), *self._excepted.get(word, ())),
+            tuple(filter(self._inner_edges.__contains__, edges)),
+        )
+        # Unless phrases start here, a node matters only for its classes, which whole word lists share.
+        key = (traits[0], *[node if node.edges else node.classes for node in traits[1]], *traits[2:])
+        kind = self._kinds.get(key) or self._kinds.setdefault(key, self._classify(*traits))
+        return Lexeme(typed, tidy, word, lemma, kind)
+
+    def _classify(
+        self,
+        facts: tuple[str, ...],
+        nodes: tuple[Node, ...],
+        shapes: tuple[str, ...],
+        barred: tuple[str, ...],
+        edges: tuple[str, ...],
+    ) -> Kind:
+        classes = self._closure([*(name for node in nodes for name in node.classes), *shapes], barred)
+        if self.keywords.hidden.get(FUNCTION_WORD, FUNCTION_WORD) in classes:
+            facts = tuple("dictionary_word" if fact == "unknown_word" else fact for fact in facts)
+        phrases = tuple(dict.fromkeys(node for node in nodes if node.edges))
+        return Kind(
             (
-                *(fact for fact in facts if fact in self._wanted),
+                *(f for f in dict.fromkeys(facts) if f in self._wanted or f in self.patterns),
                 *self._selectors(classes),
-                *(selector for selector, found_in in self._requirements.items() if found_in(word)),
             ),
-            phrases := tuple(node for node in nodes if node.edges),
-            frozenset().union(*(node.edges for node in phrases)) if phrases else END.followers,
-            tuple(edge for edge in edges if edge in self._inner_edges),
+            phrases,
+            frozenset().union(*(node.edges for node in phrases)),
+            tuple(dict.fromkeys(edges)),
         )

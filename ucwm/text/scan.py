@@ -13,7 +13,7 @@ import regex
 
 from ucwm.bitsets import bitset, members
 from ucwm.text import forms
-from ucwm.text.lexicon import END, Lexeme, Lexicon
+from ucwm.text.lexicon import END, Kind, Lexeme, Lexicon, Node
 from ucwm.text.tokenizer import Token, split, split_with
 
 # Bitsets are built a block at a time, because setting a bit copies the whole int.
@@ -33,6 +33,7 @@ class Scan:
         self.annotated: list[tuple[int, Token]] = []
         for text in texts:
             self._tokenize(text)
+        self._kinds = [lexeme.kind for lexeme in self.lexemes]
         self.tokens = self._mark_tokens()
         """For each selector, the positions at which it holds of a single token."""
         self.spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
@@ -59,12 +60,12 @@ class Scan:
     def _mark_tokens(self) -> dict[str, int]:
         marks: dict[str, int] = {}
         for start in range(0, len(self.lexemes), len(_BITS)):
-            by_lexeme: dict[Lexeme, int] = {}
-            for lexeme, bit in zip(self.lexemes[start : start + len(_BITS)], _BITS, strict=False):
-                by_lexeme[lexeme] = by_lexeme[lexeme] | bit if lexeme in by_lexeme else bit
+            by_kind: dict[Kind, int] = {}
+            for kind, bit in zip(self._kinds[start : start + len(_BITS)], _BITS, strict=False):
+                by_kind[kind] = by_kind[kind] | bit if kind in by_kind else bit
             block: dict[str, int] = {}
-            for lexeme, bits in by_lexeme.items():
-                for selector in lexeme.selectors:
+            for kind, bits in by_kind.items():
+                for selector in kind.selectors:
                     block[selector] = block[selector] | bits if selector in block else bits
             if not start:
                 marks = block
@@ -74,15 +75,21 @@ class Scan:
         return marks
 
     def _find_phrases(self) -> None:
-        lexemes, spans = self.lexemes, self.spans
-        for start in [i for i, (a, b) in enumerate(pairwise(lexemes)) if not a.followers.isdisjoint(b.edges)]:
-            nodes = list(lexemes[start].phrases)
+        kinds, spans = self._kinds, self.spans
+        for start in [i for i, (a, b) in enumerate(pairwise(kinds)) if not a.followers.isdisjoint(b.edges)]:
+            nodes: Sequence[Node] = kinds[start].phrases
             end = start + 1
-            while nodes := [n.edges[edge] for edge in lexemes[end].edges for n in nodes if edge in n.edges]:
+            while nodes:
+                edges, reached = kinds[end].edges, []
                 end += 1
                 for node in nodes:
-                    for selector in node.selectors:
-                        spans[selector].append((start, end))
+                    for edge in edges:
+                        if child := node.edges.get(edge):
+                            for selector in child.selectors:
+                                spans[selector].append((start, end))
+                            if child.edges:
+                                reached.append(child)
+                nodes = reached
 
     def _find_patterns(self) -> None:
         prepared: dict[int, tuple[str, list[int]]] = {}

@@ -17,7 +17,7 @@ def sentence_starts(scan: Scan) -> int:
         if stop < at:
             continue
         at = stop + 1
-        while not gaps[at] and (STOP in lexemes[at].selectors or lexemes[at].word in _CLOSERS):
+        while not gaps[at] and (STOP in lexemes[at].kind.selectors or lexemes[at].word in _CLOSERS):
             at += 1
         spaced = gaps[at] or not lexemes[stop].typed.isascii()
         if spaced and lexemes[at] is not END and not _is_inner_dot(scan, stop):
@@ -41,7 +41,7 @@ def first_words(scan: Scan, sentences: int) -> int:
 
 def _is_list_item(scan: Scan, at: int) -> bool:
     marker = scan.lexemes[at]
-    if "number" in marker.selectors:
+    if "number" in marker.kind.selectors:
         return scan.lexemes[at + 1].word in (".", ")") and not scan.gaps[at + 1]
     return marker.word in _BULLETS
 
@@ -51,8 +51,8 @@ def _is_inner_dot(scan: Scan, at: int) -> bool:
     if scan.lexemes[at].word != "." or scan.gaps[at]:
         return False
     before, earlier = scan.lexemes[at - 1], scan.lexemes[at - 2]
-    if "number" in before.selectors:
+    if "number" in before.kind.selectors:
         return earlier is END or at - 1 in scan.line_breaks
     if len(before.word) == 1 and before.word.isalpha():
         return before.tidy.isupper() or earlier.word == "."
-    return scan.lexicon.selector(ABBREVIATION) in before.selectors
+    return scan.lexicon.selector(ABBREVIATION) in before.kind.selectors

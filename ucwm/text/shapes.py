@@ -1,0 +1,59 @@
+"""Trying many regular expressions on one word.
+
+Every new spelling meets every shape, so for ASCII words they are joined into one expression for the standard
+library's engine, which takes a quarter of the time.
+"""
+
+import re
+from collections.abc import Iterable
+from itertools import compress
+
+import regex
+
+# What only the regex package understands: its own escapes, set operations, fuzzy matching, flags and verbs.
+_NEEDS_REGEX = re.compile(
+    r"\\[pPXhmMKGRLN]|\[[^\]]*(?:\[|--|&&|~~|\|\|)|\{[^}]*[<=eids]|\(\?(?![:=!]|<[=!])|\(\*"
+)
+_SET_OR_ESCAPE = re.compile(r"\[\^?\]?(?:\\.|[^\]\\])*\]|\\[pP]\{[^}]*\}|\\.")
+_BRACKETED = regex.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|\((?:(?R)|[^()])*+\)")
+_ASCII = "".join(map(chr, range(128)))
+
+
+class Shapes:
+    """Expressions that must match a whole word, each with a label."""
+
+    def __init__(self, shapes: Iterable[tuple[str, str]]) -> None:
+        self._all = [(regex.compile(shape), label, _for_ascii(shape)) for shape, label in shapes]
+        self._separate = [each for each in self._all if each[2] is None]
+        self._labels = [label for _, label, plain in self._all if plain is not None]
+        self._joined = re.compile("".join(rf"(?:(?=({p})\Z)|)" for _, _, p in self._all if p is not None))
+
+    def matching(self, word: str) -> tuple[str, ...]:
+        """The labels of the shapes that match."""
+        if not word.isascii() or not (joined := self._joined.match(word)):
+            return tuple([label for shape, label, _ in self._all if shape.fullmatch(word)])
+        separate = [label for shape, label, _ in self._separate if shape.fullmatch(word)]
+        return (*compress(self._labels, joined.groups()), *separate)
+
+
+def containing(expression: str) -> str:
+    """The shape of the words in which `expression` is found."""
+    anchored = expression.startswith("^") and "|" not in _BRACKETED.sub("", expression)
+    return f"{'' if anchored else '.*?'}(?:{expression}).*"
+
+
+def _for_ascii(shape: str) -> str | None:
+    """An expression for `re` that matches the same ASCII words, if there is a plain one."""
+
+    def spell_out(found: re.Match[str]) -> str:
+        if "\\p" not in found[0].lower():
+            return found[0]
+        members = "".join(regex.findall(found[0], _ASCII))
+        return f"[{re.escape(members)}]" if members else "(?:(?!))"
+
+    try:
+        plain = _SET_OR_ESCAPE.sub(spell_out, shape)
+        unescaped = re.sub(r"\\[^A-Za-z]", "_", plain)
+        return None if _NEEDS_REGEX.search(unescaped) or re.compile(plain).groups else plain
+    except (re.error, regex.error):
+        return None
