@@ -19,6 +19,7 @@ from ucwm.text.spans import Span
 from ucwm.text.tokenizer import Token
 
 if TYPE_CHECKING:
+    from ucwm import claims as claims
     from ucwm.batch.tables import GateColumns, add_gates
     from ucwm.evaluation import Report, is_held_out, score
 
@@ -58,6 +59,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
+    if name == "claims":
+        return importlib.import_module("ucwm.claims")
     if name not in _LAZY:
         raise AttributeError(f"module 'ucwm' has no attribute {name!r}")
     return getattr(importlib.import_module(_LAZY[name]), name)

@@ -17,6 +17,7 @@ _COMMANDS = {
     "explain": "explain:explain",
     "facts": "facts:facts",
     "rules": "rules:rules",
+    "dont": "dont:dont",
 }
 
 

@@ -24,6 +24,7 @@ from ucwm.rules.sandbox import Sandbox
 # The class that serves each folder of rules_cozo/.
 _PACKS = {
     "gates": "ucwm.gates.authoring:GatePack",
+    "claims": "ucwm.cli.dont.authoring:ClaimPack",
     "lib": "ucwm.gates.authoring:GatePack",
 }
 
