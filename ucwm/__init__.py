@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ucwm import claims as claims
     from ucwm.batch.tables import GateColumns, add_gates
     from ucwm.evaluation import Report, is_held_out, score
+    from ucwm.screening import Screener, Screening
 
 # Imported on first use, so that `import ucwm` stays quick.
 _LAZY = {
@@ -30,6 +31,8 @@ _LAZY = {
     "Report": "ucwm.evaluation",
     "is_held_out": "ucwm.evaluation",
     "score": "ucwm.evaluation",
+    "Screener": "ucwm.screening",
+    "Screening": "ucwm.screening",
 }
 
 __all__ = [
@@ -44,6 +47,8 @@ __all__ = [
     "Report",
     "Rule",
     "RuleError",
+    "Screener",
+    "Screening",
     "Signals",
     "Span",
     "Step",

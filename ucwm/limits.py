@@ -23,3 +23,12 @@ MAX_RECORD_CHARS = 16_000_000
 
 MAX_RECORD_NESTING = 50
 """Of the lists and objects in a JSON record."""
+
+MAX_KNOWLEDGE_BYTES = 100_000_000
+"""Of all the notes in a knowledge folder."""
+
+MAX_TURNS = 10_000
+"""Of a request's history."""
+
+MAX_META_VALUES = 10_000
+"""Of a request's metadata."""

@@ -18,6 +18,7 @@ _COMMANDS = {
     "facts": "facts:facts",
     "rules": "rules:rules",
     "dont": "dont:dont",
+    "screen": "screen:screen",
 }
 
 

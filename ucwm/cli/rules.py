@@ -25,6 +25,7 @@ from ucwm.rules.sandbox import Sandbox
 _PACKS = {
     "gates": "ucwm.gates.authoring:GatePack",
     "claims": "ucwm.cli.dont.authoring:ClaimPack",
+    "screening": "ucwm.screening.authoring:ScreeningPack",
     "lib": "ucwm.gates.authoring:GatePack",
 }
 

@@ -1,0 +1,7 @@
+"""Screening: what happens to this request? An ordered table of rules, a knowledge base, and an audit."""
+
+from ucwm.screening.explanation import ScreeningExplanation
+from ucwm.screening.results import Audit, AuditRecord, Outcome, Screening, Trace
+from ucwm.screening.screener import Screener
+
+__all__ = ["Audit", "AuditRecord", "Outcome", "Screener", "Screening", "ScreeningExplanation", "Trace"]

@@ -1,0 +1,88 @@
+"""The index of the notes. It ranks passages by BM25, and leaves to Datalog whether the best one is good enough."""
+
+import functools
+import math
+import threading
+from collections import Counter
+from collections.abc import Mapping
+
+import bm25s
+import Stemmer
+
+from ucwm.datalog.syntax import Row
+from ucwm.rules.text_rules import TextRulebook
+from ucwm.screening.facts import BEST_PASSAGE, SEARCH_TERM
+from ucwm.screening.notes import NotePassage, cut
+from ucwm.text.facts import TextFacts
+
+_UNSEARCHED = "unsearched_word"
+_CACHED_STEMS = 50_000
+_CACHED_PASSAGES = 4096
+
+
+class KnowledgeBase:
+    """Safe to share between threads. `selectors` are the facts of a request that `search` reads."""
+
+    def __init__(self, notes: Mapping[str, str], rulebook: TextRulebook) -> None:
+        self._unsearched = f"keyword:{rulebook.keywords.hidden.get(_UNSEARCHED, _UNSEARCHED)}"
+        self.selectors = ("lemma", self._unsearched)
+        self._stem = functools.lru_cache(_CACHED_STEMS)(_Stemmer(rulebook.language))
+        reader = rulebook.reader(self.selectors)
+        terms_of = functools.lru_cache(_CACHED_PASSAGES)(lambda text: self._terms(reader.read(text)).values())
+
+        self._passages = [passage for source, text in notes.items() for passage in cut(source, text)]
+        self._ids: dict[str, int] = {}
+        self._headings: list[tuple[int, ...]] = []
+        self._contents: list[list[int]] = []
+        for passage in self._passages:
+            heading, body = (
+                [self._ids.setdefault(term, len(self._ids)) for term in terms_of(text)]
+                for text in (passage.heading, passage.text)
+            )
+            self._headings.append(tuple(dict.fromkeys(heading)))
+            self._contents.append([*self._headings[-1], *body])
+        self._holders = Counter(term for content in self._contents for term in set(content))
+        self._index = bm25s.BM25(k1=1.2, b=0.75)
+        if self._ids:
+            self._index.index((self._contents, dict(self._ids)), show_progress=False)
+
+    def search(self, request: TextFacts) -> tuple[NotePassage | None, dict[str, list[Row]]]:
+        """The best passage, and the facts that say how well it covers the request."""
+        first_places = {term: place for place, term in reversed(self._terms(request).items())}
+        known = sorted(self._ids[term] for term in first_places if term in self._ids)
+        if not known:
+            return None, {}
+        scores = self._index.get_scores(known)
+        best = int(scores.argmax())
+        found = dict.fromkeys(self._contents[best], "passage") | dict.fromkeys(self._headings[best], "heading")
+        terms = [
+            (at, at + 1, self._weight(id := self._ids.get(term, -1)), found.get(id, "nowhere"))
+            for term, at in first_places.items()
+        ]
+        passage = self._passages[best]
+        return passage, {BEST_PASSAGE: [(passage.source, round(float(scores[best]), 3))], SEARCH_TERM: terms}
+
+    def _weight(self, term: int) -> float:
+        """How rare the term is: 1 if at most one passage has it, and near 0 if all of many do."""
+        count = len(self._passages)
+        return round(math.log((count + 1) / max(1, self._holders[term])) / math.log(count + 1), 3)
+
+    def _terms(self, facts: TextFacts) -> dict[int, str]:
+        """By position."""
+        skipped = {at for start, end in facts.rows(self._unsearched) for at in range(start, end)}
+        return {at: self._stem(lemma) for lemma, at, _ in facts.rows("lemma") if at not in skipped}
+
+
+class _Stemmer:
+    """Snowball's stemmer for a language, if it has one."""
+
+    def __init__(self, language: str) -> None:
+        self._lock = threading.Lock()  # A stemmer has state.
+        try:
+            self._stemmer = Stemmer.Stemmer(language, 0)
+        except KeyError:
+            self._stemmer = None
+
+    def __call__(self, word: str) -> str:
+        with self._lock:
+            return str(self._stemmer.stemWord(word)) if self._stemmer else word
