@@ -41,19 +41,29 @@ def _meta(context: click.Context, parameter: click.Parameter, pairs: tuple[str, 
 @click.command()
 @click.argument("text", required=False)
 @options.file_option
-@click.option("--knowledge", metavar="DIR", type=click.Path(path_type=Path), help="A folder of notes to answer from.")
-@click.option("--history", metavar="FILE", type=click.Path(path_type=Path), help="Earlier turns, as a JSON list.")
-@click.option("--meta", multiple=True, metavar="KEY=VALUE", callback=_meta, help="A fact for routes. Repeatable.")
+@click.option(
+    "--knowledge", metavar="DIR", type=click.Path(path_type=Path), help="A folder of notes to answer from."
+)
+@click.option(
+    "--history", metavar="FILE", type=click.Path(path_type=Path), help="Earlier turns, as a JSON list."
+)
+@click.option(
+    "--meta", multiple=True, metavar="KEY=VALUE", callback=_meta, help="A fact for routes. Repeatable."
+)
 @click.option("--explain", is_flag=True, help="Show the proof, and why each earlier rule did not decide.")
 @click.option("--audit", is_flag=True, help="Check TEXT as a reply. The exit status is 1 if it fails.")
-@click.option("--batch", "paths", multiple=True, metavar="FILE", type=_PATH, help="Screen each record. Repeatable.")
+@click.option(
+    "--batch", "paths", multiple=True, metavar="FILE", type=_PATH, help="Screen each record. Repeatable."
+)
 @click.option("--output", "-o", type=_PATH, help="With --batch, write a .jsonl, .csv, .tsv or .parquet file.")
 @column_option
 @format_option
 @options.encoding_option
 @click.option("--disable", multiple=True, metavar="RULE", help="Switch this rule off. Repeatable.")
 @click.option("--no-shipped", is_flag=True, help="Switch off every shipped rule.")
-@click.option("--replies", metavar="FILE", type=click.Path(path_type=Path), help="A TOML file of your own replies.")
+@click.option(
+    "--replies", metavar="FILE", type=click.Path(path_type=Path), help="A TOML file of your own replies."
+)
 @options.rules_option
 @options.language_option
 @options.json_option
@@ -92,7 +102,9 @@ def screen(
     request = "" if paths else options.read_text(text, file, encoding)
     turns = history and _parse_json(options.read_text(None, history, encoding), str(history))
     off = [name.strip() for value in disable for name in value.split(",")]
-    screener = Screener(knowledge, folders, disable=off, shipped=not no_shipped, replies=replies, language=language)
+    screener = Screener(
+        knowledge, folders, disable=off, shipped=not no_shipped, replies=replies, language=language
+    )
 
     if paths:
         names_files = len(paths) > 1 or paths[0].is_dir()
@@ -115,7 +127,9 @@ def screen(
 
 
 def _show(result: Audit | Screening) -> None:
-    fields = {name: getattr(result, name, None) for name in ("rule", "category", "severity", "target", "source")}
+    fields = {
+        name: getattr(result, name, None) for name in ("rule", "category", "severity", "target", "source")
+    }
     fields["reason"] = result.reason
     fields["evidence"] = ", ".join(f"“{span.text[:60]}”" for span in result.evidence_spans[:10])
     table = Table.grid(padding=(0, 2))
@@ -148,14 +162,24 @@ class _Batch:
         """The exit status."""
         if output:
             write_records(output, self._rows(sources), self._columns)
-            click.echo(printable(f"Wrote {self._written:,} record{'s' * (self._written != 1)} to {output}"), err=True)
+            click.echo(
+                printable(f"Wrote {self._written:,} record{'s' * (self._written != 1)} to {output}"), err=True
+            )
             if as_json:
-                print_json({"written": self._written, "failed": self._failed, "fingerprint": self._screener.fingerprint})
+                print_json(
+                    {
+                        "written": self._written,
+                        "failed": self._failed,
+                        "fingerprint": self._screener.fingerprint,
+                    }
+                )
         else:
             for row in self._rows(sources):
                 click.echo(json_line(row))
         if self._failed:
-            click.echo(f"error: {self._failed:,} of {self._written:,} records failed, and were blocked", err=True)
+            click.echo(
+                f"error: {self._failed:,} of {self._written:,} records failed, and were blocked", err=True
+            )
         return int(self._failed > 0)
 
     def _rows(self, sources: Sequence[Source]) -> Iterator[dict[str, Any]]:
@@ -180,6 +204,8 @@ class _Batch:
         found = []
         for field in ("history", "meta"):
             value = next((record.others[name] for name in spellings(field, record.others)), None)
-            found.append(_parse_json(value.strip() or "null", f"`{field}`") if isinstance(value, str) else value)
+            found.append(
+                _parse_json(value.strip() or "null", f"`{field}`") if isinstance(value, str) else value
+            )
         history, meta = found
         return history, self._meta | meta if isinstance(meta, dict) else self._meta if meta is None else meta

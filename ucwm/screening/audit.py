@@ -30,7 +30,9 @@ class Auditor:
         (rows,) = self._query.run(facts)
         categories = tuple(dict.fromkeys(category for category, *_ in rows))
         # A category is explained by the rule of the same name; the others are kinds of executable material.
-        sentences = (self._sentences.get(c.lower(), self._sentences["unsafe_material"]).text for c in categories)
+        sentences = (
+            self._sentences.get(c.lower(), self._sentences["unsafe_material"]).text for c in categories
+        )
         spans = to_spans(sorted(row[1:] for row in rows), reply, facts.text.offsets())
         return Failures(categories, " ".join(dict.fromkeys(sentences)), spans)
 

@@ -45,17 +45,28 @@ class ScreeningPack(Pack):
 
     @property
     def pairs(self) -> list[RulePair]:
-        return list(({name: rule.pair for name, rule in self._linked.rules.items()} | self._linked.pairs).values())
+        return list(
+            ({name: rule.pair for name, rule in self._linked.rules.items()} | self._linked.pairs).values()
+        )
 
     def drift(self, pair: RulePair) -> Iterator[Diagnostic]:
         translation, rule = pair.translation, self._linked.rules.get(pair.name)
         for name in ("priority", "target") if rule else ():
             value, sentence = getattr(rule, name), translation.sentences.get(name)
-            if value is not None and sentence and not re.search(rf"(?<!\w){re.escape(str(value))}(?!\w)", sentence.text):
+            if (
+                value is not None
+                and sentence
+                and not re.search(rf"(?<!\w){re.escape(str(value))}(?!\w)", sentence.text)
+            ):
                 message = f"the Datalog's {name} is {value}, and this sentence does not say so"
                 yield Diagnostic("drift", message, sentence.place, f"write `{value}` in it")
-        if pair.english.text.strip() and not any(example.section == FIRES for example in translation.examples):
-            place, advice = translation.sections.get(FIRES, Place(pair.english)), 'add `- "some text"` under `## Fires`'
+        if pair.english.text.strip() and not any(
+            example.section == FIRES for example in translation.examples
+        ):
+            place, advice = (
+                translation.sections.get(FIRES, Place(pair.english)),
+                'add `- "some text"` under `## Fires`',
+            )
             yield Diagnostic("no-example", "there is no example that fires", place, advice, "warning")
 
     def trials(self, pair: RulePair) -> Iterator[Trial]:
@@ -99,7 +110,10 @@ class ScreeningPack(Pack):
             f"{KEYWORDS}/en/{name}.toml": "keywords.toml",
         }
         folder = Path(__file__).with_name("scaffold")
-        return {path: Template((folder / t).read_text("utf-8")).substitute(values) for path, t in templates.items()}
+        return {
+            path: Template((folder / t).read_text("utf-8")).substitute(values)
+            for path, t in templates.items()
+        }
 
     @cached_property
     def _in_order(self) -> Matrix:
@@ -120,7 +134,10 @@ def _expected(example: Example) -> dict[str, Any]:
         raise InputError(f"cannot read {example.expected!r}; {_FORM}")
     try:
         parts = {name: value for name, value in found.groupdict().items() if value}
-        return {name: json.loads(value) if name in ("meta", "severity") else value for name, value in parts.items()}
+        return {
+            name: json.loads(value) if name in ("meta", "severity") else value
+            for name, value in parts.items()
+        }
     except (ValueError, RecursionError) as error:
         raise InputError(f"what follows `with` is not JSON: {error}") from None
 

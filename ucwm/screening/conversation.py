@@ -41,11 +41,15 @@ def _role_and_text(turn: object, number: int) -> tuple[str, object]:
             return "user", turn
         case [str() as role, text] | {"role": str() as role, "text": text}:
             return role, text
-        case {"role": str() as role, "content": list() as parts} if all(isinstance(p, Mapping) for p in parts):
+        case {"role": str() as role, "content": list() as parts} if all(
+            isinstance(p, Mapping) for p in parts
+        ):
             return role, "\n".join(part["text"] for part in parts if isinstance(part.get("text"), str))
         case {"role": str() as role, "content": text}:
             return role, "" if text is None else text  # A turn that only calls a tool has no content.
-    raise InputError(f"turn {number} of the history is not a text, (role, text), or a message with role and content")
+    raise InputError(
+        f"turn {number} of the history is not a text, (role, text), or a message with role and content"
+    )
 
 
 def read_meta(meta: Mapping[str, Any] | None) -> list[Row]:
@@ -71,7 +75,9 @@ def _scalar(key: str, value: object) -> object:
         return value
     if isinstance(value, float) and math.isfinite(value):
         return value
-    raise InputError(f"meta[{key!r:.60}] must be a string, a finite number, a boolean, None, or a list of those")
+    raise InputError(
+        f"meta[{key!r:.60}] must be a string, a finite number, a boolean, None, or a list of those"
+    )
 
 
 class EarlierSignals:

@@ -54,7 +54,9 @@ class KnowledgeBase:
             return None, {}
         scores = self._index.get_scores(known)
         best = int(scores.argmax())
-        found = dict.fromkeys(self._contents[best], "passage") | dict.fromkeys(self._headings[best], "heading")
+        found = dict.fromkeys(self._contents[best], "passage") | dict.fromkeys(
+            self._headings[best], "heading"
+        )
         terms = [
             (at, at + 1, self._weight(id := self._ids.get(term, -1)), found.get(id, "nowhere"))
             for term, at in first_places.items()

@@ -35,7 +35,9 @@ class Ordered(NamedTuple):
 class LinkedScreening:
     """Every screening rule in one program. What is wrong is left in `rulebook.problems`."""
 
-    def __init__(self, layers: Sequence[RuleFolder], language: str, tokenizer: Tokenizer | None = None) -> None:
+    def __init__(
+        self, layers: Sequence[RuleFolder], language: str, tokenizer: Tokenizer | None = None
+    ) -> None:
         self.rulebook = rulebook = TextRulebook(layers, [gates.PACK, PACK], language, tokenizer, INPUTS)
         self.gates = gates.LinkedGates(rulebook)
         self.pairs = rulebook.pack(PACK)
@@ -57,7 +59,9 @@ class LinkedScreening:
         columns = ", ".join(HEAD)
         for index, rule in enumerate(rules):
             imports[local := f"rule_{index}"] = rule.pair.linked()
-            lines.append(f"finding[rule, {columns}] := {local}[{columns}], rule = {constant(rule.pair.name)};")
+            lines.append(
+                f"finding[rule, {columns}] := {local}[{columns}], rule = {constant(rule.pair.name)};"
+            )
         gather = Unit("screened", parse(Source("<the rules' results>", "\n".join(lines))), imports)
         supplied = {name: gather.linked_name(name) for name in gather.script.rules}
         order = self.rulebook.unit(self.order, supplied)
@@ -70,7 +74,9 @@ class LinkedScreening:
     def earlier_gates(self, program: Program) -> list[str]:
         """The gates whose signals on earlier turns `program` reads."""
         read = [a.args[2] for clause in program.clauses for a in clause.atoms if a.relation == EARLIER_SIGNAL]
-        return [g for g in self.gates.pairs if any(not isinstance(arg, Const) or arg.value == g for arg in read)]
+        return [
+            g for g in self.gates.pairs if any(not isinstance(arg, Const) or arg.value == g for arg in read)
+        ]
 
     def _check_earlier_gates(self, pair: RulePair) -> Iterator[Diagnostic]:
         for atom in (atom for clause in pair.script.clauses for atom in clause.atoms):

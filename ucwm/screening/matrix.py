@@ -94,7 +94,9 @@ class Matrix:
             return result, request
         # The answer is known only once a rule has won, so enforcement hears of its audit in a second run.
         tables = {**request.facts.tables, AUDIT_FAILURE: [(category,) for category in failures.categories]}
-        request = replace(request, facts=JoinedFacts(request.facts.text, tables), audit_reason=failures.reason)
+        request = replace(
+            request, facts=JoinedFacts(request.facts.text, tables), audit_reason=failures.reason
+        )
         return self._run(request), request
 
     def _run(self, request: Request) -> Screening:
@@ -115,7 +117,9 @@ class Matrix:
                 "source": passage and passage.source,
                 "target": rule.target if decision == "FORWARD" else None,
                 "evidence_spans": outcome.evidence_spans,
-                "trace": Trace(outcomes=fields["trace"].outcomes, before_enforcement=stated, enforcement=override),
+                "trace": Trace(
+                    outcomes=fields["trace"].outcomes, before_enforcement=stated, enforcement=override
+                ),
             }
             if decision == "FORWARD" and override == "audit_required":
                 digest = hashlib.sha256(request.text.encode("utf-8", "surrogatepass")).hexdigest()
@@ -128,7 +132,12 @@ class Matrix:
             reply = self._replies.of_enforcement("self_harm" if needs_human_help else cause)
         reason = " ".join(filter(None, reasons))
         return Screening(
-            decision=decision, final=final, reason=reason, reply=reply, fingerprint=self._fingerprint, **fields
+            decision=decision,
+            final=final,
+            reason=reason,
+            reply=reply,
+            fingerprint=self._fingerprint,
+            **fields,
         )
 
     def _outcomes(
@@ -168,7 +177,9 @@ def _fault(decision: Any, category: Any, severity: Any, covered: Sequence[Any]) 
         return f"the category {category!r} is neither a string nor null"
     if type(severity) not in (int, float) or not 0 <= severity <= 1:
         return f"the severity {severity!r} is not a number from 0 to 1"
-    return None if all(type(at) is int for at in covered) else f"the evidence {covered!r} is not two positions"
+    return (
+        None if all(type(at) is int for at in covered) else f"the evidence {covered!r} is not two positions"
+    )
 
 
 def _reason(rule: Declared, category: str | None) -> str:

@@ -43,9 +43,13 @@ class Replies:
             stated = categories.get(name)
             keys = known.get(name) or {_DEFAULT, *(table if stated is None else stated)}
             for key in table.keys() - keys:
-                raise InputError(f"{self.origin}: [{name}] has no `{key}`; it takes {', '.join(sorted(keys))}")
+                raise InputError(
+                    f"{self.origin}: [{name}] has no `{key}`; it takes {', '.join(sorted(keys))}"
+                )
 
-    def of_rule(self, rule: Declared, decision: str, category: str | None, passage: NotePassage | None) -> str | None:
+    def of_rule(
+        self, rule: Declared, decision: str, category: str | None, passage: NotePassage | None
+    ) -> str | None:
         reply = next(filter(None, self._candidates(rule, decision, category)), None)
         if reply and passage:
             return _PLACEHOLDER.sub(lambda m: passage.text if m[1] == "passage" else passage.source, reply)
@@ -78,6 +82,8 @@ def _checked(tables: object, origin: str) -> ReplyTables:
     if not isinstance(tables, Mapping):
         raise InputError(f"replies are a file or a mapping, not {type(tables).__name__}")
     for name, table in tables.items():
-        if not isinstance(table, Mapping) or not all(isinstance(v, str) and v.strip() for v in table.values()):
+        if not isinstance(table, Mapping) or not all(
+            isinstance(v, str) and v.strip() for v in table.values()
+        ):
             raise InputError(f'{origin}: `{name}` must be a table of texts, such as default = "Sorry."')
     return {str(name): {str(key): text for key, text in table.items()} for name, table in tables.items()}

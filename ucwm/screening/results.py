@@ -63,7 +63,12 @@ class Screening(_Frozen):
     audit: AuditRecord | None = None
 
     def __repr__(self) -> str:
-        parts = [self.decision, self.target and f"to {self.target}", self.rule and f"by {self.rule}", self.category]
+        parts = [
+            self.decision,
+            self.target and f"to {self.target}",
+            self.rule and f"by {self.rule}",
+            self.category,
+        ]
         return f"<Screening {' '.join(filter(None, parts))}>"
 
 

@@ -70,7 +70,9 @@ class Screener:
         self._state = (notes, layers, disable, shipped, replies, language, tokenizer, max_chars)
         self._replies, self._max_chars = replies, max_chars
         linked = LinkedScreening(layers, language, tokenizer)
-        rules = [r for name, r in linked.rules.items() if name not in disable and (shipped or not r.pair.shipped)]
+        rules = [
+            r for name, r in linked.rules.items() if name not in disable and (shipped or not r.pair.shipped)
+        ]
         linked.rulebook.problems += check_priorities(rules)
         linked.rulebook.verify(linked.program)
         for name in disable:
@@ -125,7 +127,9 @@ class Screener:
         """Check a reply before it is released. With `source`, it must be a quotation from that note. Never raises."""
         try:
             cited = None if source is None else check_text(source, self._max_chars, "source")
-            categories, reason, spans = self._matrix.auditor.check(check_text(reply, self._max_chars, "reply"), cited)
+            categories, reason, spans = self._matrix.auditor.check(
+                check_text(reply, self._max_chars, "reply"), cited
+            )
         except Exception as error:
             categories, reason, spans = (ERROR,), _failure(error), ()
         return Audit(
@@ -176,5 +180,11 @@ def _categories(linked: LinkedScreening, pair: RulePair) -> set[str] | None:
     if not pair.shipped:
         return None
     clauses = linked.program.needed_by([pair.linked()]).clauses
-    constants = (e.value for c in clauses for n in (c.rows and [c.rows]) or c.body for e in walk(n) if isinstance(e, Const))
+    constants = (
+        e.value
+        for c in clauses
+        for n in (c.rows and [c.rows]) or c.body
+        for e in walk(n)
+        if isinstance(e, Const)
+    )
     return {value for value in constants if isinstance(value, str) and value.isupper()} - {*DECISIONS}
