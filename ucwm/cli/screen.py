@@ -100,7 +100,7 @@ def screen(
     output = None if str(output) == "-" else output
     sources = find_sources(paths, column, file_format, encoding, output)
     request = "" if paths else options.read_text(text, file, encoding)
-    turns = history and _parse_json(options.read_text(None, history, encoding), str(history))
+    turns = _parse_json(options.read_text(None, history, encoding), str(history)) if history else None
     off = [name.strip() for value in disable for name in value.split(",")]
     screener = Screener(
         knowledge, folders, disable=off, shipped=not no_shipped, replies=replies, language=language

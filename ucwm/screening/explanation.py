@@ -1,5 +1,6 @@
 """Why a request got its decision: the deciding rule's proof, and why each rule before it did not decide."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, ConfigDict
@@ -75,8 +76,29 @@ class MatrixExplainer:
             holds=decides,
             english=f"{outcome.rule} {'decides' if decides else 'does not decide'}.",
             relation=relation,
-            children=tuple(proofs or account.why_not(relation)),
+            children=tuple(proofs or _nearest(account.why_not(relation))),
         )
+
+
+def _nearest(steps: Sequence[Step]) -> list[Step]:
+    """Shorten failed attempts: what is missing is opened up only where the text came part of the way."""
+    kept = []
+    for step in steps:
+        if step.kind == "failed" and not step.datalog.startswith("not "):
+            inside = step.children if _came_near(step) else ()
+            near = [each for each in inside if each.kind != "attempt" or _came_near(each)]
+            kept.append(step.model_copy(update={"children": tuple(_nearest(near))}))
+        elif step.kind == "attempt" and len(step.children) == 1:
+            kept += _nearest(step.children)
+        elif step.kind == "attempt":
+            kept.append(step.model_copy(update={"children": tuple(_nearest(step.children))}))
+        else:
+            kept.append(step)
+    return list({str(step): step for step in kept}.values())
+
+
+def _came_near(step: Step) -> bool:
+    return any(each.holds for each in step.walk())
 
 
 def explained(result: Screening, children: list[Step]) -> ScreeningExplanation:

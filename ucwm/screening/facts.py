@@ -46,7 +46,7 @@ class JoinedFacts:
     def extent(self, selector: str) -> Extent | None:
         return self._holder(selector).extent(selector)
 
-    def rows(self, selector: str, within: Extent | None = None) -> Sequence[Row]:
+    def rows(self, selector: str, within: Sequence[Extent] | None = None) -> Sequence[Row]:
         return self._holder(selector).rows(selector, within)
 
     def _holder(self, selector: str) -> Facts:

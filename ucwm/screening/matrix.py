@@ -143,7 +143,7 @@ class Matrix:
     def _outcomes(
         self, request: Request, findings: Iterable[Sequence[Any]], leading: Iterable[Sequence[Any]]
     ) -> dict[str, Outcome]:
-        ranges: dict[tuple[str, str, str | None], list[Sequence[int]]] = {}
+        ranges: dict[tuple[str, str, str | None], list[list[int]]] = {}
         for name, decision, category, severity, *covered in findings:
             if problem := _fault(decision, category, severity, covered):
                 raise self._bad_result(name, problem)
