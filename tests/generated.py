@@ -125,9 +125,13 @@ def gates(seed, count):
     return scripts, [rule(script, name, KEYWORDS * (name == "g0")) for name, script in scripts.items()]
 
 
+def literal(value):
+    return json.dumps(value, ensure_ascii=False).replace('"', "'")
+
+
 def plain_cozo(script, facts):
-    """The rows of `script`, exactly as written, over every fact."""
-    used = [name for name in RELATIONS if re.search(rf"\b{name}\[", script)]
+    """The rows of `script`, exactly as written, over every fact if any are given."""
+    used = [name for name in RELATIONS if facts and re.search(rf"\b{name}\[", script)]
     tables = "".join(f"{name}[{', '.join(RELATIONS[name].columns)}] <- ${name};\n" for name in used)
     with closing(Client("mem", dataframe=False)) as client:
         params = json.loads(json.dumps({name: facts[name] for name in used}))

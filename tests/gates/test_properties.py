@@ -1,0 +1,102 @@
+"""Equivalences of the shipped gates, over their own examples and over generated text."""
+
+import random
+import unicodedata
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests import generated
+from ucwm.datalog.database import Database
+from ucwm.datalog.program import qualified
+from ucwm.datalog.writer import plain_script
+
+
+@pytest.fixture(scope="module")
+def examples(engine):
+    return sorted({each.text for pair in engine._rulebook.pairs for each in pair.translation.examples})
+
+
+@pytest.fixture(scope="module")
+def texts(examples):
+    """Examples, pairs of them, and their words shuffled."""
+    rng = random.Random(0)
+    words = [word for text in examples for word in text.split()]
+    pairs = [" ".join(rng.sample(examples, 2)) for _ in range(40)]
+    return ["", *rng.sample(examples, 40), *pairs, *(" ".join(rng.choices(words, k=20)) for _ in range(40))]
+
+
+def test_a_batch_equals_single_calls(engine, texts, examples):
+    assert list(engine.evaluate_many(texts + examples)) == [
+        engine.evaluate(text) for text in texts + examples
+    ]
+
+
+def test_a_gate_alone_equals_the_gate_among_others(engine, texts):
+    for text in texts[::2]:
+        together = engine.evaluate(text)
+        assert {gate_id: engine.evaluate(text, [gate_id])[gate_id] for gate_id in together} == together
+
+
+def test_optimised_equals_the_linked_script_in_plain_cozo(engine, texts):
+    for gate_id in engine.gate_ids:
+        program, namespace = engine._gates.alone([gate_id])
+        own = [each.text for each in engine._gates.pairs[gate_id].translation.examples]
+        for text in [" ".join(own), *texts[-50::5]]:
+            facts = engine._reader.read(text)
+            script = "".join(
+                piece for piece, _ in plain_script(program, qualified(namespace, "verdict"), facts)
+            )
+            verdicts = engine._evaluator([gate_id]).query.run(facts)[0]
+            assert generated.plain_cozo(script, None) == verdicts, (gate_id, text)
+
+
+def test_a_text_takes_one_query(engine, texts, monkeypatch):
+    """A script that Cozo refused would be tried again the long way, and give no other sign."""
+    engine.evaluate("Warm up.")
+    calls = []
+    run = Database.run
+    monkeypatch.setattr(Database, "run", lambda *args: calls.append(1) or run(*args))
+    for text in texts:
+        calls.clear()
+        engine.evaluate(text)
+        assert len(calls) <= 1
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(
+        st.text(st.characters(), max_size=4) | st.sampled_from(["not ", "Ana", " gave ", "2", "\r\n", "é"])
+    ),
+    st.data(),
+)
+def test_every_span_slices_back_and_lies_in_the_range_asked_for(engine, pieces, data):
+    text = "".join(pieces)
+    start = data.draw(st.integers(0, len(text)))
+    end = data.draw(st.integers(start, len(text)))
+    signals = engine.evaluate(text, span_start=start, span_end=end)
+    assert signals.activated == engine.evaluate(text[start:end]).activated
+    for signal in signals.values():
+        edges = [start, *(edge for span in signal.evidence_spans for edge in (span.start, span.end)), end]
+        assert edges == sorted(edges)
+        assert all(text[span.start : span.end] == span.text for span in signal.evidence_spans)
+
+
+TYPINGS = {
+    "curly apostrophes": lambda text: text.replace("'", "’"),
+    "no-break spaces": lambda text: text.replace(" ", "\u00a0"),
+    "soft hyphens": lambda text: text.replace("ea", "e\u00ada").replace("ou", "o\u00adu"),
+    "decomposed accents": lambda text: unicodedata.normalize("NFD", text),
+    "full-width digits": lambda text: text.translate({48 + i: 0xFF10 + i for i in range(10)}),
+    "CRLF": lambda text: text.replace("\n", "\r\n") + "\r\n",
+    "a byte-order mark": lambda text: "\ufeff" + text,
+}
+
+
+@pytest.mark.parametrize("typing", TYPINGS)
+def test_text_as_people_type_it_fires_the_same_gates(engine, examples, typing):
+    examples = [*examples, "José didn't visit the café in São Paulo."]
+    typed = engine.evaluate_many(map(TYPINGS[typing], examples))
+    for text, clean, signals in zip(examples, engine.evaluate_many(examples), typed, strict=True):
+        assert signals.activated == clean.activated, text

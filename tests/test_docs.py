@@ -1,0 +1,68 @@
+"""Every example in the docs runs, page by page, in a scratch folder."""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(
+    r'^(?P<fence>`{3,})(?P<kind>\w*)(?: title="(?P<path>[^"]+)")?\n(?P<body>.*?)^(?P=fence)$', re.M | re.S
+)
+COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.M)
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def run_console(body):
+    env = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "PYTHONPATH": str(ROOT),
+    }
+    for command, expected in COMMAND.findall(body):
+        done = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", command],
+            env=env,
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        status = re.search(r"# exit (\d+)$", command)
+        assert done.returncode == (int(status[1]) if status else 0), f"{command}\n{done.stdout}"
+        assert doctest.OutputChecker().check_output(expected, done.stdout, FLAGS), f"{command}\n{done.stdout}"
+
+
+def run_session(body, names, page):
+    test = doctest.DocTestParser().get_doctest(body, names, page.name, str(page), 0)
+    report = []
+    assert (
+        not doctest.DocTestRunner(optionflags=FLAGS).run(test, out=report.append, clear_globs=False).failed
+    ), "".join(report)
+    names.update(test.globs)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run_and_links_lead_somewhere(page, write, monkeypatch):
+    text = page.read_text("utf-8")
+    monkeypatch.chdir(write({}))
+    names = {"__name__": "__main__"}
+    for block in BLOCK.finditer(text):
+        if block["path"]:
+            write({block["path"]: block["body"]})
+        elif block["kind"] == "console":
+            run_console(block["body"])
+        elif block["kind"] == "pycon":
+            run_session(block["body"], names, page)
+        elif block["kind"] == "python":
+            exec(block["body"], names)
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", BLOCK.sub("", text)):
+        assert (page.parent / target).exists(), target
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []

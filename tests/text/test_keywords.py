@@ -1,0 +1,81 @@
+import pytest
+
+from ucwm.diagnostics import Source
+from ucwm.text.facts import FactReader
+from ucwm.text.keywords import Keywords
+
+
+def matches(text, shipped, users="", name="a"):
+    problems = []
+    keywords = Keywords([Source("shipped.toml", shipped)], [Source("mine.toml", users)], problems)
+    assert not [problem for problem in problems if problem.severity == "error"]
+    facts = FactReader(keywords, "en", None, ["keyword"]).read(text)
+    offsets = facts.offsets()
+    return [text[offsets[2 * a] : offsets[2 * b - 1]] for a, b in sorted(set(facts.rows(f"keyword:{name}")))]
+
+
+@pytest.mark.parametrize(
+    ("table", "text", "found"),
+    [
+        ("words = ['give', 'Hand over']", "Gave, HANDED\r\nover, forgive", ["Gave", "HANDED\r\nover"]),
+        ("words = ['due', 'due to']", "due to", ["due", "due to"]),
+        ("exact = ['give']", "Give gave", ["Give"]),
+        ("cased = ['May', 'New York']", "may May new York New York", ["May", "New York"]),
+        (
+            "words = [\"can't\", 'e-mail', 'café']",
+            "can’t E-mail cafe\u0301",
+            ["can’t", "E-mail", "cafe\u0301"],
+        ),
+        ("shapes = ['\\w+ing']\nexcept = ['thing']", "thing Singing ingot", ["Singing"]),
+        ("patterns = ['[A-Z]{2}-\\d{5}']", "AB-12345 AB-123456 CAB-12345 ab-12345", ["AB-12345"]),
+        ("patterns = ['[A-Z]{2}-\\d{5}']\nrequires = '\\d'", "🦊 AB‑１２３４５", ["AB‑１２３４５"]),
+        ("patterns = ['ab|abc']", "abc", ["abc"]),
+        ("patterns = ['(?m)x$', ' y ', 'z*']", "x\r\n y ", ["x", "y"]),
+        (
+            "include = ['b']\nremove = ['fig']\n[b]\nwords = ['fig', 'plum']\ninclude = ['a']",
+            "figs plums",
+            ["plums"],
+        ),
+    ],
+)
+def test_entries(table, text, found):
+    assert matches(text, f"[a]\n{table}") == found
+
+
+def test_users_add_and_remove_words_and_phrases():
+    shipped = "[a]\nwords = ['give', 'gave', 'pass on', 'lend']\nremove = ['sell']\n[b]\ninclude = ['a']"
+    users = "[a]\nadd = ['sell']\nremove = ['Give', 'pass on']"
+    for name in "ab":
+        assert matches("gave sold passed on lent", shipped, users, name) == ["sold", "lent"]
+
+
+def test_a_users_class_extends_a_public_class_and_hides_a_private_one():
+    users = "a.words = ['plum']"
+    assert matches("fig plum", "[a]\npublic = true\nwords = ['fig']", users) == ["fig", "plum"]
+    private = "a.words = ['fig']\nb.include = ['a']"
+    assert [matches("fig plum", private, users, name) for name in ("a", "b", "ucwm/a")] == [
+        ["plum"],
+        ["fig"],
+        ["fig"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("table", "message", "at"),
+    [
+        ("[a]\nwords = [fig]", "invalid TOML", "2:10"),
+        ("a = ['fig']", "`a` is not a class", "1:1"),
+        ("[a]\nword = ['fig']", "unknown key `word`", "2:1"),
+        ("[a]\nwords = 'fig'", "must be a list of strings", "2:1"),
+        ("[a]\nwords = ['']", "no empty entry", "2:1"),
+        ("[a]\npatterns = ['(x']", "invalid pattern", "2:14"),
+        ("[a]\ninclude = ['zz']", "unknown keyword class `zz`", "2:13"),
+        ("[a]\nadd = ['fig']", "there is no class `a` to change", "1:1"),
+    ],
+)
+def test_a_bad_table_is_reported_at_its_place(table, message, at):
+    problems = []
+    Keywords([], [Source("mine.toml", table)], problems)
+    (problem,) = problems
+    assert message in problem.message
+    assert str(problem.place) == f"mine.toml:{at}"
