@@ -26,6 +26,7 @@ PATTERNS = [
 
 class Cost(NamedTuple):
     seconds: float
+    cpu_seconds: float
     megabytes: float
     """The peak resident size of the largest process."""
 
@@ -48,7 +49,8 @@ def measure(corpus, workers):
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         sys.exit(f"ucwm batch ended with status {process.returncode}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes)
 
 
 def main(rows=100_000):
@@ -56,11 +58,12 @@ def main(rows=100_000):
         corpora = {count: write_corpus(Path(folder, f"{count}.txt"), count) for count in (rows // 10, rows)}
         measure(write_corpus(Path(folder, "warm.txt"), 10), 1)
         costs = {}
-        print("     rows  workers  seconds  rows/s  peak MB")
+        print("     rows  workers  seconds  CPU seconds  rows/s  peak MB")
         for count, corpus in corpora.items():
             for workers in (1, 2):
-                seconds, megabytes = costs[count, workers] = measure(corpus, workers)
-                print(f"{count:9,}  {workers:7}  {seconds:7.1f}  {count / seconds:6,.0f}  {megabytes:7.0f}")
+                seconds, cpu, megabytes = costs[count, workers] = measure(corpus, workers)
+                rate = count / seconds
+                print(f"{count:9,}  {workers:7}  {seconds:7.1f}  {cpu:11.1f}  {rate:6,.0f}  {megabytes:7.0f}")
 
     print(f"\nTwo workers against one: {costs[rows, 1].seconds / costs[rows, 2].seconds:.2f} times as fast")
     for workers in (1, 2):

@@ -44,7 +44,7 @@ def map_on_ray(
         pieces = (
             ray.data.from_items(files, override_num_blocks=len(files))
             # Readers reserve no processor, or actors that took them all would wait for ever.
-            .flat_map(_read, num_cpus=0, compute=ray.data.TaskPoolStrategy(size=_READERS))
+            .flat_map(_read, num_cpus=0, compute=ray.data.TaskPoolStrategy(size=min(_READERS, len(files))))
             .map_batches(
                 GateActor,
                 fn_constructor_args=(pickle.dumps(job),),
@@ -115,6 +115,8 @@ def _kept_to_this_machine() -> Iterator[None]:
         # unless it finds a cluster file in its home folder.
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
         settings = {
+            "RAY_worker_niceness": "0",  # By default, any other busy program starves the actors.
+            "RAY_BACKEND_LOG_LEVEL": os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal"),
             "HOME": home,
             "PYTHONUSERBASE": site.getuserbase(),
             "RAY_USAGE_STATS_ENABLED": "0",
