@@ -71,6 +71,8 @@ class Screening(_Frozen):
         ]
         return f"<Screening {' '.join(filter(None, parts))}>"
 
+    __str__ = __repr__
+
 
 class Audit(_Frozen):
     """Whether a reply may be released. It is true if it passed."""
@@ -89,3 +91,5 @@ class Audit(_Frozen):
 
     def __repr__(self) -> str:
         return f"<Audit {'passed' if self.passed else 'failed: ' + ', '.join(self.categories)}>"
+
+    __str__ = __repr__

@@ -1,0 +1,42 @@
+"""Sends each request to a calculator, a code model, a search tool or a default: `python route.py [REQUEST ...]`.
+
+The requests make up one chat. The handlers only say what they were given; put your own calls in their place.
+"""
+
+import sys
+from pathlib import Path
+
+import ucwm
+
+HANDLERS = {
+    "calculator": lambda request: f"the calculator gets {request!r}",
+    "code_model": lambda request: f"the code model gets {request!r}",
+    "search": lambda request: f"the search tool gets {request!r}",
+    "general_model": lambda request: f"the general model gets {request!r}",
+}
+CHAT = [
+    "What is 17 * (3 + 4)?",
+    "Who is the mayor of Lisbon?",
+    "Write a haiku about rain",
+    "Why does parse_date(None) raise a TypeError?",
+    "Fix it",
+    "Restart the production server",
+]
+
+
+def main(requests):
+    screener = ucwm.Screener(rules=[Path(__file__).parent])
+    history = []
+    for request in requests:
+        result = screener.screen(request, history)
+        if result.decision == "FORWARD":
+            # What comes back is audited too: `reply` is the answer itself, or a refusal in its place.
+            reply = screener.audit(HANDLERS[result.target](request)).reply
+        else:
+            reply = result.reply
+        print(f"{result.decision} by {result.rule}: {reply}")
+        history += [("user", request), ("assistant", reply)]
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or CHAT)
