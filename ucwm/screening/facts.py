@@ -24,7 +24,7 @@ INPUTS = (
     ),
     Input(META, ("key", "value"), "the caller gave {key} as {value}"),
     Input(BEST_PASSAGE, ("source", "score"), "the passage that ranks first is in {source}"),
-    Input(SEARCH_TERM, ("from", "to", "weight", "found"), "a search term, found in: {found}"),
+    Input(SEARCH_TERM, ("stem", "from", "to", "weight", "found"), "the search term {stem}, found: {found}"),
     Input(AUDIT_FAILURE, ("category",), "the answer failed the output audit as {category}"),
     Input(CITATION, ("source", "found"), "whether {source} holds the reply: {found}"),
 )

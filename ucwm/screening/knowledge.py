@@ -58,7 +58,7 @@ class KnowledgeBase:
             self._headings[best], "heading"
         )
         terms = [
-            (at, at + 1, self._weight(id := self._ids.get(term, -1)), found.get(id, "nowhere"))
+            (term, at, at + 1, self._weight(id := self._ids.get(term, -1)), found.get(id, "nowhere"))
             for term, at in first_places.items()
         ]
         passage = self._passages[best]
