@@ -134,7 +134,10 @@ class Account:
         about["english"] = self._meaning(relation, row)
         support, first = self.derivations.support(relation, row), self._program.rules[relation][0]
         if support and not first.aggregated:
-            return self._apply(support[0], about, depth)
+            step = self._apply(support[0], about, depth)
+            # What the linker wrote to join two files is no step of anyone's argument.
+            is_glue = len(step.children) == 1 and self._explainer.rulebook.owner(relation) is None
+            return step.children[0] if is_glue else step
         shown = [] if depth >= _MAX_DEPTH else list(support or ())[:_MAX_CONTRIBUTORS]
         children = [
             self._apply(each, self._about(relation, each.head) | {"english": "From:"}, depth + 1)

@@ -6,17 +6,20 @@ import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from ucwm.datalog.program import Input, key_of
+from ucwm.datalog.syntax import constant
 from ucwm.diagnostics import Diagnostic, Source, did_you_mean
 from ucwm.errors import InputError
 from ucwm.rules.folders import KEYWORDS, RuleFolder
 from ucwm.rules.rulebook import ENGINE, LIBRARY, Rulebook, RulePair
 from ucwm.text.facts import FactReader
+from ucwm.text.forms import tidy
 from ucwm.text.keywords import Keywords
 from ucwm.text.relations import FACTS_VERSION, KEYWORD_RELATIONS, RELATIONS
-from ucwm.text.tokenizer import Tokenizer
+from ucwm.text.tokenizer import Tokenizer, split
 
 _EVERY_LANGUAGE = "common"
 _REFERENCE_LANGUAGE = "en"
+_ONE_WORD = ("token", "word", "lemma", "context_word")
 
 
 class TextRulebook(Rulebook):
@@ -110,6 +113,13 @@ class TextRulebook(Rulebook):
                     or f"add `[{key}]` to a table in {KEYWORDS}/{self.language}/"
                 )
                 yield Diagnostic("unknown-class", f"unknown keyword class `{key}`", place, advice)
+            elif atom.relation in _ONE_WORD and self.tokenizer is None:
+                if len(split(key)) != 3:
+                    advice = "a phrase goes in a keyword class; `ucwm facts` shows the tokens of a text"
+                    yield Diagnostic("never-matches", f"{atom.args[0]} is not one token", place, advice)
+                elif atom.relation != "token" and key != (normal := tidy(key).casefold()):
+                    message = f"`{atom.relation}` holds normalised text, so this never matches"
+                    yield Diagnostic("never-matches", message, place, f"write {constant(normal)}")
 
 
 def _identify(tokenizer: Tokenizer | None) -> str | None:

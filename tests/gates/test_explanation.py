@@ -1,0 +1,108 @@
+import json
+
+import pytest
+
+import ucwm
+
+DATALOG = """fruit[from, to] := keyword['fruit', from, to];
+counted[from, to] := value[from, at, amount], amount > 1, fruit[at, to], not capitalized[at, to];
+veto[from, to] := word['fig', from, at], word['leaf', at, to];
+?[confidence, from, to] := fruit[from, to], confidence = 0.6;
+?[confidence, from, to] := counted[from, to], confidence = 0.9;
+"""
+ENGLISH = """# has_fruit
+## Rules
+- `fruit`: A fruit.
+- `counted`: Several of a fruit.
+- `veto`: A fig leaf.
+## Confidence
+| 0.6 | A fruit is named. |
+| 0.9 | A fruit is counted. |
+"""
+
+
+@pytest.fixture(scope="module")
+def explain():
+    engine = ucwm.Engine(
+        [ucwm.Rule(DATALOG, ENGLISH, "[fruit]\ndoc = 'A fruit word.'\nwords = ['fig', 'plum', '<b>']")]
+    )
+    return lambda text, **options: engine.explain("has_fruit", text, **options)
+
+
+def test_why(explain):
+    assert str(explain("Buy 2 figs.")) == (
+        "✓ has_fruit fires, with confidence 0.90. The best of 2 pieces of evidence:\n"
+        "└─ ✓ “2 figs” A fruit is counted.  ?[0.9, 1, 3]  has_fruit.cozo:5\n"
+        "   └─ ✓ “2 figs” Several of a fruit.  counted[1, 3]  has_fruit.cozo:2\n"
+        "      ├─ ✓ “2” A number with the value 2.  value[1, 2, 2]\n"
+        "      ├─ ✓ Holds with amount = 2.  amount > 1\n"
+        "      ├─ ✓ “figs” A fruit.  fruit[2, 3]  has_fruit.cozo:1\n"
+        "      │  └─ ✓ “figs” A fruit word.  keyword['fruit', 2, 3]\n"
+        "      └─ ✓ “figs” Not so: a word with a capital first letter.  not capitalized[2, 3]"
+    )
+
+
+def test_why_not_says_how_far_each_clause_got_and_what_would_do(explain):
+    assert str(explain("Buy 2 hats.")) == (
+        "✗ has_fruit does not fire, with confidence 0.80.\n"
+        "├─ ✗ For 0.60: A fruit is named.  has_fruit.cozo:4\n"
+        "│  └─ ✗ Missing: a fruit. Such as: fig, plum, <b>.  fruit[_, _]\n"
+        "└─ ✗ For 0.90: A fruit is counted.  has_fruit.cozo:5\n"
+        "   └─ ✗ Missing: several of a fruit.  counted[_, _]\n"
+        "      ├─ ✓ “2” A number with the value 2.  value[1, 2, 2]\n"
+        "      ├─ ✓ Holds with amount = 2.  amount > 1\n"
+        "      └─ ✗ Missing at “hats”: a fruit. Such as: fig, plum, <b>.  fruit[2, _]"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("1 fig", "✗ Fails with amount = 1.  amount > 1"),
+        ("2 Figs", "✗ Ruled out by: a word with a capital first letter."),
+        ("fig 2", "✗ Missing at the end: a fruit."),
+    ],
+)
+def test_a_gate_that_fired_says_why_the_next_tier_did_not(explain, text, reason):
+    next_tier = str(explain(text).tree.children[-1])
+    assert next_tier.startswith("Why not the next tier, 0.90?")
+    assert reason in next_tier
+
+
+def test_a_veto_is_named(explain):
+    explanation = explain("a fig leaf")
+    assert explanation.proof is None
+    assert "“fig” would give 0.60, but a veto rules it out.\n│  └─ ✓ “fig leaf” A fig leaf." in str(
+        explanation
+    )
+
+
+def test_spans_point_into_the_whole_text_and_clauses_are_counted(explain):
+    explanation = explain("plum 🦊 fig fig", span_start=5)
+    assert explanation.proof.span == ucwm.Span(start=7, end=10, text="fig")
+    assert [(hit.line, hit.confidence, hit.count) for hit in explanation.clauses] == [(4, 0.6, 2)]
+    assert DATALOG[explanation.proof.location.start :].startswith("?[confidence, from, to] := fruit")
+
+
+def test_long_text_shows_one_proof_and_a_count(explain):
+    shown = str(explain("2 figs " * 2000))
+    assert "The best of 4,000 pieces of evidence" in shown
+    assert len(shown.splitlines()) < 10
+
+
+def test_users_text_stays_text(explain):
+    assert "<b>" not in explain("<b>")._repr_html_()
+    assert "“&lt;b&gt;”" in explain("<b>")._repr_html_()
+    assert "\x1b" not in str(explain("2 \x1b[31m figs"))
+    assert json.loads(json.dumps(explain("2 \ud800").model_dump()))["signal"]["activated"] is False
+
+
+def test_every_gate_explains_itself_on_real_text(engine, shared_data):
+    for gate_id in engine.gate_ids:
+        for line in (shared_data / "gates" / f"{gate_id}.jsonl").read_text("utf-8").splitlines()[::20]:
+            explanation = engine.explain(gate_id, json.loads(line)["text"])
+            assert explanation.tree.children
+            assert (explanation.proof and explanation.proof.row[0]) == (
+                (explanation.signal.activated and explanation.signal.confidence) or None
+            )
+            assert "The rule `" not in str(explanation)  # Every step has its English.
