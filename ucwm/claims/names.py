@@ -19,8 +19,9 @@ _IN_PROSE = regex.compile(
       (?<!`)(?P<fence>`++) .*? (?<!`)(?P=fence)(?!`)
     | :// \S*
     | \b(?i: doi: | mailto: | www\. | 10\.\d{{4,9}}/ ) \S+
-    | (?<![\p{{LC}}\p{{M}}\d:] | [\p{{LC}}\d][._-] | [\p{{LC}}\d][_-]{{2}}) (?! (?i:localhost):\d+\b )
+    | (?<![\p{{LC}}\p{{M}}\d:] | [\p{{LC}}\d][._-]) (?! (?i:localhost):\d+\b )
       (?P<curie> {_PREFIX} : [\p{{L}}\d] (?: \w | -(?!-) | \.(?!\.) | [/\#](?!{_PREFIX}:\w) )*+ ) (?!:\w)
+    | {_PREFIX}  # Any other word is passed over whole, which keeps the search linear.
     """,
     regex.VERBOSE | regex.DOTALL,
 )

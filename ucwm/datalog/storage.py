@@ -62,10 +62,14 @@ class Change(NamedTuple):
 class Store(Database):
     """An open file. As a `Database`, it runs read-only scripts over what is stored."""
 
-    def __init__(self, client: Any) -> None:
-        super().__init__(client)
+    def __init__(self, path: Path) -> None:
+        require_threads()
+        self._path = path.absolute()
         self._handed_over: list[list[list[Any]]] = []
-        client.register_fixed_rule(_ROLL_BACK, 1, _roll_back_into(self._handed_over))
+        super().__init__(self._connect())
+
+    def close(self) -> None:
+        self._client.close()
 
     def scan(self, table: Table) -> list[list[Any]]:
         columns = ", ".join(table.columns)
@@ -95,6 +99,17 @@ class Store(Database):
             if _FROM_STORAGE.search(cause := _cause(error)):
                 raise _storage_error(cause) from None
             raise
+        except BaseException as error:
+            if _is_panic(error) and not immutable:  # It has poisoned the connection's lock.
+                self.close()
+                self._client = self._connect()
+            raise
+
+    def _connect(self) -> Any:
+        with _blaming_the_file():
+            client = Client("sqlite", str(self._path), dataframe=False)
+        client.register_fixed_rule(_ROLL_BACK, 1, _roll_back_into(self._handed_over))
+        return client
 
     def _script(self, script: str, params: Mapping[str, object], immutable: bool = True) -> list[list[Any]]:
         with _blaming_the_file():
@@ -126,12 +141,10 @@ def locked(path: Path) -> Iterator[None]:
         raise BusyError(f"another command has held its lock for {LOCK_SECONDS:g} seconds") from None
 
 
-@contextlib.contextmanager
-def opened(path: Path) -> Iterator[Store]:
+def opened(path: Path) -> contextlib.closing[Store]:
     if not path.stat().st_size:  # Cozo would take it for a new database, and write to it.
         raise StorageError("the file is empty")
-    with _connected(path) as store:
-        yield store
+    return contextlib.closing(Store(path))
 
 
 def create(path: Path, tables: Iterable[Table], contents: Iterable[Change]) -> None:
@@ -140,19 +153,10 @@ def create(path: Path, tables: Iterable[Table], contents: Iterable[Change]) -> N
     # A journal without its database would be played into the new one.
     for leftover in (draft, Path(f"{draft}-journal"), Path(f"{path}-journal")):
         leftover.unlink(missing_ok=True)
-    with _connected(draft) as store:
+    with contextlib.closing(Store(draft)) as store:
         store._script("".join(f"{{:create {table.schema}}}" for table in tables), {}, immutable=False)
         store.write(contents)
     os.replace(draft, path)
-
-
-@contextlib.contextmanager
-def _connected(path: Path) -> Iterator[Store]:
-    require_threads()
-    with _blaming_the_file():
-        client = Client("sqlite", str(path.absolute()), dataframe=False)
-    with contextlib.closing(client):
-        yield Store(client)
 
 
 def _writes(changes: Iterable[Change]) -> tuple[str, dict[str, object]]:
@@ -186,9 +190,13 @@ def _blaming_the_file() -> Iterator[None]:
     except UcwmError:
         raise
     except BaseException as error:
-        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+        if not isinstance(error, Exception) and not _is_panic(error):
             raise
         raise _storage_error(_cause(error)) from None
+
+
+def _is_panic(error: BaseException) -> bool:
+    return type(error).__name__ == "PanicException"
 
 
 def _cause(error: BaseException) -> str:
