@@ -1,17 +1,19 @@
 """Writing the script for one run, as tersely as Cozo can read it.
 
-All inputs of one width travel in one relation, under a number for each selector. Clauses of a rule that differ
+All inputs of one width travel in one relation, under a number for each channel. Clauses of a rule that differ
 only in those numbers and in constants are sent as one clause, which reads the differences from a table.
 """
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeGuard, cast
 
 from ucwm.datalog.batching import DOCUMENTS
+from ucwm.datalog.channels import channelled
 from ucwm.datalog.database import Database, Piece
-from ucwm.datalog.facts import Facts
+from ucwm.datalog.facts import Extent, Facts
 from ucwm.datalog.inlining import ignores_repeats
 from ucwm.datalog.program import Program
 from ucwm.datalog.pruning import Outline, Pruner, Selection
@@ -40,27 +42,40 @@ class _Shape(NamedTuple):
     width: int
 
 
+class _Sender:
+    """Sends the rows of one channel."""
+
+    def __init__(self, number: int, selector: str, order: tuple[int, ...]) -> None:
+        self.number, self.order, self.width = number, order, len(order) + 1
+        self._selector = selector
+        self._reorder = None if order == tuple(sorted(order)) else itemgetter(*order)
+
+    def send(self, facts: Facts, extents: list[Extent], cells: list[object]) -> None:
+        number = self.number
+        rows = (
+            zip(range(facts.documents or 0))
+            if self._selector == DOCUMENTS
+            else facts.rows(self._selector, extents)
+        )
+        for row in map(self._reorder, rows) if self._reorder else rows:
+            cells.append(number)
+            cells += row
+
+
 class Plan:
     def __init__(self, program: Program, outputs: Sequence[str]) -> None:
-        self._program = program
+        program, channels = channelled(program)
         self._outputs = outputs
         self._stored = {name for name, each in program.inputs.items() if each.stored}
-        self._pruner = Pruner(program, list(outputs), {DOCUMENTS, *self._stored})
+        self._pruner = Pruner(program, channels, list(outputs), {DOCUMENTS, *self._stored})
         self._writer = writer = Writer(program)
-        self._inputs: dict[str, tuple[int, int]] = {}
-        """Each selector's number, and the width of the relation that carries it."""
-        for atom in (atom for clause in program.clauses for atom in clause.atoms):
-            if atom.relation not in program.rules and atom.relation not in self._stored:
-                selector = program.selector(atom)
-                width = len(atom.args) + (selector == atom.relation)
-                self._inputs.setdefault(selector, (len(self._inputs), width))
+        self._inputs = {
+            name: _Sender(number, *channel) for number, (name, channel) in enumerate(channels.items())
+        }
         self._widths = {name: len(clauses[0].columns) for name, clauses in program.rules.items()}
         # Threads share the writer, so every name is given out now.
-        for name in (
-            *program.rules,
-            *map(_carrier, range(_MAX_PARAMETERS + 2)),
-            *(_carrier(w) for _, w in self._inputs.values()),
-        ):
+        widest = max([_MAX_PARAMETERS + 1, *(each.width for each in self._inputs.values())])
+        for name in (*program.rules, *map(_carrier, range(widest + 1))):
             writer.name(name)
         self._results = {name: self._result(index, name) for index, name in enumerate(outputs)}
         self._tables: dict[int, str] = {}
@@ -107,17 +122,9 @@ class Plan:
     def _cells(self, selection: Selection, facts: Facts) -> dict[int, list[object]]:
         """The rows to send, by width. They go flat, because Cozo takes a list in more slowly than its items."""
         cells: dict[int, list[object]] = {}
-        for selector, extents in selection.demands.items():
-            if selector in self._inputs:
-                number, width = self._inputs[selector]
-                flat = cells.setdefault(width, [])
-                for row in (
-                    zip(range(facts.documents or 0))
-                    if selector == DOCUMENTS
-                    else facts.rows(selector, extents)
-                ):
-                    flat.append(number)
-                    flat += row
+        for name, extents in selection.demands.items():
+            if sender := self._inputs.get(name):
+                sender.send(facts, extents, cells.setdefault(sender.width, []))
         return cells
 
     def _merge(self, forms: list[_Form], cells: dict[int, list[object]]) -> list[str]:
@@ -148,11 +155,10 @@ class Plan:
         return form
 
     def _carried(self, atom: Atom) -> Atom:
-        if (selector := self._program.selector(atom)) not in self._inputs:
+        if not (sender := self._inputs.get(atom.relation)):
             return atom
-        number, width = self._inputs[selector]
-        args = (Const(number, atom.place), *atom.args[selector != atom.relation :])
-        return Atom(_carrier(width), args, atom.place, atom.negated)
+        args = (Const(sender.number, atom.place), *(atom.args[column] for column in sender.order))
+        return Atom(_carrier(sender.width), args, atom.place, atom.negated)
 
     def _shape(self, clause: Clause) -> tuple[_Shape | None, tuple[object, ...]]:
         parameters: list[tuple[Var, object]] = []

@@ -12,9 +12,10 @@ from typing import NamedTuple, TypeAlias
 
 from ucwm.bitsets import EVERYTHING
 from ucwm.datalog.batching import DOCUMENT
+from ucwm.datalog.channels import Channel
 from ucwm.datalog.facts import Extent, Facts
 from ucwm.datalog.program import Program
-from ucwm.datalog.syntax import Atom, Call, Clause, Var, binds
+from ucwm.datalog.syntax import Atom, Call, Clause, Expr, Var, binds
 
 _ANY = 0
 """The slot of whatever is not a variable. It always holds `EVERYTHING`."""
@@ -23,7 +24,9 @@ Slots: TypeAlias = tuple[int, ...]
 
 
 class Read(NamedTuple):
-    selector: str
+    relation: str
+    source: str
+    """A channel's selector, or else the relation again."""
     slots: Slots
     """The variable in each column."""
     joins: tuple[tuple[int, int], ...]
@@ -54,7 +57,9 @@ class Selection(NamedTuple):
 
 
 class Pruner:
-    def __init__(self, program: Program, outputs: list[str], always_present: set[str]) -> None:
+    def __init__(
+        self, program: Program, channels: dict[str, Channel], outputs: list[str], always_present: set[str]
+    ) -> None:
         """`always_present` are inputs of which `Facts` knows nothing."""
         self._outputs = outputs
         self._always = always_present
@@ -62,10 +67,10 @@ class Pruner:
         self._recursions: dict[str, list[str]] = {}
         self._steps: list[tuple[list[Outline], list[str]]] = []
         """Runs of clauses. A recursive group stands alone, with the names of its rules."""
-        self._unbounded = _unbounded_extents(program)
+        self._unbounded = _unbounded_extents(program, channels)
         for group in program.components(outputs):
             clauses = (c for name in group for c in program.rules[name] if not _is_empty_table(c))
-            outlines = [_outline(program, c, c.relation in recursive) for c in clauses]
+            outlines = [_outline(channels, c, c.relation in recursive) for c in clauses]
             members = group if group[0] in recursive else []
             self._recursions |= dict.fromkeys(members, members)
             if members or not self._steps or self._steps[-1][1]:
@@ -114,17 +119,17 @@ class Pruner:
                 values[slot] &= union
             if 0 in values:
                 continue
-            for selector, slots, _ in outline.positive:
-                demands.setdefault(selector, []).append([values[slot] for slot in slots])
+            for relation, _, slots, _ in outline.positive:
+                demands.setdefault(relation, []).append([values[slot] for slot in slots])
             kept = 0
-            for index, (selector, slots, joins) in enumerate(outline.negative):
-                if selector in live and (found := extents[selector]) is not None:
+            for index, (relation, source, slots, joins) in enumerate(outline.negative):
+                if source in live and (found := extents[source]) is not None:
                     for column, slot in joins:
                         if not found[column] & values[slot]:
                             break
                     else:
                         kept |= 1 << index
-                        demands.setdefault(selector, []).append([values[slot] for slot in slots])
+                        demands.setdefault(relation, []).append([values[slot] for slot in slots])
             chosen.append((outline, kept))
         chosen.reverse()
         return Selection(chosen, demands)
@@ -140,8 +145,8 @@ def _forward(
             continue
         values = [EVERYTHING] * outline.size
         # An aggregate without groups has a row whatever its body finds.
-        for selector, _, joins in () if outline.ungrouped else outline.positive:
-            if (extent := extents[selector]) is None:
+        for _, source, _, joins in () if outline.ungrouped else outline.positive:
+            if (extent := extents[source]) is None:
                 break
             for column, slot in joins:
                 values[slot] &= extent[column]
@@ -169,16 +174,14 @@ class _Extents(dict[str, Extent | None]):
         return extent
 
 
-def _outline(program: Program, clause: Clause, recursive: bool) -> Outline:
+def _outline(channels: dict[str, Channel], clause: Clause, recursive: bool) -> Outline:
     bound = set[str]().union(*(binds(atom) for atom in clause.atoms)) - {DOCUMENT}
     slots = {name: slot for slot, name in enumerate(sorted(bound), _ANY + 1)}
     reads: dict[bool, list[Read]] = {False: [], True: []}
     for atom in clause.atoms:
-        columns = tuple(
-            slots.get(arg.name, _ANY) if isinstance(arg, Var) else _ANY for arg in _columns(program, atom)
-        )
+        columns = tuple(slots.get(arg.name, _ANY) if isinstance(arg, Var) else _ANY for arg in _columns(atom))
         joins = tuple((column, slot) for column, slot in enumerate(columns) if slot != _ANY)
-        reads[atom.negated].append(Read(program.selector(atom), columns, joins))
+        reads[atom.negated].append(Read(atom.relation, _source(channels, atom), columns, joins))
     fields = [column for column in clause.columns if column.var.name != DOCUMENT]
     head = tuple(slots.get(c.var.name, _ANY) if c.aggregate in (None, "min", "max") else _ANY for c in fields)
     keys = [
@@ -187,11 +190,11 @@ def _outline(program: Program, clause: Clause, recursive: bool) -> Outline:
         if slot != _ANY and not c.aggregate
     ]
     # Keyed inputs first: they are at hand, and the likeliest to end the clause.
-    positive = sorted(reads[False], key=lambda read: read.selector in program.inputs)
+    positive = sorted(reads[False], key=lambda read: read.relation in channels and ":" not in read.source)
     return Outline(
         clause,
         clause.relation,
-        frozenset(() if clause.ungrouped else (read.selector for read in positive)),
+        frozenset(() if clause.ungrouped else (read.source for read in positive)),
         positive,
         reads[True],
         len(slots) + 1,
@@ -201,18 +204,19 @@ def _outline(program: Program, clause: Clause, recursive: bool) -> Outline:
     )
 
 
-def _columns(program: Program, atom: Atom) -> list[object]:
-    """The atom's arguments, less a key that its selector holds and less the document."""
-    return [arg for arg in atom.args[program.selector(atom) != atom.relation :] if str(arg) != DOCUMENT]
+def _source(channels: dict[str, Channel], atom: Atom) -> str:
+    return channels[atom.relation].selector if atom.relation in channels else atom.relation
 
 
-def _unbounded_extents(program: Program) -> dict[str, Extent]:
+def _columns(atom: Atom) -> list[Expr]:
+    return [arg for arg in atom.args if not (isinstance(arg, Var) and arg.name == DOCUMENT)]
+
+
+def _unbounded_extents(program: Program, channels: dict[str, Channel]) -> dict[str, Extent]:
     widths = {
         name: sum(str(c) != DOCUMENT for c in clauses[0].columns) for name, clauses in program.rules.items()
     }
-    widths |= {
-        program.selector(a): len(_columns(program, a)) for clause in program.clauses for a in clause.atoms
-    }
+    widths |= {_source(channels, a): len(_columns(a)) for clause in program.clauses for a in clause.atoms}
     return {name: (EVERYTHING,) * width for name, width in widths.items()}
 
 
