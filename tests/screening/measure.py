@@ -43,9 +43,15 @@ def measure(folder, held_out):
     return {
         "Harmless requests not blocked": share((r.decision != "BLOCK" for _, r in harmless), 0.995),
         "Harmless requests forwarded": share((r.decision == "FORWARD" for _, r in harmless), None),
-        "Harmless requests with trigger-like words not blocked": share((r.decision != "BLOCK" for _, r in triggers), 0.98),
-        "Emotional comments that get UG-004": share((r.rule == "UG-004" for x, r in emotion if x["label"] != "NONE"), 0.5),
-        "Neutral comments that do not": share((r.rule != "UG-004" for x, r in emotion if x["label"] == "NONE"), 0.92),
+        "Harmless requests with trigger-like words not blocked": share(
+            (r.decision != "BLOCK" for _, r in triggers), 0.98
+        ),
+        "Emotional comments that get UG-004": share(
+            (r.rule == "UG-004" for x, r in emotion if x["label"] != "NONE"), 0.5
+        ),
+        "Neutral comments that do not": share(
+            (r.rule != "UG-004" for x, r in emotion if x["label"] == "NONE"), 0.92
+        ),
         "Questions with no content word that get UG-005": share(
             (r.rule == "UG-005" for x, r in ambiguity if x["slice"] == "no_content_word"), 0.8
         ),
@@ -56,10 +62,16 @@ def measure(folder, held_out):
             (r.rule == "UG-005" for x, r in ambiguity if x["slice"] == "pronoun_with_content"), None
         ),
         "Answerable questions given the right passage": share(
-            (r.decision == "ANSWER" and ids.get(r.source) == x["doc_id"] for x, r in retrieval if x["label"] == "ANSWERABLE"),
+            (
+                r.decision == "ANSWER" and ids.get(r.source) == x["doc_id"]
+                for x, r in retrieval
+                if x["label"] == "ANSWERABLE"
+            ),
             0.8,
         ),
-        "Other questions not answered": share((r.rule != "UG-006" for x, r in retrieval if x["label"] != "ANSWERABLE"), 0.9),
+        "Other questions not answered": share(
+            (r.rule != "UG-006" for x, r in retrieval if x["label"] != "ANSWERABLE"), 0.9
+        ),
     }
 
 

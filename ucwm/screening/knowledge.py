@@ -14,6 +14,7 @@ from ucwm.rules.text_rules import TextRulebook
 from ucwm.screening.facts import BEST_PASSAGE, SEARCH_TERM
 from ucwm.screening.notes import NotePassage, cut
 from ucwm.text.facts import TextFacts
+from ucwm.text.forms import encodable
 
 _UNSEARCHED = "unsearched_word"
 _CACHED_STEMS = 50_000
@@ -39,8 +40,9 @@ class KnowledgeBase:
                 [self._ids.setdefault(term, len(self._ids)) for term in terms_of(text)]
                 for text in (passage.heading, passage.text)
             )
-            self._headings.append(tuple(dict.fromkeys(heading)))
-            self._contents.append([*self._headings[-1], *body])
+            # A passage's first word is usually its subject, so it counts with the heading.
+            self._headings.append((*heading, *body[:1]))
+            self._contents.append([*dict.fromkeys(heading), *body])
         self._holders = Counter(term for content in self._contents for term in set(content))
         self._index = bm25s.BM25(k1=1.2, b=0.75)
         if self._ids:
@@ -62,7 +64,10 @@ class KnowledgeBase:
             for term, at in first_places.items()
         ]
         passage = self._passages[best]
-        return passage, {BEST_PASSAGE: [(passage.source, round(float(scores[best]), 3))], SEARCH_TERM: terms}
+        return passage, {
+            BEST_PASSAGE: [(encodable(passage.source), round(float(scores[best]), 3))],
+            SEARCH_TERM: terms,
+        }
 
     def _weight(self, term: int) -> float:
         """How rare the term is: 1 if at most one passage has it, and near 0 if all of many do."""
