@@ -14,7 +14,7 @@ from ucwm.claims.names import curies_in, new_id, source_of
         ("https://example.org/a:b?q=ex:c www.example.org/ex:d mailto:a@example.org", []),
         ("doi:10.1000/a DOI:10.1000/b 10.1000/ex:c", []),
         ("localhost:8080 db-1.example.org:5432 api.my-host:80 10.0.0.1:80", []),
-        (f"{new_id('claim')} and {new_id('term')}", []),
+        pytest.param(f"{new_id('claim')} and {new_id('term')}", [], id="our own ids"),
         ("`ex:A` ``ex:B ` ex:C`` ex:D `ex:E", ["ex:D", "ex:E"]),
     ],
 )
