@@ -18,6 +18,11 @@ def matches(text, shipped, users="", name="a"):
     ("table", "text", "found"),
     [
         ("words = ['give', 'Hand over']", "Gave, HANDED\r\nover, forgive", ["Gave", "HANDED\r\nover"]),
+        ("words = ['buy', 'win', 'go']", "buying won gone", ["buying", "won", "gone"]),
+        ("words = ['upvote', 'zorp']", "upvoted zorps zorpping", ["upvoted", "zorps", "zorpping"]),
+        ("words = ['rat', 'see', 'even', 'in', 'new']", "rating seed evening Ines news", []),
+        ("words = ['buy']\nremove = ['buy']", "buying", []),
+        ('exact = ["\'ll need", "\'s", "\'cos"]', "we’ll need it's 'cos", ["’ll need", "'s", "'cos"]),
         ("words = ['due', 'due to']", "due to", ["due", "due to"]),
         ("exact = ['give']", "Give gave", ["Give"]),
         ("cased = ['May', 'New York']", "may May new York New York", ["May", "New York"]),

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import regex
 
 from ucwm.text import forms
+from ucwm.text.inflections import other_bases
 from ucwm.text.keywords import Keywords, compile_pattern
 from ucwm.text.shapes import Shapes, containing
 from ucwm.text.tokenizer import Tokenizer, split, split_with
@@ -79,6 +80,7 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         self.keywords = keywords
         self.tokenizer = tokenizer
         self._dictionary = forms.dictionary(language)
+        self._english = language == "en"
         self._wanted = {*wanted, LETTERS, STOP, "number", *map(self.selector, _ALWAYS_READ)}
         if "keyword" in wanted or "context_keyword" in wanted:
             self._wanted.update(f"keyword:{name}" for name in keywords.classes)
@@ -128,7 +130,9 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         elif entry.isascii() and entry.replace(" ", "").isalpha():
             return entry.split()
         else:
-            parts = split(entry)
+            # A clitic is a token only after a word, so an entry that starts with one is lent a word.
+            lent = split(f"x{entry}")
+            parts = lent[2:] if lent[1] == "x" and entry[0] in "'’" else split(entry)
         return [forms.tidy(token) for token in parts[1::2]]
 
     def _insert(self, mark: str, tokens: list[str], name: str, selectors: tuple[str, ...]) -> None:
@@ -174,7 +178,8 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         common = self._dictionary.get(tidy.lower(), "") if letters else ""
         proper = self._dictionary.get(tidy.capitalize(), "") if letters else ""
         lemma = forms.tidy(given_lemma).casefold() if given_lemma else (common or proper or word).casefold()
-        edges = (word, lemma, f"= {word}", f"^ {tidy}")
+        bases = (word, lemma, *other_bases(word, self._dictionary)) if self._english else (word, lemma)
+        edges = (*bases, f"= {word}", f"^ {tidy}")
         spellings = (f"token:{typed}", f"word:{word}", f"lemma:{lemma}") if self._forms_wanted else ()
         facts = [*filter(self._wanted.__contains__, spellings)]
         if letters:
@@ -196,7 +201,10 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
             tuple(facts),
             tuple(filter(None, map(self._root.edges.get, edges))),
             self._shapes.matching(word),
-            (*self._removed.get(word, ()), *self._removed.get(lemma, ()), *self._excepted.get(word, ())),
+            (
+                *(name for base in bases for name in self._removed.get(base, ())),
+                *self._excepted.get(word, ()),
+            ),
             tuple(filter(self._inner_edges.__contains__, edges)),
         )
         # Unless phrases start here, a node matters only for its classes, which whole word lists share.
