@@ -42,6 +42,10 @@ def test_explain_and_facts_equal_the_library(engine):
     ).model_dump(mode="json")
     assert json.loads(run("facts", TEXT, "--json").stdout) == json.loads(json.dumps(engine.facts(TEXT)))
     assert "value=2000→2" in run("facts", "2k").stdout
+    assert (
+        "any_token" in run("facts", "2k").stdout,
+        "any_token" in run("facts", "2k", "--private").stdout,
+    ) == (False, True)
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ _OWN_COLUMN = ("token", "word", "lemma", "sentence_of", "clause_of")
 @options.file_option
 @options.encoding_option
 @options.context_option
+@click.option("--private", is_flag=True, help="Show private keyword classes too, as --json does.")
 @options.rules_option
 @options.language_option
 @options.json_option
@@ -29,13 +30,14 @@ def facts(
     file: Path | None,
     encoding: str,
     context: str | None,
+    private: bool,
     folders: tuple[Path, ...],
     language: str,
     as_json: bool,
 ) -> None:
     """Show the facts that rules see in TEXT."""
     text = options.read_text(text, file, encoding)
-    found = Engine(folders, language).facts(text, context=context)
+    found = Engine(folders, language).facts(text, context=context, private=private or as_json)
     if as_json:
         print_json(found)
         return

@@ -16,7 +16,7 @@ def print_json(value: object) -> None:
 def show(*renderables: RenderableType, stderr: bool = False) -> None:
     console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
-        console.width = 200  # A pipe has no width, and wrapping gets in grep's way.
+        console.width = 2000  # A pipe has no width, and wrapping gets in grep's way.
     for renderable in renderables:
         console.print(renderable)
 

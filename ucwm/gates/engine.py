@@ -147,15 +147,17 @@ class Engine:
             self._explainers[gate_id] = GateExplainer(self._gates, gate_id)
         return self._explainers[gate_id].explain(signal, facts, Words(text, facts.offsets(), passage.start))
 
-    def facts(self, text: str, *, context: str | None = None) -> dict[str, list[Row]]:
-        """The rows of every fact relation, as rules see them."""
+    def facts(self, text: str, *, context: str | None = None, private: bool = True) -> dict[str, list[Row]]:
+        """The rows of every fact relation. Without `private`, less the shipped rules' own keyword classes."""
         check_passage(text, context, None, None, self._max_chars)
         facts = self._full_reader.read(text, context)
-        public = {name: sorted(set(facts.rows(name))) for name in RELATIONS}
+        found = {name: sorted(set(facts.rows(name))) for name in RELATIONS}
         for name, relation in RELATIONS.items():
             if relation.columns[1:] == ("from", "to"):
-                public[name].sort(key=lambda row: row[1:])
-        return public
+                found[name].sort(key=lambda row: row[1:])
+            if not private:
+                found[name] = [row for row in found[name] if not self._rulebook.is_private(name, row[0])]
+        return found
 
     def freeze(self, folder: str | os.PathLike[str]) -> None:
         """Save every rule and table in force. `Engine(rules=[folder])` then has this engine's fingerprint."""

@@ -140,7 +140,7 @@ class Account:
             return step.children[0] if is_glue else step
         shown = [] if depth >= _MAX_DEPTH else list(support or ())[:_MAX_CONTRIBUTORS]
         children = [
-            self._apply(each, self._about(relation, each.head) | {"english": "From:"}, depth + 1)
+            self._apply(each, self._about(relation, each.head) | {"english": "One row behind it."}, depth + 1)
             for each in shown
         ]
         if support is None:
