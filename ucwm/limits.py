@@ -32,3 +32,18 @@ MAX_TURNS = 10_000
 
 MAX_META_VALUES = 10_000
 """Of a request's metadata."""
+
+MAX_BODY_BYTES = 16_000_000
+"""Of an HTTP request: room for the longest text with every character escaped."""
+
+MAX_BATCH_TEXTS = 10_000
+"""Of one HTTP request."""
+
+MAX_PLAYGROUND_CHARS = 50_000
+"""Of a text in the playground, which redraws it at every key."""
+
+MAX_PLAYGROUND_TOKENS = 300
+"""Of the tokens whose facts the playground lists. The rules see them all."""
+
+MAX_DRAFTS = 100
+"""Of the rules that one playground page has edited."""

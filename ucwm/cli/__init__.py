@@ -19,6 +19,7 @@ _COMMANDS = {
     "rules": "rules:rules",
     "dont": "dont:dont",
     "screen": "screen:screen",
+    "serve": "serve:serve",
 }
 
 

@@ -1,0 +1,100 @@
+"""Drafted rules, through the playground's own routes."""
+
+import io
+import zipfile
+
+import pytest
+
+import ucwm
+from tests.server.running import as_json
+from ucwm.rules.folders import read_layers
+from ucwm.server.playground.bodies import Draft, Look, RuleName
+from ucwm.server.playground.desk import Desk
+from ucwm.server.playground.drafts import own_keywords
+from ucwm.server.playground.english import english_html
+from ucwm.server.service import Service
+
+MATH = {"pack": "gates", "name": "is_math"}
+TEA_IS_MATH = "?[confidence, from, to] := word['tea', from, to], confidence = 0.5;"
+
+
+def look(server, datalog, text="tea"):
+    drafts = [MATH | {"datalog": datalog, "translation": "# is_math\n"}]
+    return server.post("/playground/look", text=text, selected=MATH, drafts=drafts)
+
+
+def test_a_draft_changes_nothing_on_the_server(server, engine):
+    assert look(server, TEA_IS_MATH)["signals"]["is_math"]["confidence"] == 0.5
+    expected = as_json(engine.evaluate("tea"))
+    assert server.post("/v1/gates", text="tea") == expected
+    assert server.post("/playground/look", text="tea", selected=MATH)["signals"] == expected
+
+
+def test_an_error_has_its_place_in_code_points(server):
+    datalog = f"# 🎉\n{TEA_IS_MATH.replace('word', 'wrod')}"
+    [problem] = look(server, datalog)["problems"]
+    assert (problem["file"], problem["help"]) == (
+        "draft/rules_cozo/gates/is_math.cozo",
+        "did you mean `word`?",
+    )
+    assert datalog[problem["start"] :].startswith("wrod")
+
+
+def test_a_draft_that_never_ends_is_stopped_and_the_next_one_runs(server):
+    endless = (
+        "n[x] := x = 0; n[y] := n[x], y = x + 1; ?[c, from, to] := n[x], x < 0, token[_, from, to], c = 1;"
+    )
+    [problem] = look(server, endless)["problems"]
+    assert problem["code"] == "limit"
+    assert look(server, TEA_IS_MATH)["signals"]["is_math"]["activated"]
+
+
+def test_a_draft_cannot_read_a_file(server, write):
+    secret = write({"secret.csv": "swordfish\n"}) / "secret.csv"
+    answer = look(server, f"s[x] <~ CsvReader(types: ['String'], url: '{secret.as_uri()}'); {TEA_IS_MATH}")
+    assert list(answer) == ["problems"]
+    assert "swordfish" not in str(answer)
+
+
+def test_a_new_route_passes_its_checks_and_downloads_as_a_rule_folder(server, tmp_path):
+    rule = {"pack": "screening", "name": "billing"}
+    draft = server.post("/playground/scaffold", **rule)
+    checked = server.post("/playground/check", selected=rule, drafts=[draft])
+    assert (checked["problems"], checked["examples"]) == ([], 2)
+
+    text = "Please send this billing note along."
+    shown = server.post("/playground/look", text=text, selected=rule, drafts=[draft])["screening"]
+    zipfile.ZipFile(io.BytesIO(server.send("/playground/download", draft).content)).extractall(tmp_path)
+    assert shown == as_json(ucwm.Screener(rules=tmp_path).screen(text))
+    assert shown["target"] == "billing"
+
+
+@pytest.mark.parametrize("name", ["../up", "a/b", "a\n", ""])
+def test_a_name_cannot_be_a_path(server, name):
+    draft = {"pack": "gates", "name": name, "datalog": "", "translation": ""}
+    assert server.send("/playground/download", draft).status_code == 422
+
+
+@pytest.mark.parametrize("route", ["look", "check"])
+def test_drafts_are_refused_where_others_can_call(shared_server, route):
+    body = {"selected": MATH, "drafts": [MATH | {"datalog": TEA_IS_MATH, "translation": ""}]}
+    response = shared_server.send(f"/playground/{route}", body | ({"text": ""} if route == "look" else {}))
+    assert (response.status_code, "--drafts" in response.json()["detail"]) == (403, True)
+
+
+def test_a_word_can_be_taken_out_of_a_users_own_table(own_folder):
+    service = Service.load(read_layers(own_folder))
+    rule = RuleName(pack="gates", name="has_refund")
+    datalog = (own_folder / "rules_cozo/gates/has_refund.cozo").read_text()
+    keywords = own_keywords(rule.name, service).replace(', "money back"', "")
+    draft = Draft(**dict(rule), datalog=datalog, translation="", keywords=keywords)
+    signals = Desk(service).look(Look(selected=rule, drafts=[draft], text="Money back or a refund"))[
+        "signals"
+    ]
+    assert [span["text"] for span in signals["has_refund"]["evidence_spans"]] == ["refund"]
+
+
+def test_a_translation_brings_no_markup_of_its_own():
+    html = english_html('# a\n\n<img src=x> [a](/b) ![c](/d)\n\n## Fires\n\n- "\\"><script>"\n')
+    assert not any(tag in html for tag in ("<img", "<a ", "<script"))
+    assert '<li data-text="&quot;&gt;&lt;script&gt;"' in html

@@ -1,0 +1,68 @@
+"""What is done with drafts. It runs only inside the limited worker."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ucwm.diagnostics import Diagnostic
+from ucwm.errors import RuleError
+from ucwm.gates.engine import Engine
+from ucwm.rules.authoring import Workbench
+from ucwm.rules.folders import DATALOG
+from ucwm.screening import Screener
+from ucwm.server.playground import views
+from ucwm.server.playground.bodies import Draft, Drafted, Look
+from ucwm.server.playground.drafts import PACKS, layers_with
+from ucwm.server.playground.english import english_html
+from ucwm.server.service import Service
+
+
+class Desk:
+    """The server's rules, and those rules under the latest drafts."""
+
+    def __init__(self, service: Service) -> None:
+        self._base = self._drafted = service
+        self._drafts: Sequence[Draft] = []
+
+    def look(self, body: Look) -> dict[str, Any]:
+        if body.drafts != self._drafts:
+            self._drafted, self._drafts = self._load(body.drafts), body.drafts
+        return views.look(self._drafted, body)
+
+    def check(self, body: Drafted) -> dict[str, Any]:
+        """What `ucwm rules check` and `ucwm rules test` say of the selected rule, and its English."""
+        pack, name = body.selected.pack, body.selected.name
+        english = next(
+            (each.translation for each in body.drafts if (each.pack, each.name) == (pack, name)), ""
+        )
+        found, examples = [], 0
+        try:
+            bench = Workbench([PACKS[pack]], layers_with(body.drafts, self._base), self._base.language)
+            bench.packs[pack].rulebook.verify(bench.packs[pack].program)
+            found += bench.load_problems()
+            for key in bench.select([name], shipped=False):
+                found += bench.inspect(key)
+                if report := bench.test(key):
+                    found += [*(problem for problem, _ in report.failures), *report.unreached]
+                    examples += report.examples
+        except RuleError as error:
+            found += error.diagnostics
+        return problems(found) | {"examples": examples, "html": english_html(english)}
+
+    def _load(self, drafts: Sequence[Draft]) -> Service:
+        """Only what the drafts can change is built again, since this happens at each edit."""
+        base, layers = self._base, layers_with(drafts, self._base)
+        tables = any(draft.keywords.strip() for draft in drafts)
+        gates = tables or any(draft.pack == "gates" for draft in drafts)
+        # Only users' screening rules read gates.
+        screening = tables or any(layer.under(f"{DATALOG}/screening", ".cozo") for layer in layers[1:])
+        return replace(
+            base,
+            engine=Engine(layers, base.language) if gates else base.engine,
+            screener=Screener(base.knowledge, layers, language=base.language) if screening else base.screener,
+        )
+
+
+def problems(found: Iterable[Diagnostic]) -> dict[str, Any]:
+    listed = [each.to_json() | {"start": each.place and each.place.start} for each in dict.fromkeys(found)]
+    return {"problems": listed}
