@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from ucwm.text.relations import RELATIONS
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(
@@ -66,3 +68,30 @@ def test_examples_run_and_links_lead_somewhere(page, write, monkeypatch):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def table_rows(page, heading):
+    """The cells of the first table under a heading."""
+    text = (ROOT / "docs" / page).read_text("utf-8").partition(heading)[2]
+    rows = re.search(r"^\|---.*\n((?:\|.*\n)+)", text, re.M)[1].splitlines()
+    return [[cell.strip() for cell in row.strip("|").split("|")] for row in rows]
+
+
+def quoted(cell):
+    return re.findall(r"`([^`]+)`", cell)
+
+
+def test_each_gate_fires_on_its_example(engine):
+    examples = {quoted(gate)[0]: text for gate, _, text in table_rows("gates.md", "# The gates")}
+    assert tuple(examples) == engine.gate_ids
+    assert [gate for gate, text in examples.items() if not engine.evaluate(text)[gate].activated] == []
+
+
+def test_the_table_of_facts_is_the_catalogue():
+    listed = {quoted(relation)[0] for relation, _ in table_rows("facts.md", "# Facts")}
+    assert listed == {f"{name}[{', '.join(each.columns)}]" for name, each in RELATIONS.items()}
+
+
+def test_the_table_of_token_boundaries_is_true(engine):
+    for _, text, tokens in table_rows("facts.md", "## Token boundaries"):
+        assert [row[0] for row in engine.facts(quoted(text)[0])["token"]] == quoted(tokens)
