@@ -1,0 +1,127 @@
+"""The gates in a spaCy pipeline, and spaCy as their tokenizer."""
+
+import pickle
+import shutil
+import subprocess
+import sys
+
+import pytest
+import spacy
+from spacy.tokens import DocBin
+
+import ucwm
+from tests.support import outcome, rule
+from ucwm.spacy import SpacyTokenizer
+
+TEXTS = ["🎉 Alice gave Bob 2 apples.", "", "  \n", "What is 12*7?", "I don't know.", "What is 12*7?"]
+BUYS = "?[c, from, to] := named_entity['ORG', from, verb], pos['VERB', verb, to], lemma['acquire', verb, to], c = 0.8;"
+BUYER_FILES = {"own/rules_cozo/gates/mine.cozo": BUYS, "own/translations/gates/mine.md": "# mine\n"}
+
+
+def tagging():
+    """A pipeline with tags, lemmas and entities, and no model to download."""
+    nlp = spacy.blank("en")
+    nlp.add_pipe("attribute_ruler").add([[{"LOWER": "bought"}]], {"POS": "VERB", "LEMMA": "acquire"})
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "ORG", "pattern": "Acme Corp"}])
+    return nlp
+
+
+def evidence(doc, gate_id, key="ucwm"):
+    return [span.text for span in doc.spans[key] if span.label_ == gate_id]
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("ucwm")
+    return nlp
+
+
+def test_signals_equal_the_librarys_alone_and_in_a_stream(nlp, engine):
+    expected = [engine.evaluate(text) for text in TEXTS]
+    assert [nlp(text)._.ucwm for text in TEXTS] == expected
+    assert [doc._.ucwm for doc in nlp.pipe(iter(TEXTS), batch_size=2)] == expected
+    assert nlp.make_doc("Not yet run")._.ucwm is None
+
+
+def test_evidence_is_labelled_by_gate(nlp):
+    assert evidence(nlp(TEXTS[0]), "has_ownership_transfer") == ["gave Bob 2 apples"]
+
+
+def test_evidence_inside_a_token_widens_to_it_once(write):
+    files = BUYER_FILES | {"own/rules_cozo/gates/mine.cozo": "?[c, from, to] := number[from, to], c = 1;"}
+    nlp = spacy.blank("en")
+    nlp.add_pipe("ucwm", name="digits", config={"rules": [str(write(files) / "own")], "gates": ["mine"]})
+    doc = nlp("See a1b2.")
+    assert [span.text for span in doc._.digits["mine"].evidence_spans] == ["1", "2"]
+    assert (list(doc._.digits), evidence(doc, "mine", "digits")) == (["mine"], ["a1b2"])
+
+
+def test_a_saved_doc_keeps_its_signals(nlp):
+    doc = nlp(TEXTS[0])
+    [back] = DocBin().from_bytes(DocBin(docs=[doc], store_user_data=True).to_bytes()).get_docs(nlp.vocab)
+    assert back._.ucwm == doc._.ucwm
+    assert evidence(back, "has_quantity") == evidence(doc, "has_quantity") != []
+
+
+def test_a_pipeline_reads_its_own_tags_and_is_saved_with_its_rules(write):
+    folder, nlp = write(BUYER_FILES), tagging()
+    nlp.add_pipe("ucwm", config={"rules": [str(folder / "own")], "spacy_tokens": True})
+    nlp.to_disk(folder / "saved")
+    shutil.rmtree(folder / "own")
+    loaded = spacy.load(folder / "saved")
+    loaded.to_disk(folder / "saved")
+    for each in (nlp, loaded, pickle.loads(pickle.dumps(loaded))):
+        docs = each.pipe(["Acme  Corp bought it.", "Acme Corp bought it."])
+        assert [evidence(doc, "mine") for doc in docs] == [[], ["Acme Corp bought"]]
+
+
+def test_an_unknown_gate_is_named():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("ucwm", config={"gates": ["is_mth"]})
+    with pytest.raises(ucwm.InputError, match="did you mean `is_math`"):
+        nlp("2 + 2")
+
+
+def test_the_component_needs_no_import_and_runs_in_several_processes():
+    script = (
+        "import spacy; nlp = spacy.blank('en'); nlp.add_pipe('ucwm');"
+        "print([d._.ucwm['is_math'].activated for d in nlp.pipe(['2 + 2', 'Hi'], n_process=2, batch_size=1)])"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
+    assert done.stdout == "[True, False]\n", done.stderr
+
+
+@pytest.fixture(scope="module")
+def tagged():
+    datalog = "?[c, from, to] := keyword['dislike', from, to], c = 1;"
+    dislikes = rule(datalog, "dislikes", '[dislike]\nwords = ["can\'t stand"]')
+    return ucwm.Engine([rule(BUYS), dislikes], tokenizer=SpacyTokenizer(tagging()))
+
+
+def test_as_a_tokenizer_it_adds_tags_lemmas_and_entities(tagged):
+    text = "\ud83d 🎉  Acme Corp bought it."
+    assert outcome(tagged, "mine", text) == (0.8, ["Acme Corp bought"])
+    assert outcome(tagged, "mine", text, span_start=5) == (0.8, ["Acme Corp bought"])
+    facts = tagged.facts(text)
+    assert (facts["named_entity"], facts["pos"]) == ([("ORG", 2, 4)], [("VERB", 4, 5)])
+
+
+def test_keywords_follow_spacys_boundaries(tagged):
+    assert [row[0] for row in tagged.facts("I don't")["token"]] == ["I", "do", "n't"]
+    assert outcome(tagged, "dislikes", "I can't stand it.") == (1, ["can't stand"])
+
+
+def test_the_fingerprint_follows_the_pipeline_and_not_its_use():
+    used, changed = tagging(), tagging()
+    used("Words that the vocabulary has never met.")
+    changed.get_pipe("entity_ruler").add_patterns([{"label": "ORG", "pattern": "Globex"}])
+    fresh, used, changed = (SpacyTokenizer(nlp).fingerprint for nlp in (tagging(), used, changed))
+    assert fresh == used != changed
+
+
+def test_a_text_past_spacys_limit_is_refused():
+    nlp = spacy.blank("en")
+    nlp.max_length = 5
+    with pytest.raises(ucwm.InputError, match="max_length"):
+        SpacyTokenizer(nlp)("Too long")
