@@ -34,6 +34,8 @@ def matches(text, shipped, users="", name="a"):
         ("shapes = ['\\w+ing']\nexcept = ['thing']", "thing Singing ingot", ["Singing"]),
         ("patterns = ['[A-Z]{2}-\\d{5}']", "AB-12345 AB-123456 CAB-12345 ab-12345", ["AB-12345"]),
         ("patterns = ['[A-Z]{2}-\\d{5}']\nrequires = '\\d'", "🦊 AB‑１２３４５", ["AB‑１２３４５"]),
+        ("patterns = ['x( x)* 1']\nrequires = '1'\nlead = 2", "x x x 1 x 1 x x", ["x x 1", "x 1"]),
+        ("patterns = ['(?<=a )1 1']\nrequires = '1'\nlead = 0", "é a 1 1 1", ["1 1"]),
         ("patterns = ['ab|abc']", "abc", ["abc"]),
         ("patterns = ['(?m)x$', ' y ', 'z*']", "x\r\n y ", ["x", "y"]),
         (
@@ -74,6 +76,7 @@ def test_a_users_class_extends_a_public_class_and_hides_a_private_one():
         ("[a]\nwords = 'fig'", "must be a list of strings", "2:1"),
         ("[a]\nwords = ['']", "no empty entry", "2:1"),
         ("[a]\npatterns = ['(x']", "invalid pattern", "2:14"),
+        ("[a]\npatterns = ['x']\nlead = 1", "beside a `requires`", "3:1"),
         ("[a]\ninclude = ['zz']", "unknown keyword class `zz`", "2:13"),
         ("[a]\nadd = ['fig']", "there is no class `a` to change", "1:1"),
     ],

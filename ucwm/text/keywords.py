@@ -4,17 +4,25 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import regex
 
 from ucwm.diagnostics import Diagnostic, Place, Source, did_you_mean
 
 _LISTS = ("words", "add", "exact", "cased", "shapes", "patterns", "include", "remove", "except")
-_KEYS: dict[str, type] = {"doc": str, "public": bool, "requires": str, "values": dict} | dict.fromkeys(
-    _LISTS, list
-)
+_KEYS: dict[str, type] = {"doc": str, "public": bool, "requires": str, "lead": int, "values": dict}
+_KEYS |= dict.fromkeys(_LISTS, list)
 _TOML_TYPES = {str: "a string", bool: "true or false", dict: "a table of numbers", list: "a list of strings"}
+_MAX_LEAD = 100
+
+
+class Pattern(NamedTuple):
+    expression: str
+    requires: str | None
+    """What some token must contain before the pattern is worth trying."""
+    lead: int | None
+    """How many tokens before such a token a match may start. None is anywhere in the text."""
 
 
 @dataclass(slots=True)
@@ -29,8 +37,7 @@ class KeywordClass:
     exact: list[str] = field(default_factory=list)
     cased: list[str] = field(default_factory=list)
     shapes: list[str] = field(default_factory=list)
-    patterns: list[tuple[str, str | None]] = field(default_factory=list)
-    """Each with the expression that some token must contain before the pattern is worth trying."""
+    patterns: list[Pattern] = field(default_factory=list)
     include: list[str] = field(default_factory=list)
     remove: list[str] = field(default_factory=list)
     exceptions: list[str] = field(default_factory=list)
@@ -44,7 +51,9 @@ class KeywordClass:
         self.exact += [*table.get("exact", ()), *table.get("values", ())]
         self.cased += table.get("cased", ())
         self.shapes += table.get("shapes", ())
-        self.patterns += [(pattern, table.get("requires")) for pattern in table.get("patterns", ())]
+        self.patterns += [
+            Pattern(p, table.get("requires"), table.get("lead")) for p in table.get("patterns", ())
+        ]
         self.include += table.get("include", ())
         self.remove = [word for word in self.remove if word not in added] + table.get("remove", [])
         self.exceptions = [word for word in self.exceptions if word not in added] + table.get("except", [])
@@ -117,7 +126,7 @@ class Keywords:
             if len(found) >= count:
                 break
         if not found and name in self.classes:
-            patterns = [*self.classes[name].shapes, *(pattern for pattern, _ in self.classes[name].patterns)]
+            patterns = [*self.classes[name].shapes, *(p.expression for p in self.classes[name].patterns)]
             found = [f"/{pattern}/" for pattern in patterns if len(pattern) < 60][:2]
         return list(dict.fromkeys(found))[:count]
 
@@ -148,6 +157,10 @@ def _check(source: Source, name: str, table: object) -> Iterator[Diagnostic]:
         if key not in _KEYS:
             advice = did_you_mean(key, _KEYS) or f"a class takes {', '.join(_KEYS)}"
             yield Diagnostic("table", f"unknown key `{key}`", _place(source, name, key), advice)
+        elif key == "lead":
+            if type(value) is not int or not 0 <= value <= _MAX_LEAD or "requires" not in table:
+                message = f"`lead` must be a whole number from 0 to {_MAX_LEAD}, beside a `requires`"
+                yield Diagnostic("table", message, _place(source, name, key))
         elif (
             not isinstance(value, _KEYS[key])
             or (isinstance(value, list) and not all(isinstance(item, str) and item.strip() for item in value))

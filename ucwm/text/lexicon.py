@@ -4,6 +4,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import regex
 
@@ -64,6 +65,12 @@ class Lexeme:
     kind: Kind
 
 
+class Matcher(NamedTuple):
+    pattern: regex.Pattern[str]
+    selectors: tuple[str, ...]
+    lead: int | None
+
+
 END = Lexeme("", "", "", "", Kind())
 """Stands after each document's last token."""
 
@@ -93,8 +100,8 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         self._root = Node()
         self._inner_edges: set[str] = set()
         self._kinds: dict[Hashable, Kind] = {}
-        self.patterns: dict[str, list[tuple[regex.Pattern[str], tuple[str, ...]]]] = defaultdict(list)
-        """Patterns and their selectors, under the selector of the tokens that they require."""
+        self.patterns: dict[str, list[Matcher]] = defaultdict(list)
+        """Under the selector of the tokens that they require."""
         self._index()
         self._shapes = Shapes(
             (shape, each.name) for each in keywords.classes.values() for shape in each.shapes
@@ -120,9 +127,9 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
             for mark, entries in (("", each.words), ("=", each.exact), ("^", each.cased)):
                 for entry in entries:
                     self._insert(mark, self._tokens(entry), each.name, selectors)
-            for pattern, requires in each.patterns if selectors else ():
+            for pattern, requires, lead in each.patterns if selectors else ():
                 required = _REQUIRES + requires if requires else ""
-                self.patterns[required].append((compile_pattern(pattern, "patterns"), selectors))
+                self.patterns[required].append(Matcher(compile_pattern(pattern, "patterns"), selectors, lead))
 
     def _tokens(self, entry: str) -> list[str]:
         if self.tokenizer is not None:

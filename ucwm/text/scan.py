@@ -3,17 +3,15 @@
 Positions run on from one document to the next, with an `END` after each, so a batch is scanned as one text.
 """
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import accumulate, pairwise
-
-import regex
+from itertools import accumulate, groupby, pairwise
 
 from ucwm.bitsets import bitset, members
 from ucwm.text import forms
 from ucwm.text.lexicon import END, Kind, Lexeme, Lexicon, Node
+from ucwm.text.patterns import TidyText
 from ucwm.text.tokenizer import Token, split, split_with
 
 # Bitsets are built a block at a time, because setting a bit copies the whole int.
@@ -92,51 +90,42 @@ class Scan:
                 nodes = reached
 
     def _find_patterns(self) -> None:
-        prepared: dict[int, tuple[str, list[int]]] = {}
-        for required, patterns in self.lexicon.patterns.items():
+        prepared: dict[int, TidyText] = {}
+        for required, matchers in self.lexicon.patterns.items():
             if required and required not in self.tokens:
                 continue
-            for document in self.documents_at(self.tokens[required]) if required else range(len(self.texts)):
-                if document not in prepared:
-                    prepared[document] = self._tidy_text(document)
-                for pattern, selectors in patterns:
-                    for span in self._matches(pattern, *prepared[document], self.starts[document]):
+            for pattern, selectors, lead in matchers:
+                for document, starts in self._places(required, lead).items():
+                    if document not in prepared:
+                        prepared[document] = self._tidy_text(document)
+                    if found := prepared[document].find(pattern, starts):
                         for selector in selectors:
-                            self.spans[selector].append(span)
+                            self.spans[selector] += found
 
-    def _tidy_text(self, document: int) -> tuple[str, list[int]]:
-        """The text as patterns see it, and the offsets in it at which each token starts and ends."""
+    def _places(self, required: str, lead: int | None) -> Mapping[int, list[int] | None]:
+        """The documents in which to try a pattern, each with the positions at which, or None for anywhere."""
+        if not required:
+            return dict.fromkeys(range(len(self.texts)))
+        positions = self.tokens[required]
+        for _ in range(lead or 0):
+            positions |= positions >> 1 & self.every_token
+        if len(self.texts) == 1:
+            return {0: None if lead is None else members(positions)}
+        by_document = groupby(members(positions), self.document_of.__getitem__)
+        return {document: None if lead is None else list(starts) for document, starts in by_document}
+
+    def _tidy_text(self, document: int) -> TidyText:
         text, parts = self.texts[document], self.parts[document]
         if not text.isascii() or "\r" in text:
             parts = parts.copy()
             parts[::2] = [gap if gap == " " else _tidy_gap(gap) for gap in parts[::2]]
             parts[1::2] = [each.tidy for each in self.lexemes[self.starts[document] : self.end(document)]]
             text = "".join(parts)
-        return text, list(accumulate(map(len, parts)))
-
-    @staticmethod
-    def _matches(
-        pattern: regex.Pattern[str], text: str, edges: list[int], base: int
-    ) -> list[tuple[int, int]]:
-        spans = []
-        for match in pattern.finditer(text):
-            start, end = match.span()
-            before, after = bisect_right(edges, start), bisect_left(edges, end)
-            # An odd index lies inside a token. A match may begin or end in a gap, but not cut a token.
-            cuts = (before % 2 and edges[before - 1] != start) or (after % 2 and edges[after] != end)
-            first, last = min(before, len(edges) - 1) // 2, (after + 1) // 2
-            if not cuts and first < last:
-                spans.append((base + first, base + last))
-        return spans
+        return TidyText(text, list(accumulate(map(len, parts))), self.starts[document])
 
     def end(self, document: int) -> int:
         """The position of the document's `END`."""
         return self.starts[document + 1] - 1
-
-    def documents_at(self, positions: int) -> list[int]:
-        if len(self.texts) == 1:
-            return [0] if positions else []
-        return list(dict.fromkeys(map(self.document_of.__getitem__, members(positions))))
 
     def starts_of(self, selector: str) -> int:
         """The positions at which a token or phrase of `selector` starts."""
