@@ -77,6 +77,8 @@ def datalog(rng: random.Random):
             lambda: f"{span('from', 'x')}, y in int_range(x, x + 3), {span('y', 'to')}",
             lambda: f"{span('from', 'x')}, y = from - 1, {span('y', '_')}, to = x",
             lambda: f"{span()}, {span('to + 1', '_')}",
+            lambda: f"{span()}, y in [from - 2, from], z = y + 2, not {span('z', '_')}",
+            lambda: f"{span('x', '_')}, y = x - 1, from = y + 1, {span()}",
             lambda: f"{span()}, {span(0, '_')}, to - from < 2",
             lambda: "value[from, to, amount], amount > 5",
             lambda: "length[to], from = 0",
@@ -89,6 +91,12 @@ def datalog(rng: random.Random):
                 f"c{n}[k], k {rng.choice(['== 0', '> 1', '< 3'])}",
             ),
             (f"m{n}[min(from)] := {span()};", rng.choice([f"m{n}[from]", f"not m{n}[from]"])),
+            (f"p{n}[at] := {span('_', 'at')};", rng.choice([f"p{n}[from]", f"not p{n}[from]"])),
+            (
+                f"b{n}[at] := {span('x', '_')}, at = x - 2;",
+                f"u = from - 2, {rng.choice(['', 'not'])} b{n}[u]",
+            ),
+            (f"g{n}[from, count(to)] := {span()}; k{n}[from] := g{n}[from, _];", f"k{n}[from]"),
             (f"e{n}[from, max(to)] := {span()};", f"e{n}[from, to]"),
             (
                 f"s{n}[id, count(at)] := {span('at', '_')}, sentence_of[at, id];",

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pyarrow.parquet as pq
 import pytest
@@ -96,7 +97,11 @@ def test_two_runs_cannot_write_one_file(engine, corpus, tmp_path):
 def test_a_real_run_with_workers_survives_a_signal(engine, corpus, tmp_path, how, status):
     path, output = corpus(4000), tmp_path / "out.jsonl"
     command = [sys.executable, "-m", "ucwm", "batch", path, "-o", output, "--workers", "2"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+    # A test run in the background would pass on that it ignores Ctrl-C.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=heed
+    ) as process:
         while process.poll() is None and not (partial_folder(output) / "state.json").exists():
             time.sleep(0.005)
         # Ctrl-C reaches the whole group; a kill reaches the parent alone.

@@ -37,7 +37,9 @@ def inlined(program: Program, outputs: Collection[str]) -> Program:
     plain: dict[str, list[Clause]] = {}
     rules: dict[str, list[Clause]] = {}
     for name, clauses in program.rules.items():
-        clauses = [new for old in clauses for new in _unwrap(_expand(old, plain, fresh), plain, uses, fresh)]
+        clauses = [
+            new for old in clauses for new in _unwrap(_expand(old, program, plain, fresh), plain, uses, fresh)
+        ]
         rules[name] = clauses
         distinct = all(len({str(column) for column in c.columns}) == len(c.columns) for c in clauses)
         if name not in fixed and distinct and clauses[0].rows is None and not clauses[0].aggregated:
@@ -45,7 +47,7 @@ def inlined(program: Program, outputs: Collection[str]) -> Program:
     return Program(program.inputs, rules).needed_by(outputs)
 
 
-def _expand(clause: Clause, plain: dict[str, list[Clause]], fresh: Iterator[str]) -> Clause:
+def _expand(clause: Clause, program: Program, plain: dict[str, list[Clause]], fresh: Iterator[str]) -> Clause:
     """Replace each atom whose rule only selects from one relation."""
     body: list[Condition] = []
     for condition in clause.body:
@@ -53,7 +55,13 @@ def _expand(clause: Clause, plain: dict[str, list[Clause]], fresh: Iterator[str]
             inner = found[0]
             alias = len(inner.body) == 1
             fits = alias or (not condition.negated and _cannot_raise(clause) and len(inner.body) <= 3)
-            if fits and _selects(inner) and all(isinstance(arg, Var | Const) for arg in condition.args):
+            # A projection stands in for its rule only where its repeats can multiply nothing.
+            projects = alias and (condition.negated or _drops_only_aggregates(inner, program))
+            if (
+                fits
+                and _selects(inner, projects)
+                and all(isinstance(arg, Var | Const) for arg in condition.args)
+            ):
                 first, *rest = _body_for(condition, inner, fresh, name_wildcards=not alias)
                 body += replace(cast(Atom, first), negated=condition.negated), *rest
                 continue
@@ -92,12 +100,23 @@ def _unwrap(
     return [clause]
 
 
-def _selects(clause: Clause) -> bool:
-    """Whether the clause keeps some rows of one relation whole: it has that atom, and after it only negations."""
+def _drops_only_aggregates(alias: Clause, program: Program) -> bool:
+    (atom,) = alias.body
+    if not isinstance(atom, Atom) or atom.relation not in program.rules:
+        return False
+    columns = program.rules[atom.relation][0].columns
+    return all(
+        column.aggregate for arg, column in zip(atom.args, columns, strict=True) if str(arg) == WILDCARD
+    )
+
+
+def _selects(clause: Clause, may_project: bool) -> bool:
+    """Whether the clause keeps some rows of one relation: it has that atom, and after it only negations."""
     first, *rest = clause.body
     if not isinstance(first, Atom) or first.negated or not _cannot_raise(clause):
         return False
     kept = sorted(str(arg) for arg in first.args if not isinstance(arg, Const))
+    kept = [name for name in kept if name != WILDCARD or not may_project]
     return kept == sorted(map(str, clause.columns)) and all(isinstance(c, Atom) and c.negated for c in rest)
 
 

@@ -14,8 +14,9 @@ from ucwm.bitsets import EVERYTHING
 from ucwm.datalog.batching import DOCUMENT
 from ucwm.datalog.channels import Channel
 from ucwm.datalog.facts import Extent, Facts
+from ucwm.datalog.offsets import moved, offset_of
 from ucwm.datalog.program import Program
-from ucwm.datalog.syntax import Atom, Call, Clause, Expr, Var, binds
+from ucwm.datalog.syntax import WILDCARD, Atom, Binding, Call, Clause, Expr, Var, binds, schedule
 
 _ANY = 0
 """The slot of whatever is not a variable. It always holds `EVERYTHING`."""
@@ -47,6 +48,14 @@ class Outline:
     keys: tuple[tuple[int, int], ...]
     """The columns, with their slots, by which a reader's demand narrows the clause."""
     ungrouped: bool
+    offsets: list[tuple[int, int, tuple[int, ...]]]
+    """The slots of a target and its source, and the distances between them."""
+
+    def follow_offsets(self, values: list[int]) -> None:
+        for target, source, distances in self.offsets:
+            values[target] &= moved(values[source], distances, 1)
+        for target, source, distances in reversed(self.offsets):
+            values[source] &= moved(values[target], distances, -1)
 
 
 class Selection(NamedTuple):
@@ -117,6 +126,8 @@ class Pruner:
                 for extent in wanted:
                     union |= extent[column]
                 values[slot] &= union
+            if outline.offsets:
+                outline.follow_offsets(values)
             if 0 in values:
                 continue
             for relation, _, slots, _ in outline.positive:
@@ -153,6 +164,10 @@ def _forward(
             if 0 in values:
                 break
         else:
+            if outline.offsets:
+                outline.follow_offsets(values)
+                if 0 in values:
+                    continue
             alive.append((outline, values))
             relation = outline.relation
             if known := heads.get(relation):
@@ -175,7 +190,12 @@ class _Extents(dict[str, Extent | None]):
 
 
 def _outline(channels: dict[str, Channel], clause: Clause, recursive: bool) -> Outline:
-    bound = set[str]().union(*(binds(atom) for atom in clause.atoms)) - {DOCUMENT}
+    bindings = [] if clause.ungrouped else [c for c in schedule(clause.body) if isinstance(c, Binding)]
+    offsets = list(filter(None, map(offset_of, bindings)))
+    bound = set[str]().union(*map(binds, clause.atoms), *(each[:2] for each in offsets)) - {
+        DOCUMENT,
+        WILDCARD,
+    }
     slots = {name: slot for slot, name in enumerate(sorted(bound), _ANY + 1)}
     reads: dict[bool, list[Read]] = {False: [], True: []}
     for atom in clause.atoms:
@@ -201,6 +221,11 @@ def _outline(channels: dict[str, Channel], clause: Clause, recursive: bool) -> O
         head,
         () if recursive else tuple(keys),
         clause.ungrouped,
+        [
+            (slots[target], slots[source], distances)
+            for target, source, distances in offsets
+            if target in slots
+        ],
     )
 
 

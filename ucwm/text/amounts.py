@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal, InvalidOperation
 
 from ucwm.bitsets import members
-from ucwm.text.lexicon import NUMBER_JOINER, NUMBER_SCALE, NUMBER_SUFFIX, NUMBER_WORD, Lexeme
+from ucwm.text.lexicon import NUMBER_JOINER, NUMBER_SCALE, NUMBER_WORD, Lexeme
 from ucwm.text.scan import Scan
 
 _MAX_DIGITS = 300  # Past this there is no float to give.
@@ -17,10 +17,7 @@ class Amounts:
 
     def __init__(self, scan: Scan) -> None:
         self._scan = scan
-        self._units, self._scales, self._suffixes = (
-            {word: Decimal(str(value)) for word, value in scan.lexicon.keywords.values(name).items()}
-            for name in (NUMBER_WORD, NUMBER_SCALE, NUMBER_SUFFIX)
-        )
+        self._units, self._scales, self._suffixes = scan.lexicon.amounts
         self._joiner = scan.lexicon.selector(NUMBER_JOINER)
 
     def __iter__(self) -> Iterator[tuple[int, int, int | float]]:
@@ -30,7 +27,11 @@ class Amounts:
             scan.lexicon.selector(NUMBER_SCALE)
         )
         for start in members(scan.starts_of("number") | words):
-            if start >= end and (found := self._read(start)):
+            if start < end:
+                continue
+            if self._is_plain(start):
+                yield start, start + 1, int(scan.lexemes[start].typed)
+            elif found := self._read(start):
                 end, amount = found
                 if self._is_negative(start):
                     start, amount = start - 1, -amount
@@ -38,6 +39,13 @@ class Amounts:
                     yield start, end, int(amount)
                 elif math.isfinite(amount):
                     yield start, end, float(amount)
+
+    def _is_plain(self, at: int) -> bool:
+        """Whether this is a small whole number that stands alone, as most do."""
+        lexemes = self._scan.lexemes
+        typed, after = lexemes[at].typed, lexemes[at + 1].word
+        continued = after in self._scales or after in self._suffixes or "-" in (after, lexemes[at - 1].word)
+        return typed.isascii() and typed.isdigit() and len(typed) < 19 and not continued
 
     def _is_negative(self, at: int) -> bool:
         lexemes, gaps = self._scan.lexemes, self._scan.gaps

@@ -4,6 +4,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import NamedTuple
 
 import regex
@@ -102,6 +103,10 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         self._kinds: dict[Hashable, Kind] = {}
         self.patterns: dict[str, list[Matcher]] = defaultdict(list)
         """Under the selector of the tokens that they require."""
+        self.amounts = [
+            {word: Decimal(str(value)) for word, value in keywords.values(name).items()}
+            for name in (NUMBER_WORD, NUMBER_SCALE, NUMBER_SUFFIX)
+        ]
         self._index()
         self._shapes = Shapes(
             (shape, each.name) for each in keywords.classes.values() for shape in each.shapes
