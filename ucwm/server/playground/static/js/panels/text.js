@@ -1,0 +1,37 @@
+// The text and its context, with the evidence marked.
+
+import { $ } from "../dom.js";
+import { Overlay } from "../overlay.js";
+
+export function textPanel(session) {
+  const overlay = new Overlay($("text"), ["found", "evidence", "pointed"]);
+  const read = () => session.read({ text: overlay.value, context: $("context").value });
+  const mark = (layer, spans) => overlay.mark(layer, spans, session.result?.text);
+
+  /** Marks a rule's evidence. With no rule, that is the selected one. */
+  function preview(rule) {
+    if (!session.result) return;
+    const [{ signals, screening }, { pack, name }] = [session.result, rule ?? session.selected];
+    const found = pack === "gates" ? signals[name] : screening.trace.outcomes.find((each) => each.rule === name);
+    mark("evidence", found?.evidence_spans);
+  }
+
+  $("text").addEventListener("input", read);
+  $("context").addEventListener("input", read);
+  session.on("select result", () => preview());
+  session.on("result", () => {
+    mark("found", Object.values(session.result.signals).flatMap((signal) => signal.evidence_spans));
+  });
+
+  return {
+    preview,
+    point(span) {
+      mark("pointed", span ? [span] : []);
+      overlay.reveal("pointed");
+    },
+    replace(text, context = "") {
+      [overlay.value, $("context").value] = [text, context];
+      read();
+    },
+  };
+}
