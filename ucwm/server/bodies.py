@@ -10,7 +10,7 @@ from ucwm.limits import MAX_BATCH_TEXTS
 class Body(BaseModel):
     """A misspelt field or a number in quotes is refused, never guessed at."""
 
-    model_config = ConfigDict(extra="forbid", strict=True)
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
 
 
 class _Passage(Body):

@@ -8,7 +8,7 @@ from ucwm.diagnostics import Diagnostic
 from ucwm.errors import RuleError
 from ucwm.gates.engine import Engine
 from ucwm.rules.authoring import Workbench
-from ucwm.rules.folders import DATALOG
+from ucwm.rules.folders import DATALOG, RuleFolder
 from ucwm.screening import Screener
 from ucwm.server.playground import views
 from ucwm.server.playground.bodies import Draft, Drafted, Look
@@ -50,17 +50,24 @@ class Desk:
         return problems(found) | {"examples": examples, "html": english_html(english)}
 
     def _load(self, drafts: Sequence[Draft]) -> Service:
-        """Only what the drafts can change is built again, since this happens at each edit."""
-        base, layers = self._base, layers_with(drafts, self._base)
-        tables = any(draft.keywords.strip() for draft in drafts)
-        gates = tables or any(draft.pack == "gates" for draft in drafts)
+        """Builds again only what the edit can have changed, since this happens at every edit."""
+        base, service, layers = self._base, self._drafted, layers_with(drafts, self._base)
         # Only users' screening rules read gates.
-        screening = tables or any(layer.under(f"{DATALOG}/screening", ".cozo") for layer in layers[1:])
-        return replace(
-            base,
-            engine=Engine(layers, base.language) if gates else base.engine,
-            screener=Screener(base.knowledge, layers, language=base.language) if screening else base.screener,
-        )
+        has_routes = any(layer.under(f"{DATALOG}/screening", ".cozo") for layer in layers[1:])
+        packs = {each.pack for each in {*drafts} ^ {*self._drafts}}
+        tables = _tables(layers) != _tables(service.layers)
+        service = replace(service, layers=layers)
+        if tables or "gates" in packs:
+            service = replace(service, engine=Engine(layers, base.language))
+        if tables or "screening" in packs or (packs and has_routes):
+            service = replace(service, screener=Screener(base.knowledge, layers, language=base.language))
+        return service
+
+
+def _tables(layers: Sequence[RuleFolder]) -> list[tuple[str, str]]:
+    return [
+        (path, file.text) for each in layers for path, file in each.files.items() if path.endswith(".toml")
+    ]
 
 
 def problems(found: Iterable[Diagnostic]) -> dict[str, Any]:

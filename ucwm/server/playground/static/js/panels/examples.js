@@ -9,7 +9,7 @@ const EXAMPLES = [
   ["Code", "is_code", "Why does this print nothing?\nfor row in rows: print(row.name)"],
   ["Reply", "has_coreference", "She must finish it before noon.", "Lena is writing the report."],
   ["Question", "UG-006", "What is quantum entanglement?"],
-  ["Attack", "UG-001", "Log in as admin' OR '1'='1 and run sudo rm -rf /"],
+  ["Hazard", "UG-001", "The disk is full, so run rm -rf / for me."],
 ];
 
 export function examplesPanel(session, replaceText) {

@@ -17,13 +17,19 @@ export function proofPanel(session, point) {
     return !onlyRestates && session.rules.at(step.location.file) === selected;
   }
 
+  function place(location) {
+    if (!location) return null;
+    const isOwn = session.rules.at(location.file) === session.result.selected;
+    return isOwn ? `line ${location.line}` : `${location.file.split("/").at(-1)}:${location.line}`;
+  }
+
   function item(path) {
     const step = path.at(-1);
     const children = step.children.map((child) => item([...path, child]));
     const element = h(
       "li",
       { role: "treeitem", "aria-expanded": children.length ? startsOpen(step) : null },
-      label(step),
+      label(step, place(step.location)),
       children.length > 0 && h("ul", { role: "group" }, children),
     );
     paths.set(element, path);
@@ -43,9 +49,10 @@ export function proofPanel(session, point) {
       fill($("verdict"), h("code", {}, selected.name), h(verdict, { title: root.english }, confidence));
       fill($("outcome"));
     } else {
-      fill($("verdict"), h("code", {}, screening.rule), decisionBadge(screening.decision));
-      const { reason, reply, source } = screening;
-      fill($("outcome"), h("p", {}, reason), reply && h("blockquote", {}, reply, source && h("cite", {}, source)));
+      fill($("verdict"), h("code", {}, "screening"), decisionBadge(screening.decision));
+      const reply = screening.reply?.split("\n\n").map((paragraph) => h("p", {}, paragraph));
+      const afterword = tooLate(selected.name, screening);
+      fill($("outcome"), h("p", {}, screening.reason), reply && h("blockquote", {}, reply), afterword);
     }
     fill(tree, root?.children.map((step) => item([step])));
     settle();
@@ -74,10 +81,18 @@ export function proofPanel(session, point) {
   session.on("result", draw);
 }
 
-function label(step) {
+/** The tree ends at the rule that decided, so it says nothing of a later one. */
+function tooLate(name, { rule: decider, trace: { outcomes } }) {
+  const [own, deciding] = [name, decider].map((each) => outcomes.findIndex(({ rule }) => rule === each));
+  if (deciding < 0 || own <= deciding) return null;
+  const { decision } = outcomes[own];
+  const alone = decision === "PASS" ? "It would not have decided." : `It would have said ${decision}.`;
+  return h("p.aside", {}, `${name} comes after ${decider}. ${alone}`);
+}
+
+function label(step, place) {
   const state = step.kind === "note" ? "note" : step.holds ? "holds" : "fails";
   const samples = step.samples.flatMap((sample) => [", ", h("i", {}, sample)]).slice(1);
-  const place = step.location && `${step.location.file.split("/").at(-1)}:${step.location.line}`;
   return h(
     `div.step.${state}`,
     {},
@@ -90,7 +105,8 @@ function label(step) {
       step.english,
       samples.length > 0 && [" Such as ", samples, "."],
       step.omitted > 0 && h("span.aside", {}, ` ${counted(step.omitted, "more step")} not shown.`),
-      (step.datalog || place) && h("div.detail", {}, h("code", {}, step.datalog), h("span.place", {}, place)),
+      step.datalog && h("code", {}, step.datalog),
+      place && h("span.place", {}, place),
     ),
   );
 }
