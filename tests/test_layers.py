@@ -7,7 +7,7 @@ PACKAGE = Path(__file__).parent.parent / "ucwm"
 # Each part may import those on the rows above it.
 LAYERS = [
     {"_version", "bitsets", "diagnostics", "limits"},
-    {"errors"},
+    {"errors", "cache"},
     {"text", "datalog"},
     {"rules", "records"},
     {"gates", "claims"},

@@ -11,6 +11,7 @@ import statistics
 import string
 import subprocess
 import sys
+import tempfile
 import time
 
 import ucwm
@@ -19,7 +20,7 @@ from tests.benchmarks.corpus import Corpus
 
 REPETITIVE = ["1+", "q;", "Ana gave Bo 2 figs. "]
 BARE_START = (
-    "import click, filelock, lark, regex, rich.console, rich.table, simplemma, cozo_embedded, pycozo.client;"
+    "import click, filelock, lark, platformdirs, regex, rich.console, rich.table, simplemma, cozo_embedded, pycozo.client;"
     "from pydantic import BaseModel; simplemma.lemmatize('figs', lang='en')"
 )
 
@@ -132,11 +133,15 @@ def start_up():
 
     commands = {"bare": ["-c", BARE_START], "ucwm": ["-m", "ucwm", "gates", "Ana gave Bo 2 figs."]}
     times = {name: [] for name in commands}
-    for _ in range(9):
-        for name, arguments in commands.items():
-            before = spent()
-            subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
-            times[name].append(spent() - before)
+    with (
+        tempfile.TemporaryDirectory() as bytecode
+    ):  # As after an install, even where writing it is turned off.
+        env = os.environ | {"PYTHONPYCACHEPREFIX": bytecode, "PYTHONDONTWRITEBYTECODE": ""}
+        for _ in range(11):
+            for name, arguments in commands.items():
+                before = spent()
+                subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL, env=env)
+                times[name].append(spent() - before)
     bare, ours = map(statistics.median, times.values())
     print(f"`ucwm gates`, whole process: {ours:.2f} s")
     report("against importing the dependencies and lemmatizing a word", ours / bare, 1.5)

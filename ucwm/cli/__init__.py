@@ -1,5 +1,6 @@
 """The `ucwm` command. Each command's module is imported only when it runs."""
 
+import gc
 import importlib
 import sys
 from typing import Any
@@ -50,3 +51,4 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="ucwm")
 def main() -> None:
     """Datalog rules for text, with a proof for every yes and a reason for every no."""
+    gc.set_threshold(100_000)  # Rules and facts are many small objects, and make no cycles worth looking for.

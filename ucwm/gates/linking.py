@@ -3,10 +3,9 @@
 import graphlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from ucwm.datalog.parser import parse
 from ucwm.datalog.program import Program, Unit, key_of, qualified
 from ucwm.datalog.query import Query
-from ucwm.datalog.syntax import ENTRY, Atom, constant
+from ucwm.datalog.syntax import ENTRY, Atom, Binding, Call, Clause, Column, Const, Script, Var
 from ucwm.diagnostics import Diagnostic, Place, Source, did_you_mean
 from ucwm.gates.confidences import stated_confidences
 from ucwm.rules.rulebook import ENGINE, RulePair, check_head
@@ -42,10 +41,11 @@ SIGNALS = {"signal": ("gate", "confidence"), "evidence": ("gate", "from", "to")}
 
 # What the activation rule reads: its name and columns there, and the gate's own rule that fills it.
 _GATHERED = (
-    ("finding", "from, to, confidence", ENTRY, HEAD),
-    (VETO, "from, to", VETO, ("from", "to")),
-    (ABSENT, "confidence", ABSENT, ("confidence",)),
+    ("finding", ("from", "to", "confidence"), ENTRY, HEAD),
+    (VETO, ("from", "to"), VETO, ("from", "to")),
+    (ABSENT, ("confidence",), ABSENT, ("confidence",)),
 )
+_GLUE = Place(Source("<the gates' results>", ""))
 
 
 class LinkedGates:
@@ -77,17 +77,13 @@ class LinkedGates:
         """The namespace of an instance of the activation rule over these gates, and the units that make it."""
         chosen = {name: i for i, name in enumerate(self.pairs) if name in gate_ids}
         instance = f"{sum(1 << i for i in chosen.values()):x}"
-        lines, imports = [], {}
+        rules: dict[str, list[Clause]] = {}
+        imports: dict[str, str] = {}
         for gathered, columns, own, own_columns in _GATHERED:
-            head = f"{gathered}[gate, {columns}]"
-            having = [name for name in chosen if own in self.pairs[name].script.rules]
-            for name in having:
-                imports[local := f"{gathered}_{chosen[name]}"] = self.pairs[name].linked(own)
-                lines.append(f"{head} := {local}[{', '.join(own_columns)}], gate = {constant(name)};")
-            lines += [f"{head} <- [];"] * (not having)
-        gather = Unit(
-            f"gathered#{instance}", parse(Source("<the gates' results>", "\n".join(lines))), imports
-        )
+            having = {f"{gathered}_{i}": n for n, i in chosen.items() if own in self.pairs[n].script.rules}
+            imports |= {local: self.pairs[name].linked(own) for local, name in having.items()}
+            rules[gathered] = _gathering(gathered, columns, having, own_columns)
+        gather = Unit(f"gathered#{instance}", Script(_GLUE.source, rules), imports)
         supplied = {name: gather.linked_name(name) for name, *_ in _GATHERED}
         activation = self.rulebook.unit(self._activation, supplied, instance)
         return activation.namespace, [gather, activation]
@@ -170,6 +166,18 @@ class LinkedGates:
             self.rulebook.problems.append(Diagnostic("cycle", message, place, advice))
             return True
         return False
+
+
+def _gathering(
+    name: str, columns: Sequence[str], gates: dict[str, str], theirs: Sequence[str]
+) -> list[Clause]:
+    """`name[gate, columns] := rule[theirs], gate = 'id'` for each rule and id of `gates`, or else an empty table."""
+    gate = Var("gate", _GLUE)
+    head = tuple(Column(Var(column, _GLUE)) for column in ("gate", *columns))
+    args = tuple(Var(column, _GLUE) for column in theirs)
+    bodies = [(Atom(rule, args, _GLUE), Binding(gate, Const(id, _GLUE), _GLUE)) for rule, id in gates.items()]
+    clauses = [Clause(name, head, body, _GLUE, _GLUE) for body in bodies]
+    return clauses or [Clause(name, head, (), _GLUE, _GLUE, Call("list", (), _GLUE))]
 
 
 def _signal_atoms(pair: RulePair) -> Iterator[Atom]:

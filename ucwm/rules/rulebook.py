@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from ucwm.cache import remembered
 from ucwm.datalog.checks import check_script, check_strata
 from ucwm.datalog.parser import parse
 from ucwm.datalog.program import Input, Program, Unit, qualified, unqualified
@@ -20,6 +21,8 @@ from ucwm.rules.translation import Translation, read_translation
 LIBRARY = "lib"
 ENGINE = "engine"
 NAME = re.compile(r"[^\W\d_][\w-]{0,99}")
+
+_parse_shipped = remembered(parse)
 
 
 @dataclass(eq=False)
@@ -203,7 +206,7 @@ class Rulebook:
                     Diagnostic("missing-sibling", f"`{name}` has no translation", Place(source), advice)
                 )
             try:
-                script = parse(source)
+                script = _parse_shipped(source) if layer.shipped else parse(source)
             except RuleError as error:
                 self.problems += error.diagnostics
                 continue

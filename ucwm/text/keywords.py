@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import regex
 
+from ucwm.cache import remembered
 from ucwm.diagnostics import Diagnostic, Place, Source, did_you_mean
 
 _LISTS = ("words", "add", "exact", "cased", "shapes", "patterns", "include", "remove", "except")
@@ -73,7 +74,9 @@ class Keywords:
         self.classes: dict[str, KeywordClass] = {}
         self.hidden: dict[str, str] = {}
         for source in shipped:
-            for name, table in _read(source, problems):
+            tables, faults = _read_shipped(source)
+            problems += faults
+            for name, table in tables:
                 self.classes.setdefault(name, KeywordClass(name, source)).extend(table)
         private = {name for name, each in self.classes.items() if not each.public}
         shipped_includes = {name: len(each.include) for name, each in self.classes.items()}
@@ -129,6 +132,12 @@ class Keywords:
             patterns = [*self.classes[name].shapes, *(p.expression for p in self.classes[name].patterns)]
             found = [f"/{pattern}/" for pattern in patterns if len(pattern) < 60][:2]
         return list(dict.fromkeys(found))[:count]
+
+
+@remembered
+def _read_shipped(source: Source) -> tuple[list[tuple[str, dict[str, Any]]], list[Diagnostic]]:
+    problems: list[Diagnostic] = []
+    return list(_read(source, problems)), problems
 
 
 def _read(source: Source, problems: list[Diagnostic]) -> Iterator[tuple[str, dict[str, Any]]]:

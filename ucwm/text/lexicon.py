@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import NamedTuple
+from functools import cached_property
 
 import regex
 
@@ -66,10 +66,15 @@ class Lexeme:
     kind: Kind
 
 
-class Matcher(NamedTuple):
-    pattern: regex.Pattern[str]
+@dataclass
+class Matcher:
+    expression: str
     selectors: tuple[str, ...]
     lead: int | None
+
+    @cached_property
+    def pattern(self) -> regex.Pattern[str]:
+        return compile_pattern(self.expression, "patterns")  # Slow, and most texts need few of them.
 
 
 END = Lexeme("", "", "", "", Kind())
@@ -134,7 +139,7 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
                     self._insert(mark, self._tokens(entry), each.name, selectors)
             for pattern, requires, lead in each.patterns if selectors else ():
                 required = _REQUIRES + requires if requires else ""
-                self.patterns[required].append(Matcher(compile_pattern(pattern, "patterns"), selectors, lead))
+                self.patterns[required].append(Matcher(pattern, selectors, lead))
 
     def _tokens(self, entry: str) -> list[str]:
         if self.tokenizer is not None:

@@ -94,12 +94,12 @@ class Scan:
         for required, matchers in self.lexicon.patterns.items():
             if required and required not in self.tokens:
                 continue
-            for pattern, selectors, lead in matchers:
-                for document, starts in self._places(required, lead).items():
+            for matcher in matchers:
+                for document, starts in self._places(required, matcher.lead).items():
                     if document not in prepared:
                         prepared[document] = self._tidy_text(document)
-                    if found := prepared[document].find(pattern, starts):
-                        for selector in selectors:
+                    if found := prepared[document].find(matcher.pattern, starts):
+                        for selector in matcher.selectors:
                             self.spans[selector] += found
 
     def _places(self, required: str, lead: int | None) -> Mapping[int, list[int] | None]:

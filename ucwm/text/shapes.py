@@ -6,6 +6,7 @@ library's engine, which takes a quarter of the time.
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import compress
 
 import regex
@@ -23,17 +24,21 @@ class Shapes:
     """Expressions that must match a whole word, each with a label."""
 
     def __init__(self, shapes: Iterable[tuple[str, str]]) -> None:
-        self._all = [(regex.compile(shape), label, _for_ascii(shape)) for shape, label in shapes]
-        self._separate = [each for each in self._all if each[2] is None]
+        self._all = [(shape, label, _for_ascii(shape)) for shape, label in shapes]
+        self._separate = [(regex.compile(shape), label) for shape, label, plain in self._all if plain is None]
         self._labels = [label for _, label, plain in self._all if plain is not None]
         self._joined = re.compile("".join(rf"(?:(?=({p})\Z)|)" for _, _, p in self._all if p is not None))
 
     def matching(self, word: str) -> tuple[str, ...]:
         """The labels of the shapes that match."""
         if not word.isascii() or not (joined := self._joined.match(word)):
-            return tuple([label for shape, label, _ in self._all if shape.fullmatch(word)])
-        separate = [label for shape, label, _ in self._separate if shape.fullmatch(word)]
+            return tuple([label for shape, label in self._compiled if shape.fullmatch(word)])
+        separate = [label for shape, label in self._separate if shape.fullmatch(word)]
         return (*compress(self._labels, joined.groups()), *separate)
+
+    @cached_property
+    def _compiled(self) -> list[tuple[regex.Pattern[str], str]]:
+        return [(regex.compile(shape), label) for shape, label, _ in self._all]
 
 
 def containing(expression: str) -> str:
