@@ -81,12 +81,13 @@ class MatrixExplainer:
 
 
 def _nearest(steps: Sequence[Step]) -> list[Step]:
-    """Shorten failed attempts: what is missing is opened up only where the text came part of the way."""
+    """Shorten failed attempts: what is missing is opened up only where the text came nearest."""
     kept = []
     for step in steps:
         if step.kind == "failed" and not step.datalog.startswith("not "):
             inside = step.children if _came_near(step) else ()
-            near = [each for each in inside if each.kind != "attempt" or _came_near(each)]
+            most = max(map(_met, inside), default=0)
+            near = [e for e in inside if e.kind != "attempt" or (_came_near(e) and _met(e) == most)]
             kept.append(step.model_copy(update={"children": tuple(_nearest(near))}))
         elif step.kind == "attempt" and len(step.children) == 1:
             kept += _nearest(step.children)
@@ -95,6 +96,10 @@ def _nearest(steps: Sequence[Step]) -> list[Step]:
         else:
             kept.append(step)
     return list({str(step): step for step in kept}.values())
+
+
+def _met(step: Step) -> int:
+    return sum(each.holds for each in step.children) if step.kind == "attempt" else 0
 
 
 def _came_near(step: Step) -> bool:
