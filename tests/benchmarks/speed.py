@@ -20,8 +20,8 @@ from tests.benchmarks.corpus import Corpus
 
 REPETITIVE = ["1+", "q;", "Ana gave Bo 2 figs. "]
 BARE_START = (
-    "import click, filelock, lark, platformdirs, regex, rich.console, rich.table, simplemma, cozo_embedded, pycozo.client;"
-    "from pydantic import BaseModel; simplemma.lemmatize('figs', lang='en')"
+    "import click, filelock, lark, platformdirs, regex, rich.console, rich.table, simplemma, pycozo.client;"
+    "import cozo_embedded; from pydantic import BaseModel; simplemma.lemmatize('figs', lang='en')"
 )
 
 

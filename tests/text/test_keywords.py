@@ -19,6 +19,11 @@ def matches(text, shipped, users="", name="a"):
     [
         ("words = ['give', 'Hand over']", "Gave, HANDED\r\nover, forgive", ["Gave", "HANDED\r\nover"]),
         ("words = ['buy', 'win', 'go']", "buying won gone", ["buying", "won", "gone"]),
+        (
+            "words = ['think', 'cancel', 'envy', 'breed']",
+            "thinking cancelled envies breeding",
+            ["thinking", "cancelled", "envies", "breeding"],
+        ),
         ("words = ['upvote', 'zorp']", "upvoted zorps zorpping", ["upvoted", "zorps", "zorpping"]),
         ("words = ['rat', 'see', 'even', 'in', 'new']", "rating seed evening Ines news", []),
         ("words = ['buy']\nremove = ['buy']", "buying", []),

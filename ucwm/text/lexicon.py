@@ -10,7 +10,7 @@ from functools import cached_property
 import regex
 
 from ucwm.text import forms
-from ucwm.text.inflections import other_bases
+from ucwm.text.inflections import corrected, other_bases
 from ucwm.text.keywords import Keywords, compile_pattern
 from ucwm.text.shapes import Shapes, containing
 from ucwm.text.tokenizer import Tokenizer, split, split_with
@@ -195,7 +195,10 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         common = self._dictionary.get(tidy.lower(), "") if letters else ""
         proper = self._dictionary.get(tidy.capitalize(), "") if letters else ""
         lemma = forms.tidy(given_lemma).casefold() if given_lemma else (common or proper or word).casefold()
-        bases = (word, lemma, *other_bases(word, self._dictionary)) if self._english else (word, lemma)
+        bases: tuple[str, ...] = (word, lemma)
+        if self._english:
+            lemma = lemma if given_lemma else corrected(word, lemma)
+            bases = (word, lemma, *other_bases(word, self._dictionary))
         edges = (*bases, f"= {word}", f"^ {tidy}")
         spellings = (f"token:{typed}", f"word:{word}", f"lemma:{lemma}") if self._forms_wanted else ()
         facts = [*filter(self._wanted.__contains__, spellings)]
