@@ -69,7 +69,8 @@ class MatrixExplainer:
         relation = self._matrix.rules[outcome.rule].pair.linked()
         stated = (outcome.decision, outcome.category, outcome.severity)
         rows = [row for row in account.derivations.rows(relation) if row[:3] == stated]
-        proofs = [account.why(relation, row) for row in sorted(rows, key=lambda r: (r[3] - r[4], r[3]))[:1]]
+        longest = sorted(rows, key=lambda row: (row[3] - row[4], row[3]))[:1]
+        proofs = [_once(account.why(relation, row), set()) for row in longest]
         decides = outcome.decision != "PASS"
         return Step(
             kind="result",
@@ -78,6 +79,13 @@ class MatrixExplainer:
             relation=relation,
             children=tuple(proofs or _nearest(account.why_not(relation))),
         )
+
+
+def _once(step: Step, shown: set[str]) -> Step:
+    """Shorten a proof: what it uses twice is proved the first time only."""
+    children = () if (proof := str(step)) in shown else step.children
+    shown.add(proof)
+    return step.model_copy(update={"children": tuple(_once(each, shown) for each in children)})
 
 
 def _nearest(steps: Sequence[Step]) -> list[Step]:
