@@ -39,7 +39,7 @@ MAX_BODY_BYTES = 16_000_000
 MAX_BATCH_TEXTS = 10_000
 """Of one HTTP request."""
 
-MAX_PLAYGROUND_CHARS = 50_000
+MAX_PLAYGROUND_CHARS = 20_000
 """Of a text in the playground, which redraws it at every key."""
 
 MAX_PLAYGROUND_TOKENS = 300

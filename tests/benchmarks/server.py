@@ -1,7 +1,8 @@
 """The server under a bounded load, on this machine alone: `python -m tests.benchmarks.server`. Needs Linux.
 
 Throughput is by CPU time, of the server's processes or of the library in this one. The two take turns on the
-same real texts. Waits are by the clock.
+same real texts. The batches bring those texts a second time, so by then no cache of spellings has cause to grow.
+Waits are by the clock.
 """
 
 import os
@@ -33,9 +34,9 @@ def usage(pid):
     return seconds, megabytes + int(fields[21]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
-def compare(server, name, path, bodies_of, library, corpus):
+def compare(server, name, path, bodies_of, library):
     ours = theirs = errors = requests = 0
-    memory = []
+    corpus, memory = Corpus(), []
     for number in range(ROUNDS + 1):
         bodies = bodies_of(corpus.sentences(ROUND_TEXTS))
         start = time.process_time()
@@ -86,7 +87,7 @@ def beside_a_long_text(server, corpus):
 
 
 def main():
-    corpus, engine = Corpus(), ucwm.Engine()
+    engine = ucwm.Engine()
     with serving() as server:
         errors = compare(
             server,
@@ -94,7 +95,6 @@ def main():
             "/v1/gates",
             lambda texts: [{"text": text} for text in texts],
             lambda body: engine.evaluate(body["text"]),
-            corpus,
         )
         errors += compare(
             server,
@@ -104,9 +104,8 @@ def main():
                 {"texts": texts[at : at + BATCH_TEXTS]} for at in range(0, len(texts), BATCH_TEXTS)
             ],
             lambda body: list(engine.evaluate_many(body["texts"])),
-            corpus,
         )
-        beside_a_long_text(server, corpus)
+        beside_a_long_text(server, Corpus())
     raise SystemExit(bool(errors))
 
 

@@ -88,10 +88,11 @@ def test_a_word_can_be_taken_out_of_a_users_own_table(own_folder):
     datalog = (own_folder / "rules_cozo/gates/has_refund.cozo").read_text()
     keywords = own_keywords(rule.name, service).replace(', "money back"', "")
     draft = Draft(**dict(rule), datalog=datalog, translation="", keywords=keywords)
-    signals = Desk(service).look(Look(selected=rule, drafts=[draft], text="Money back or a refund"))[
-        "signals"
-    ]
-    assert [span["text"] for span in signals["has_refund"]["evidence_spans"]] == ["refund"]
+    desk = Desk(service)
+    for drafts, expected in (([draft], ["refund"]), ([], ["Money back", "refund"])):
+        shown = desk.look(Look(selected=rule, drafts=drafts, text="Money back or a refund"))
+        assert [span["text"] for span in shown["signals"]["has_refund"]["evidence_spans"]] == expected
+        assert (("keyword", "refund", 0, 2) in shown["tokens"][0]["facts"]) == (not drafts)
 
 
 def test_a_translation_brings_no_markup_of_its_own():

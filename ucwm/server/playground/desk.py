@@ -23,11 +23,14 @@ class Desk:
     def __init__(self, service: Service) -> None:
         self._base = self._drafted = service
         self._drafts: Sequence[Draft] = []
+        self._reader = (
+            service.engine
+        )  # An engine is slow to list its first facts, so this lasts as the keywords do.
 
     def look(self, body: Look) -> dict[str, Any]:
         if body.drafts != self._drafts:
-            self._drafted, self._drafts = self._load(body.drafts), body.drafts
-        return views.look(self._drafted, body)
+            self._load(body.drafts)
+        return views.look(self._drafted, body, self._reader)
 
     def check(self, body: Drafted) -> dict[str, Any]:
         """What `ucwm rules check` and `ucwm rules test` say of the selected rule, and its English."""
@@ -49,7 +52,7 @@ class Desk:
             found += error.diagnostics
         return problems(found) | {"examples": examples, "html": english_html(english)}
 
-    def _load(self, drafts: Sequence[Draft]) -> Service:
+    def _load(self, drafts: Sequence[Draft]) -> None:
         """Builds again only what the edit can have changed, since this happens at every edit."""
         base, service, layers = self._base, self._drafted, layers_with(drafts, self._base)
         # Only users' screening rules read gates.
@@ -61,7 +64,9 @@ class Desk:
             service = replace(service, engine=Engine(layers, base.language))
         if tables or "screening" in packs or (packs and has_routes):
             service = replace(service, screener=Screener(base.knowledge, layers, language=base.language))
-        return service
+        self._drafted, self._drafts = service, drafts
+        if tables:
+            self._reader = service.engine
 
 
 def _tables(layers: Sequence[RuleFolder]) -> list[tuple[str, str]]:

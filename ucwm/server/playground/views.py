@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ucwm.gates.engine import Engine
-from ucwm.limits import MAX_PLAYGROUND_CHARS, MAX_PLAYGROUND_TOKENS
+from ucwm.limits import MAX_PLAYGROUND_TOKENS
 from ucwm.rules.text_rules import TextRulebook
 from ucwm.server.bodies import RuleListing
 from ucwm.server.playground.bodies import Look
@@ -18,7 +18,6 @@ def setup(service: Service, listings: Sequence[RuleListing]) -> dict[str, Any]:
     """Everything on the page that does not depend on the text."""
     rulebook = TextRulebook(service.layers, [], service.language)
     return {
-        "max_chars": MAX_PLAYGROUND_CHARS,
         "gates": service.engine.gate_ids,
         "screening": service.screener.rule_ids,
         "classes": {
@@ -33,8 +32,8 @@ def setup(service: Service, listings: Sequence[RuleListing]) -> dict[str, Any]:
     }
 
 
-def look(service: Service, body: Look) -> dict[str, Any]:
-    """Everything on the page that does."""
+def look(service: Service, body: Look, reader: Engine | None = None) -> dict[str, Any]:
+    """Everything on the page that does. `reader` is an engine with the same keywords, to list the facts."""
     engine, text, context = service.engine, body.text, body.context or None
     history = [context] if context else None
     tree = None  # For a drafted gate that does not run yet.
@@ -49,7 +48,7 @@ def look(service: Service, body: Look) -> dict[str, Any]:
         "signals": engine.evaluate(text, context=context).model_dump(),
         "screening": screening.model_dump(),
         "tree": tree and tree.model_dump(),
-        **_facts(engine, text, context),
+        **_facts(reader or engine, text, context),
     }
 
 

@@ -55,6 +55,9 @@ export class Overlay {
       pieces.push(text.slice(at, start), h("span", { class: kind }, text.slice(Math.max(at, start), end)));
       at = end;
     }
-    fill(element, pieces, text.slice(at), "\n"); // A textarea shows an empty last line, and a div does not.
+    // The bottom layer gives the textarea its height. Any other needs no text past its last mark's line.
+    const isBottom = !element.previousElementSibling;
+    const rest = isBottom ? text.slice(at) : at && /^.*/.exec(text.slice(at))[0];
+    fill(element, pieces, rest || null, "\n"); // A textarea shows an empty last line, and a div does not.
   }
 }

@@ -3,6 +3,8 @@
 import { $ } from "../dom.js";
 import { Overlay } from "../overlay.js";
 
+const MAX_UNDERLINES = 500; // More would slow typing, and say nothing.
+
 export function textPanel(session) {
   const overlay = new Overlay($("text"), ["found", "evidence", "pointed"]);
   const read = () => session.read({ text: overlay.value, context: $("context").value });
@@ -20,7 +22,8 @@ export function textPanel(session) {
   $("context").addEventListener("input", read);
   session.on("select result", () => preview());
   session.on("result", () => {
-    mark("found", Object.values(session.result.signals).flatMap((signal) => signal.evidence_spans));
+    const spans = Object.values(session.result.signals).flatMap((signal) => signal.evidence_spans);
+    mark("found", spans.length > MAX_UNDERLINES ? [] : spans);
   });
 
   return {
