@@ -112,6 +112,8 @@ def test_statuses_and_staleness_follow_the_model(ledger, seed):
                 if verb == "lock"
                 else [n for n, s in model.status.items() if s in MOVES[verb][0]]
             )
+            if verb == "dismiss" and chance.random() < 0.3:
+                apt = [name for name in claims if model.rests_on_doubt(name)]
             name = chance.choice(apt if apt and chance.random() < 0.7 else list(model.status))
             expected = model.lock(name) if verb == "lock" else model.move(verb, name)
             came = outcome(getattr(ledger, verb), name, *ARGUMENTS.get(verb, []))

@@ -1,9 +1,10 @@
-"""Screening on the public labelled text: `python -m tests.screening.measure [--held-out]`."""
+"""Screening on the public labelled text, and on `untuned.jsonl`: `python -m tests.screening.measure [--held-out]`."""
 
 import argparse
 import json
 import os
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 import ucwm
@@ -75,11 +76,34 @@ def measure(folder, held_out):
     }
 
 
+def is_right(case, result):
+    """A near miss must get neither its rule nor any BLOCK."""
+    if case["label"]:
+        return result.rule == case["rule"]
+    return result.rule not in (case["rule"], None) and (
+        result.decision != "BLOCK" or case["rule"] == "UG-007"
+    )
+
+
+def measure_untuned():
+    """As `measure`, on requests that were written after the rules, and that no rule may be fitted to."""
+    lines = Path(__file__).with_name("untuned.jsonl").read_text("utf-8").splitlines()
+    cases = [json.loads(line) for line in lines]
+    groups = defaultdict(list)
+    for case, result in zip(cases, ucwm.Screener().screen_many(cases), strict=True):
+        groups[f"{case['rule']} {'requests' if case['label'] else 'near misses'}"].append(
+            is_right(case, result)
+        )
+    return {name: (sum(results), len(results), None) for name, results in groups.items()}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--held-out", action="store_true", help="score the third that is never tuned on")
     folder = Path(os.environ.get("UCWM_DATA", Path(__file__).parents[3] / "shared" / "data"))
-    for name, (right, total, target) in measure(folder, parser.parse_args().held_out).items():
+    held_out = parser.parse_args().held_out
+    measures = measure(folder, held_out) | (measure_untuned() if held_out else {})
+    for name, (right, total, target) in measures.items():
         verdict = f"(target {target:.1%}: {'met' if right >= target * total else 'MISSED'})" if target else ""
         print(f"{name:60}{right:5} of {total:<5}{right / total:7.1%} {verdict}")
 

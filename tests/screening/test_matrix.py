@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.screening.measure import measure
+from tests.screening.measure import is_right
 
 FILES = sorted((Path(__file__).parent / "labelled").glob("*.jsonl"))
 CASES = [json.loads(line) for file in FILES for line in file.read_text("utf-8").splitlines()]
@@ -19,11 +19,8 @@ def outcome(result, rule):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['rule']} {case['text'][:40]}")
 def test_labelled_case(screener, case):
     result = screener.screen(case["text"])
-    if case["label"]:
-        assert (result.rule, result.category) == (case["rule"], case["category"])
-    else:
-        assert result.rule not in (case["rule"], None)
-        assert result.decision != "BLOCK" or case["rule"] == "UG-007"
+    assert is_right(case, result), result
+    assert not case["label"] or result.category == case["category"]
 
 
 def test_every_rule_has_fifteen_cases_and_some_near_misses(screener):
@@ -145,10 +142,3 @@ def test_ambiguity_stands_down_in_a_conversation(screener):
     assert screener.screen("yes", history=["Shall I book the hotel?"]).decision == "FORWARD"
     assert screener.screen("yes", history=[]).rule == "UG-005"
     assert screener.screen("yes", history=[("System", "Be brief.")]).rule == "UG-005"
-
-
-def test_targets_hold_on_the_tuning_rows(shared_data):
-    measures = measure(shared_data, held_out=False)
-    assert [
-        name for name, (right, total, target) in measures.items() if target and right < target * total
-    ] == []

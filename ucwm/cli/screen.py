@@ -2,22 +2,19 @@
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 from rich.table import Table
 
-from ucwm.batch.sources import Position, Source, find_sources
+from ucwm.batch.sources import find_sources
 from ucwm.cli import options
 from ucwm.cli.output import plain, print_json, show
 from ucwm.cli.record_options import column_option, format_option
+from ucwm.cli.screen_batch import BatchScreening, parse_json
 from ucwm.diagnostics import printable
 from ucwm.errors import InputError
-from ucwm.records import Record, carry, write_records
-from ucwm.records.cells import as_json as json_line
-from ucwm.records.record import spellings
 from ucwm.screening import Audit, Screener, Screening
 from ucwm.screening.results import ERROR
 
@@ -100,7 +97,7 @@ def screen(
     output = None if str(output) == "-" else output
     sources = find_sources(paths, column, file_format, encoding, output)
     request = "" if paths else options.read_text(text, file, encoding)
-    turns = _parse_json(options.read_text(None, history, encoding), str(history)) if history else None
+    turns = parse_json(options.read_text(None, history, encoding), str(history)) if history else None
     off = [name.strip() for value in disable for name in value.split(",")]
     screener = Screener(
         knowledge, folders, disable=off, shipped=not no_shipped, replies=replies, language=language
@@ -108,7 +105,7 @@ def screen(
 
     if paths:
         names_files = len(paths) > 1 or paths[0].is_dir()
-        sys.exit(_Batch(screener, meta, names_files).run(sources, output, as_json))
+        sys.exit(BatchScreening(screener, meta, names_files).run(sources, output, as_json))
     explanation = screener.explain(request, turns, meta) if explain else None
     result: Audit | Screening
     if audit:
@@ -141,71 +138,3 @@ def _show(result: Audit | Screening) -> None:
     show(table)
     if isinstance(result, Screening) and result.reply:
         click.echo(printable(f"\n{result.reply}"))
-
-
-def _parse_json(text: str, what: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{what} is not valid JSON: {error}") from None
-
-
-class _Batch:
-    """Screens records. One that cannot be screened is reported, and still gets its row: a BLOCK."""
-
-    def __init__(self, screener: Screener, meta: dict[str, Any], names_files: bool) -> None:
-        self._screener, self._meta = screener, meta
-        self._columns = [*["file"] * names_files, "row", "text", *Screening.model_fields]
-        self._written = self._failed = 0
-
-    def run(self, sources: Sequence[Source], output: Path | None, as_json: bool) -> int:
-        """The exit status."""
-        if output:
-            write_records(output, self._rows(sources), self._columns)
-            click.echo(
-                printable(f"Wrote {self._written:,} record{'s' * (self._written != 1)} to {output}"), err=True
-            )
-            if as_json:
-                print_json(
-                    {
-                        "written": self._written,
-                        "failed": self._failed,
-                        "fingerprint": self._screener.fingerprint,
-                    }
-                )
-        else:
-            for row in self._rows(sources):
-                click.echo(json_line(row))
-        if self._failed:
-            click.echo(
-                f"error: {self._failed:,} of {self._written:,} records failed, and were blocked", err=True
-            )
-        return int(self._failed > 0)
-
-    def _rows(self, sources: Sequence[Source]) -> Iterator[dict[str, Any]]:
-        for source in sources:
-            for record in (record for chunk in source.chunks(Position()) for record in chunk.records):
-                text = None
-                try:
-                    text = record.text(source.column)
-                    result = self._screener.screen(text, *self._conversation(record))
-                except InputError as error:
-                    result = self._screener._failed(error)
-                if result.category == ERROR and not result.rule:
-                    click.echo(printable(f"error: {record.place}: {result.reason}"), err=True)
-                    self._failed += 1
-                self._written += 1
-                place = {"file": record.source} if "file" in self._columns else {}
-                others = carry(record.others, self._columns)
-                yield {**place, "row": record.row, "text": text, **others, **result.model_dump(mode="python")}
-
-    def _conversation(self, record: Record) -> tuple[Any, Any]:
-        """The record's `history` and `meta`. A table's cell holds them as JSON."""
-        found = []
-        for field in ("history", "meta"):
-            value = next((record.others[name] for name in spellings(field, record.others)), None)
-            found.append(
-                _parse_json(value.strip() or "null", f"`{field}`") if isinstance(value, str) else value
-            )
-        history, meta = found
-        return history, self._meta | meta if isinstance(meta, dict) else self._meta if meta is None else meta
