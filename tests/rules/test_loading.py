@@ -78,6 +78,13 @@ def test_every_problem_is_reported_at_once_each_at_its_place():
         assert said.replace("mine", f"r{i}") in f"{own[0].message} {own[0].help}", clause[:80]
 
 
+def test_a_faulty_table_is_not_blamed_again_where_its_classes_are_used():
+    datalog = "?[confidence, from, to] := keyword['a', from, to], keyword['b', from, to], confidence = 0.9;"
+    with pytest.raises(ucwm.RuleError) as raised:
+        ucwm.Engine(rule(datalog, keywords="b.words = ['x']\n[a]\nwords = [fig]"))
+    assert [each.code for each in raised.value.diagnostics] == ["table"]
+
+
 def test_a_message_reads_like_a_compilers():
     (problem,) = problems(
         rule("# Refunds.\n?[confidence, from, to] :=\n    tokn['refund', from, to], confidence = 0.9;")

@@ -1,3 +1,7 @@
+import tomllib
+from collections import Counter
+from pathlib import Path
+
 import pytest
 
 from ucwm.diagnostics import Source
@@ -92,3 +96,11 @@ def test_a_bad_table_is_reported_at_its_place(table, message, at):
     (problem,) = problems
     assert message in problem.message
     assert str(problem.place) == f"mine.toml:{at}"
+
+
+def test_no_two_shipped_classes_share_a_name():
+    """Tables of one name merge. Only the first part of a class has a `doc`, so two of them mark a clash."""
+    files = (Path(__file__).parents[2] / "rules_cozo" / "keywords").glob("*/*.toml")
+    tables = [item for file in files for item in tomllib.loads(file.read_text("utf-8")).items()]
+    defined = Counter(name for name, table in tables if "doc" in table)
+    assert {name: defined[name] for name, _ in tables if defined[name] != 1} == {}

@@ -49,7 +49,7 @@ class TextRulebook(Rulebook):
         self.keys = {
             (r, name): alias for name, alias in self.keywords.hidden.items() for r in KEYWORD_RELATIONS
         }
-        self._classes = {*self.keywords.classes}
+        self._classes = {*self.keywords.names}
         if language != _REFERENCE_LANGUAGE:
             # A class that this language has not filled in is empty, not unknown.
             reference = [self._tables_of(part, _REFERENCE_LANGUAGE) for part in (layers[:1], layers[1:])]

@@ -16,6 +16,7 @@ _KEYS: dict[str, type] = {"doc": str, "public": bool, "requires": str, "lead": i
 _KEYS |= dict.fromkeys(_LISTS, list)
 _TOML_TYPES = {str: "a string", bool: "true or false", dict: "a table of numbers", list: "a list of strings"}
 _MAX_LEAD = 100
+_CLASS_NAME = re.compile(r'^\[?"?([\w-]+)"?[\].]', re.MULTILINE)
 
 
 class Pattern(NamedTuple):
@@ -95,8 +96,11 @@ class Keywords:
                     advice = "use `add` to extend the shipped class, or choose another name"
                     problems.append(Diagnostic("shadowed", message, _place(source, name), advice, "warning"))
                 self.classes.setdefault(name, KeywordClass(name, source)).extend(table)
+        faulty = {each.place.source.text for each in problems if each.code == "table" and each.place}
+        self.names = {*self.classes, *(name for text in faulty for name in _CLASS_NAME.findall(text))}
+        """With the classes of faulty tables, so that one fault is not reported again at each use."""
         for each in self.classes.values():
-            for unknown in (name for name in each.include if name not in self.classes):
+            for unknown in (name for name in each.include if name not in self.names):
                 place, advice = (
                     _place(each.source, each.name, unknown),
                     did_you_mean(unknown, self.classes) or "",
