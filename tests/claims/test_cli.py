@@ -104,6 +104,7 @@ def test_a_fault_of_ours_is_an_envelope_too(ledger, dont, monkeypatch):
 def test_help_is_help(cli):
     assert "--depends-on REF" in cli("conclude --help").stdout
     assert "Usage: ucwm dont" in cli("-h").stdout
+    assert cli("").stdout == cli("-h").stdout
 
 
 def test_a_refusal_goes_to_standard_error_with_its_fix(ledger, cli):
@@ -126,7 +127,7 @@ def test_why_draws_the_chain(ledger, cli):
     top = verified(ledger, depends_on=base)
     ledger.trust(base, REASON)
     shown = cli(f"why {top}").stdout
-    assert f"{top} → {base}" in shown
+    assert f"      {top}  It holds.\n    → {base}  It holds.\n" in shown
     assert f"✓ '{base}' is 'doubted'." in shown
 
 

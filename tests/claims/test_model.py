@@ -114,6 +114,8 @@ def test_statuses_and_staleness_follow_the_model(ledger, seed):
             )
             if verb == "dismiss" and chance.random() < 0.3:
                 apt = [name for name in claims if model.rests_on_doubt(name)]
+            if verb == "trust" and chance.random() < 0.5:
+                apt = [n for c in claims if model.status[c] == "verified" for n in model.needs[c] if n in apt]
             name = chance.choice(apt if apt and chance.random() < 0.7 else list(model.status))
             expected = model.lock(name) if verb == "lock" else model.move(verb, name)
             came = outcome(getattr(ledger, verb), name, *ARGUMENTS.get(verb, []))

@@ -257,9 +257,23 @@ def test_why_proves_the_chain_to_the_doubt(ledger):
             yield from facts(child)
 
     assert result["chains"] == [[top, middle, leaf, root]]
+    assert result["names"] == {top: "It holds.", middle: "An ex:Leaf.", leaf: "ex:Leaf", root: "ex:Root"}
     assert set(facts(*result["proofs"])) >= {
         *[("edge", top, middle), ("edge", middle, leaf), ("edge", leaf, root)],
         *[("status", top, "verified"), ("status", root, "doubted")],
     }
     assert [event["event_kind"] for event in why["history"]] == ["concluded", "dismissed"]
     assert why["remediation"][0]["command"] == f"ucwm dont dismiss {root} --evidence URI"
+
+
+def test_a_slip_in_an_argument_is_named(ledger):
+    id = claim(ledger, atoms=["One.", "Two."])
+    for short in (id[:16], id.removeprefix("claim:")):
+        assert "write its whole id" in refusal(ledger.show, short).message
+    assert "no scheme" in refusal(ledger.dismiss, id, "www.example.org/a").message
+    assert refusal(ledger.dismiss, id, None).code == "no-evidence"
+    assert refusal(ledger.conclude, "It holds.", depends_on=7).code == "usage"
+    assert refusal(ledger.atom_dismiss, id, True, URL).code == "usage"
+    assert refusal(ledger.trust, id, REASON, atom="1").code == "usage"
+    atoms = ledger.dismiss(id, URL, atoms=1).data["atoms"]
+    assert [atom["status"] for atom in atoms] == ["unverified", "verified"]

@@ -3,7 +3,7 @@
 import getpass
 import os
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from ucwm.claims.envelope import LedgerError, step
 from ucwm.claims.hedges import MIN_WORDS, is_only_a_hedge
@@ -27,7 +27,22 @@ def string(value: object, what: str) -> str:
 
 
 def strings(values: Texts, what: str) -> list[str]:
-    return [string(value, what) for value in ([values] if isinstance(values, str) else values)]
+    return [string(value, what) for value in _several(values)]
+
+
+def indexes(values: int | Iterable[int]) -> list[int]:
+    given = _several(values)
+    for value in given:
+        if type(value) is not int:
+            raise LedgerError("usage", f"an index must be a whole number, not {value!r:.200}")
+    return list(dict.fromkeys(given))
+
+
+def _several(values: object) -> list[Any]:
+    """One value may stand for a list of it, and None for an empty one."""
+    if isinstance(values, Iterable) and not isinstance(values, str | bytes):
+        return list(values)
+    return [] if values is None else [values]
 
 
 def text(value: str, what: str, verb: str) -> str:
@@ -88,9 +103,9 @@ def evidence(values: Texts) -> list[str]:
         raise LedgerError("no-evidence", "`dismiss` needs at least one item of evidence", retry)
     for uri in uris:
         if source_of(uri) is None:
-            raise LedgerError(
-                "unresolvable-uri", f"the evidence {uri!r:.200} is not a well-formed URI", retry
-            )
+            cause = "" if ":" in uri else ": it has no scheme, such as https:// or file:"
+            message = f"the evidence {uri!r:.200} is not a well-formed URI{cause}"
+            raise LedgerError("unresolvable-uri", message, retry)
     return uris
 
 

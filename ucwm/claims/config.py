@@ -1,5 +1,6 @@
 """`config.toml`: read afresh by every command, and offered to the rules as facts."""
 
+import shlex
 import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -99,7 +100,10 @@ def read_config(path: Path) -> Config:
 
 
 def invalid(path: Path, problem: str) -> LedgerError:
-    remedy = {"command": f"$EDITOR '{path}'", "description": "Correct the file, and save it as UTF-8."}
+    remedy = {
+        "command": f"$EDITOR {shlex.quote(str(path))}",
+        "description": "Correct the file, and save it as UTF-8.",
+    }
     return LedgerError("config-invalid", f"{path} is invalid: {problem}", remedy)
 
 

@@ -104,15 +104,15 @@ class Ledger:
         """Don't trust it: record a doubt about a claim, one of its atoms, or a term."""
         with self._session() as session:
             reason = arguments.reason(reason, "trust", session.config.trust.hedges.patterns)
-            atoms = [] if atom is None else [atom]
+            atoms = [] if atom is None else arguments.indexes([atom])
             return _change(
                 session, "trust", id, lambda e: transitions.trust(e, atom), reason=reason, atoms=atoms
             )
 
-    def dismiss(self, id: str, evidence: Texts = (), *, atoms: Iterable[int] = ()) -> Envelope:
+    def dismiss(self, id: str, evidence: Texts = (), *, atoms: int | Iterable[int] = ()) -> Envelope:
         """Don't dismiss it: verify a claim, some of its atoms, or a term."""
         with self._session() as session:
-            uris, parts = arguments.evidence(evidence), [*dict.fromkeys(atoms)]
+            uris, parts = arguments.evidence(evidence), arguments.indexes(atoms)
             return _change(
                 session,
                 "dismiss",
@@ -166,6 +166,7 @@ class Ledger:
     ) -> Envelope:
         """Record what speaks for or against a hypothesis."""
         with self._session() as session:
+            arguments.indexes([idx])
             sides = arguments.assessment(supporting, refuting)
             assess = lambda entity: transitions.assess(entity, idx, **sides)  # noqa: E731
             return _change(session, "hypothesis assess", id, assess, idx=idx, **sides)

@@ -39,6 +39,10 @@ def kind_of_id(name: str) -> str | None:
     return prefix if colon and prefix in ENTITY_KINDS else None
 
 
+def is_whole_id(name: str) -> bool:
+    return bool(kind_of_id(name)) and len(name.partition(":")[2]) == 26
+
+
 def is_curie(name: str) -> bool:
     return bool(_CURIE.fullmatch(name)) and not kind_of_id(name)
 

@@ -11,7 +11,7 @@ from ucwm.claims.catalogue import Catalogue, Finding, Question
 from ucwm.claims.config import invalid, read_config
 from ucwm.claims.entities import Entity, Event
 from ucwm.claims.envelope import Envelope, Json, LedgerError, step
-from ucwm.claims.names import is_curie, kind_of_id
+from ucwm.claims.names import is_curie, is_whole_id, kind_of_id
 from ucwm.claims.project import Project
 from ucwm.claims.records import Records
 from ucwm.claims.remedies import distinct, next_steps, remedy
@@ -82,6 +82,8 @@ class Session:
             return entity
         kind = kind or ("term" if is_curie(name) else "claim")
         message = f"there is no {kind} {name!r:.200}"
+        if not is_whole_id(name) and not is_curie(name):
+            message += f"; write its whole id, which is `{kind}:` and 26 letters and digits"
         if self.records.imported(name):
             message = f"{name} is an imported term, which has no status and cannot be a verb's target"
         look = step(f"list --kind {kind}s", f"See the {kind}s.")

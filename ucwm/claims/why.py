@@ -1,7 +1,7 @@
 """`why`: an entity, its history, the proof of each finding about it, and what to do next."""
 
 from ucwm.claims.catalogue import Question, as_text
-from ucwm.claims.entities import Entity
+from ucwm.claims.entities import Claim, Entity
 from ucwm.claims.envelope import Json
 from ucwm.claims.remedies import distinct, next_steps
 from ucwm.claims.session import Session
@@ -31,7 +31,9 @@ def why(session: Session, entity: Entity) -> Json:
         proofs = [_without_repeats(account.why(rule.linked(), row), set()) for row in rows]
         results[name]["proofs"] = [proof.model_dump(mode="json") for proof in proofs]
         if name == _STALE:
-            results[name]["chains"] = [_chain(rule, account.derivations, row) for row in rows]
+            results[name]["chains"] = chains = [_chain(rule, account.derivations, row) for row in rows]
+            linked = dict.fromkeys(id for chain in chains for id in chain)
+            results[name]["names"] = {id: _name(session.find(id)) for id in linked}
     is_open = entity.status not in ("locked", "ignored")
     remedies = [session.remedy(finding, entity) for finding in findings if is_open]
     return {
@@ -40,6 +42,10 @@ def why(session: Session, entity: Entity) -> Json:
         "applicable_rules": results,
         "remediation": distinct(remedies or next_steps(entity)),
     }
+
+
+def _name(entity: Entity) -> str:
+    return entity.statement if isinstance(entity, Claim) else entity.curie
 
 
 def _headline(relation: str, row: Row) -> str:

@@ -11,6 +11,8 @@ from ucwm.claims.envelope import Json
 from ucwm.diagnostics import printable
 from ucwm.rules.steps import Step
 
+_NAME_CHARS = 80
+
 
 def print_envelope(envelope: Envelope, verb: str) -> None:
     for line in _lines(envelope, verb):
@@ -21,12 +23,12 @@ def print_envelope(envelope: Envelope, verb: str) -> None:
 
 
 def print_error(error: LedgerError) -> None:
-    _print_warnings(error.warnings)
     _aside(f"error[{error.code}]: ", error.message, "red")
     if error.rule_name:
         for unmet in (each for each in error.unmet_clauses if each["clause"] not in error.message):
             _aside("also: ", _one_line(unmet["clause"]), "red")
     _print_steps("fix", error.remediation)
+    _print_warnings(error.warnings)
 
 
 def _print_warnings(warnings: Iterable[Json]) -> None:
@@ -116,7 +118,9 @@ def _rules(results: Json) -> Iterator[str]:
     for name, result in results.items():
         problem = "; ".join(result.get("unmet", ())) or result.get("detail")
         yield f"  ✗ {name}: {_one_line(problem)}" if problem is not None else f"  ✓ {name}"
-        yield from (f"    {' → '.join(chain)}" for chain in result.get("chains", ()))
+        for chain in result.get("chains", ()):
+            for place, id in enumerate(chain):
+                yield f"    {'→' if place else ' '} {id}  {_one_line(result['names'][id])[:_NAME_CHARS]}"
         for proof in result.get("proofs", ()):
             yield textwrap.indent(str(_in_brief(Step.model_validate(proof))), "    ")
 

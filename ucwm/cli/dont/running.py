@@ -88,7 +88,7 @@ class Front(click.Command):
         self.verbs = verbs
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        ctx.args = args
+        ctx.args = args or ["--help"]
         return args
 
     def invoke(self, ctx: click.Context) -> None:
