@@ -94,6 +94,7 @@ class Sandbox(Generic[State]):
 
 def _serve(connection: Connection, megabytes: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends us.
+    os.environ["DISABLE_TQDM"] = "1"  # Or bm25s takes a lock for progress bars, which a killed worker leaks.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if sys.platform == "linux":  # No other system enforces a limit on memory.
         import resource
