@@ -1,8 +1,7 @@
 """The server under a bounded load, on this machine alone: `python -m tests.benchmarks.server`. Needs Linux.
 
 Throughput is by CPU time, of the server's processes or of the library in this one. The two take turns on the
-same real texts. The batches bring those texts a second time, so by then no cache of spellings has cause to grow.
-Waits are by the clock.
+same real texts. Waits are by the clock.
 """
 
 import os
@@ -17,6 +16,7 @@ from tests.server.running import as_json, serving
 
 CLIENTS = 8
 ROUNDS = 10
+SOAK_ROUNDS = 80
 ROUND_TEXTS = 500
 BATCH_TEXTS = 100
 LONG_CHARS = 300_000
@@ -36,7 +36,7 @@ def usage(pid):
 
 def compare(server, name, path, bodies_of, library):
     ours = theirs = errors = requests = 0
-    corpus, memory = Corpus(), []
+    corpus = Corpus()
     for number in range(ROUNDS + 1):
         bodies = bodies_of(corpus.sentences(ROUND_TEXTS))
         start = time.process_time()
@@ -44,10 +44,9 @@ def compare(server, name, path, bodies_of, library):
         library_seconds, before = time.process_time() - start, usage(server.process.pid)[0]
         with ThreadPoolExecutor(CLIENTS) as pool:
             responses = list(pool.map(lambda body: server.send(path, body), bodies))
-        after, megabytes = usage(server.process.pid)
+        after = usage(server.process.pid)[0]
         if number:  # The first round warms both up.
             ours, theirs, requests = ours + after - before, theirs + library_seconds, requests + len(bodies)
-            memory.append(megabytes)
             errors += sum(
                 response.status_code != 200 or response.json() != plain(result)
                 for response, result in zip(responses, expected, strict=True)
@@ -57,12 +56,32 @@ def compare(server, name, path, bodies_of, library):
     print(
         f"  {texts / ours:,.0f} texts a CPU second, {theirs / ours:.2f} of the library's {texts / theirs:,.0f}"
     )
-    print(f"  MB after each round: {', '.join(f'{each:.0f}' for each in memory)}")
     return errors
 
 
 def plain(result):
     return [*map(as_json, result)] if isinstance(result, list) else as_json(result)
+
+
+def soak(server):
+    """The same mixed load over and over, which gives no cache a reason to grow."""
+    texts = Corpus().sentences(ROUND_TEXTS)
+    requests = [("/v1/gates/batch", body) for body in in_batches(texts)]
+    for text in texts[:20]:
+        requests += [("/v1/gates", {"text": text}), ("/v1/screen", {"text": text})]
+        requests.append(("/v1/explain", {"text": text, "gate_id": "is_math"}))
+    errors, memory = 0, []
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        for _ in range(SOAK_ROUNDS):
+            errors += sum(each.status_code != 200 for each in pool.map(lambda r: server.send(*r), requests))
+            memory.append(usage(server.process.pid)[1])
+    print(f"A mixed load: {len(requests) * SOAK_ROUNDS:,} requests, {errors} failed")
+    print(f"  MB after every tenth round: {', '.join(f'{each:.0f}' for each in memory[9::10])}")
+    return errors
+
+
+def in_batches(texts):
+    return [{"texts": texts[at : at + BATCH_TEXTS]} for at in range(0, len(texts), BATCH_TEXTS)]
 
 
 def wait_for(server, text):
@@ -100,11 +119,10 @@ def main():
             server,
             f"{BATCH_TEXTS} texts a request",
             "/v1/gates/batch",
-            lambda texts: [
-                {"texts": texts[at : at + BATCH_TEXTS]} for at in range(0, len(texts), BATCH_TEXTS)
-            ],
+            in_batches,
             lambda body: list(engine.evaluate_many(body["texts"])),
         )
+        errors += soak(server)
         beside_a_long_text(server, Corpus())
     raise SystemExit(bool(errors))
 
