@@ -34,9 +34,9 @@ def main(folder):
     rates = firing_rates(engine, texts := texts_of(folder))
     for gate, score in held_out.gates.items():
         recall = "n/a" if gate == WITHOUT_POSITIVES else score.recall
-        hard = own.gates[gate].true_negative_rate
+        hard = "{0.count} of {0.total}".format(own.gates[gate].true_negative_rate)
         print(
-            f"| `{gate}` | {recall} | {score.true_negative_rate} | {hard.count} of {hard.total} | {rates[gate]:.0%} |"
+            f"| `{gate}` | {recall} | {score.true_negative_rate} | {hard} | {rates[gate]:.0%} |"
         )
     print(f"\nMean balanced accuracy {mean_balanced_accuracy(held_out):.3f}; {len(texts):,} texts.\n")
     for gate, score in ucwm.score([folder, OWN_ROWS], engine=engine).gates.items():
