@@ -4,6 +4,7 @@ Every figure is CPU time on one core. Contenders take turns on the same texts, a
 """
 
 import argparse
+import gc
 import os
 import random
 import resource
@@ -27,6 +28,7 @@ BARE_START = (
 
 def race(contenders, rounds):
     """Mean CPU milliseconds a text for each contender. Who goes first changes from round to round."""
+    gc.freeze()  # Or whoever sets off a collection pays for walking the peers' models and the corpus.
     totals, names = dict.fromkeys(contenders, 0.0), list(contenders)
     for turn, texts in enumerate(rounds):
         for name in names[turn % len(names) :] + names[: turn % len(names)]:

@@ -8,7 +8,10 @@ from ucwm.datalog.syntax import Row
 
 Extent: TypeAlias = Sequence[int]
 """A bitset for each column but the document. Equal values in one document must have the same bit, in every
-relation; a column that makes no such promise has `EVERYTHING`."""
+relation; a column that makes no such promise has `EVERYTHING`.
+
+A relation of two finite columns may add two more bitsets: those columns for just the rows whose second value
+is not the first plus one."""
 
 
 class Facts(Protocol):

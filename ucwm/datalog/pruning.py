@@ -8,6 +8,7 @@ and reads no filter: it only bounds what Cozo could find.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import or_
 from typing import NamedTuple, TypeAlias
 
 from ucwm.bitsets import EVERYTHING
@@ -50,10 +51,23 @@ class Outline:
     ungrouped: bool
     offsets: list[tuple[int, int, tuple[int, ...]]]
     """The slots of a target and its source, and the distances between them."""
+    ranges: list[tuple[str, int, int]]
+    """The reads of two variables, to and fro, each with its slots."""
+    twin: str | None
+    """A source whose two columns are the head's."""
 
-    def follow_offsets(self, values: list[int]) -> None:
+    def tighten(self, values: list[int], extents: "_Extents") -> None:
+        """Carry each bound over to the variables that lie a known distance away."""
         for target, source, distances in self.offsets:
             values[target] &= moved(values[source], distances, 1)
+        for name, start, end in self.ranges:
+            if (extent := extents[name]) and len(extent) == 4:
+                starts, ends = values[start], values[end]
+                short, long_starts, long_ends = starts & ends >> 1, starts & extent[2], ends & extent[3]
+                if long_starts and long_ends:
+                    values[start], values[end] = short | long_starts, short << 1 | long_ends
+                else:
+                    values[start], values[end] = short, short << 1
         for target, source, distances in reversed(self.offsets):
             values[source] &= moved(values[target], distances, -1)
 
@@ -121,13 +135,14 @@ class Pruner:
                 if demands.keys().isdisjoint(self._recursions.get(outline.relation, ())):
                     continue
                 wanted = demands[outline.relation] = []
+            before = values.copy()
             for column, slot in outline.keys:
                 union = 0
                 for extent in wanted:
                     union |= extent[column]
                 values[slot] &= union
-            if outline.offsets:
-                outline.follow_offsets(values)
+            if values != before and 0 not in values:
+                outline.tighten(values, extents)
             if 0 in values:
                 continue
             for relation, _, slots, _ in outline.positive:
@@ -164,16 +179,18 @@ def _forward(
             if 0 in values:
                 break
         else:
-            if outline.offsets:
-                outline.follow_offsets(values)
+            if outline.offsets or len(outline.positive) > 1:
+                outline.tighten(values, extents)
                 if 0 in values:
                     continue
             alive.append((outline, values))
-            relation = outline.relation
+            relation, head = outline.relation, [values[slot] for slot in outline.head]
+            if outline.twin and (twin := extents[outline.twin]):
+                head += twin[2:]
             if known := heads.get(relation):
-                heads[relation] = [bits | values[slot] for bits, slot in zip(known, outline.head)]  # noqa: B905
+                heads[relation] = list(map(or_, known, head))
             else:
-                heads[relation] = [values[slot] for slot in outline.head]
+                heads[relation] = head
                 live.add(relation)
     return alive
 
@@ -211,6 +228,8 @@ def _outline(channels: dict[str, Channel], clause: Clause, recursive: bool) -> O
     ]
     # Keyed inputs first: they are at hand, and the likeliest to end the clause.
     positive = sorted(reads[False], key=lambda read: read.relation in channels and ":" not in read.source)
+    pairs = [(r.source, *r.slots) for r in reads[False] if len(r.slots) == len({*r.slots} - {_ANY}) == 2]
+    ranges = [] if clause.ungrouped else [(source, start, end) for source, start, end in pairs]
     return Outline(
         clause,
         clause.relation,
@@ -226,6 +245,8 @@ def _outline(channels: dict[str, Channel], clause: Clause, recursive: bool) -> O
             for target, source, distances in offsets
             if target in slots
         ],
+        ranges + ranges[-2::-1],
+        next((source for source, start, end in ranges if (start, end) == head), None),
     )
 
 

@@ -20,7 +20,8 @@ from ucwm.text.tokenizer import Tokenizer
 
 Row: TypeAlias = tuple[Any, ...]
 Extent: TypeAlias = Sequence[int]
-"""A bitset for each column, holding the positions that it takes. Any other column has `EVERYTHING`."""
+"""A bitset for each column, holding the positions that it takes. Any other column has `EVERYTHING`.
+Rows of `[from, to]` may add two more, for just those that may be longer than a token."""
 
 _ANYWHERE = [(EVERYTHING,) * 3]
 _FORMS = {"token": attrgetter("typed"), "word": attrgetter("word"), "lemma": attrgetter("lemma")}
@@ -71,11 +72,11 @@ class TextFacts:
         """Where the rows lie, or None if there are none."""
         scan = self._scan
         if selector in scan.spans:
-            starts, ends = zip(*scan.spans[selector], strict=True)
+            starts, ends = map(bitset, zip(*scan.spans[selector], strict=True))
             tokens = scan.tokens.get(selector, 0)
-            return tokens | bitset(starts), tokens << 1 | bitset(ends)
+            return tokens | starts, tokens << 1 | ends, starts, ends
         if selector in scan.tokens:
-            return scan.tokens[selector], scan.tokens[selector] << 1
+            return scan.tokens[selector], scan.tokens[selector] << 1, 0, 0
         if selector in _POSITIONS:
             return (positions,) if (positions := _POSITIONS[selector](self)) else None
         if selector in _FORMS:
@@ -83,7 +84,7 @@ class TextFacts:
         if selector in ("sentence_of", "clause_of"):
             return scan.every_token, EVERYTHING
         if selector == "repeated":
-            return scan.every_token, scan.every_token << 1
+            return self._repeated, self._repeated << 1, 0, 0
         if not (rows := self._table(selector)):
             return None
         columns = zip(_columns(selector), zip(*rows, strict=True), strict=True)
@@ -212,6 +213,7 @@ _POSITIONS: dict[str, Callable[[TextFacts], int]] = {
         (bitset(facts._scan.line_breaks) | facts._scan.firsts) & facts._scan.every_token
     ),
     "first_word": lambda facts: sentences.first_words(facts._scan, facts._sentences),
+    "later_word": lambda facts: facts._scan.tokens.get(LETTERS, 0) & ~_POSITIONS["first_word"](facts),
 }
 
 

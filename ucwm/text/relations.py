@@ -36,6 +36,7 @@ RELATIONS = {
         Relation("glued", ("position",), "a token with no space before it"),
         Relation("line_start", ("position",), "the first token of a line"),
         Relation("first_word", ("position",), "the first word of a sentence"),
+        Relation("later_word", ("position",), "a word that is not the first of its sentence"),
         Relation("sentence", _SPAN, "a sentence"),
         Relation("clause", _SPAN, "a clause"),
         Relation("sentence_of", ("position", "id"), "a token of sentence {id}"),
