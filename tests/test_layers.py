@@ -6,7 +6,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).parent.parent / "ucwm"
 # Each part may import those on the rows above it.
 LAYERS = [
-    {"_version", "bitsets", "diagnostics", "limits"},
+    {"_version", "bitsets", "diagnostics", "json_text", "limits"},
     {"errors", "cache"},
     {"text", "datalog"},
     {"rules", "records"},

@@ -67,3 +67,10 @@ def test_bad_input_names_its_cause(arguments, stdin, message):
     result = run(*arguments, input=stdin)
     assert (result.exit_code > 0, result.stdout) == (True, "")
     assert message in result.stderr
+
+
+def test_json_has_null_for_an_infinite_value(write):
+    datalog = "?[confidence, from, to] := number[from, to], x = 1 / 0, confidence = 0.9;"
+    folder = write({"rules_cozo/gates/g.cozo": datalog, "translations/gates/g.md": "# g"})
+    tree = json.loads(run("explain", "g", "1", "--json", "--rules", str(folder)).stdout)["tree"]
+    assert tree["children"][0]["bindings"]["x"] is None

@@ -104,3 +104,8 @@ def test_no_two_shipped_classes_share_a_name():
     tables = [item for file in files for item in tomllib.loads(file.read_text("utf-8")).items()]
     defined = Counter(name for name, table in tables if "doc" in table)
     assert {name: defined[name] for name, _ in tables if defined[name] != 1} == {}
+
+
+def test_a_class_of_shapes_borrows_its_samples_from_other_classes():
+    table = "a.shapes = ['\\w+ing']\na.except = ['thing']\nb.words = ['thing', 'fig', 'singing']"
+    assert Keywords([Source("shipped.toml", table)], [], []).samples("a") == ["singing"]

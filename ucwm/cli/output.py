@@ -1,16 +1,15 @@
 """Printing for people and for programs. Users' text is never read as markup."""
 
-import json
-
 import click
 from rich.console import Console, RenderableType
 from rich.text import Text
 
 from ucwm.diagnostics import printable
+from ucwm.json_text import to_json
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=2))
+    click.echo(to_json(value, indent=2))
 
 
 def show(*renderables: RenderableType, stderr: bool = False) -> None:

@@ -3,7 +3,6 @@
 import contextlib
 import ipaddress
 import json
-import os
 import socket
 from pathlib import Path
 
@@ -48,8 +47,6 @@ def serve(
     as_json: bool,
 ) -> None:
     """Serve the HTTP API, and the playground at /."""
-    # Or bm25s makes a lock for progress bars in each worker, and Python warns of a leak when one is ended.
-    os.environ.setdefault("DISABLE_TQDM", "1")
     try:
         import uvicorn
 

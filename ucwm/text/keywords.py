@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple
 
 import regex
@@ -132,6 +133,11 @@ class Keywords:
             names += [included for included in each.include if included not in names]
             if len(found) >= count:
                 break
+        if not found and name in self.classes and (shapes := self.classes[name].shapes):
+            shape = regex.compile("|".join(f"(?:{each})" for each in shapes))
+            entries = (word for each in self.classes.values() for word in each.exact + each.words)
+            fitting = (w for w in entries if w.isalpha() and shape.fullmatch(w))
+            found = list(islice((w for w in fitting if w not in self.classes[name].exceptions), count))
         if not found and name in self.classes:
             patterns = [*self.classes[name].shapes, *(p.expression for p in self.classes[name].patterns)]
             found = [f"/{pattern}/" for pattern in patterns if len(pattern) < 60][:2]
