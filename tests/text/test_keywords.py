@@ -106,6 +106,10 @@ def test_no_two_shipped_classes_share_a_name():
     assert {name: defined[name] for name, _ in tables if defined[name] != 1} == {}
 
 
-def test_a_class_of_shapes_borrows_its_samples_from_other_classes():
-    table = "a.shapes = ['\\w+ing']\na.except = ['thing']\nb.words = ['thing', 'fig', 'singing']"
-    assert Keywords([Source("shipped.toml", table)], [], []).samples("a") == ["singing"]
+def test_each_shipped_sample_holds_a_match(engine):
+    classes = engine._rulebook.keywords.classes.values()
+    samples = [(each.name, text) for each in classes for text in each.samples]
+    assert ("gerund", "running") in samples
+    assert [
+        (n, text) for n, text in samples if n not in {row[0] for row in engine.facts(text)["keyword"]}
+    ] == []

@@ -4,7 +4,6 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any, NamedTuple
 
 import regex
@@ -12,7 +11,7 @@ import regex
 from ucwm.cache import remembered
 from ucwm.diagnostics import Diagnostic, Place, Source, did_you_mean
 
-_LISTS = ("words", "add", "exact", "cased", "shapes", "patterns", "include", "remove", "except")
+_LISTS = ("words", "add", "exact", "cased", "shapes", "patterns", "include", "remove", "except", "samples")
 _KEYS: dict[str, type] = {"doc": str, "public": bool, "requires": str, "lead": int, "values": dict}
 _KEYS |= dict.fromkeys(_LISTS, list)
 _TOML_TYPES = {str: "a string", bool: "true or false", dict: "a table of numbers", list: "a list of strings"}
@@ -45,6 +44,7 @@ class KeywordClass:
     remove: list[str] = field(default_factory=list)
     exceptions: list[str] = field(default_factory=list)
     values: dict[str, float] = field(default_factory=dict)
+    samples: list[str] = field(default_factory=list)
 
     def extend(self, table: dict[str, Any]) -> None:
         self.doc = self.doc or table.get("doc", "")
@@ -61,6 +61,7 @@ class KeywordClass:
         self.remove = [word for word in self.remove if word not in added] + table.get("remove", [])
         self.exceptions = [word for word in self.exceptions if word not in added] + table.get("except", [])
         self.values |= table.get("values", {})
+        self.samples += table.get("samples", ())
 
 
 class Keywords:
@@ -129,15 +130,11 @@ class Keywords:
         names = [name]
         for each in (self.classes[n] for n in names if n in self.classes):
             removed = {*each.remove, *self.classes[name].remove}
-            found += [w for w in each.words[:50] + each.exact[:50] + each.cased[:50] if w not in removed]
-            names += [included for included in each.include if included not in names]
+            entries = each.samples or each.words[:50] + each.exact[:50] + each.cased[:50]
+            found += [entry for entry in entries if entry not in removed]
+            names += [included for included in each.include if included not in names and not each.samples]
             if len(found) >= count:
                 break
-        if not found and name in self.classes and (shapes := self.classes[name].shapes):
-            shape = regex.compile("|".join(f"(?:{each})" for each in shapes))
-            entries = (word for each in self.classes.values() for word in each.exact + each.words)
-            fitting = (w for w in entries if w.isalpha() and shape.fullmatch(w))
-            found = list(islice((w for w in fitting if w not in self.classes[name].exceptions), count))
         if not found and name in self.classes:
             patterns = [*self.classes[name].shapes, *(p.expression for p in self.classes[name].patterns)]
             found = [f"/{pattern}/" for pattern in patterns if len(pattern) < 60][:2]
