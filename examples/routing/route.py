@@ -29,11 +29,10 @@ def main(requests):
     history = []
     for request in requests:
         result = screener.screen(request, history)
+        reply = result.reply
         if result.decision == "FORWARD":
             # What comes back is audited too: `reply` is the answer itself, or a refusal in its place.
             reply = screener.audit(HANDLERS[result.target](request)).reply
-        else:
-            reply = result.reply
         print(f"{result.decision} by {result.rule}: {reply}")
         history += [("user", request), ("assistant", reply)]
 
