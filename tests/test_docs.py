@@ -95,3 +95,11 @@ def test_the_table_of_facts_is_the_catalogue():
 def test_the_table_of_token_boundaries_is_true(engine):
     for _, text, tokens in table_rows("facts.md", "## Token boundaries"):
         assert [row[0] for row in engine.facts(quoted(text)[0])["token"]] == quoted(tokens)
+
+
+def test_every_public_keyword_class_and_library_rule_is_documented():
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    promises = (ROOT / "tests" / "promises.txt").read_text("utf-8")
+    names = re.findall(r"^(?:class|library|fact) (\w+)", promises, re.M)
+    assert "negated" in names
+    assert [name for name in names if not re.search(rf"`{name}[`\[]", manual)] == []

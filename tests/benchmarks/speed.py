@@ -173,7 +173,8 @@ def main():
     corpus, engine = Corpus(), ucwm.Engine()
     results = against_peers(engine, corpus)
     growth(engine, corpus)
-    explanations(engine, corpus)
+    corpus = Corpus()  # The texts are used up. They are new again to the engines built below.
+    explanations(ucwm.Engine(), corpus)
     many_rules(corpus)
     start_up()
     if arguments.plot:

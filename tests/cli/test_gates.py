@@ -1,6 +1,9 @@
 """`ucwm gates`, `explain` and `facts`."""
 
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -74,3 +77,11 @@ def test_json_has_null_for_an_infinite_value(write):
     folder = write({"rules_cozo/gates/g.cozo": datalog, "translations/gates/g.md": "# g"})
     tree = json.loads(run("explain", "g", "1", "--json", "--rules", str(folder)).stdout)["tree"]
     assert tree["children"][0]["bindings"]["x"] is None
+
+
+def test_output_is_utf_8_whatever_the_locale():
+    command = [sys.executable, "-m", "ucwm", "explain", "is_math", "2"]
+    done = subprocess.run(
+        command, env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True, check=True
+    )
+    assert done.stdout.decode("utf-8").startswith("✓ is_math fires")

@@ -4,6 +4,8 @@ import pytest
 
 import ucwm
 from tests.support import outcome, rule
+from ucwm.diagnostics import Source
+from ucwm.rules.translation import read_translation
 
 OK = "?[confidence, from, to] := number[from, to], confidence = 0.9"
 
@@ -176,6 +178,11 @@ def test_files_as_people_save_them(write):
         "b/ucwm.toml": "format = 1",
     }
     assert ucwm.Engine(write(files) / "b").fingerprint == clean.fingerprint
+
+
+def test_a_pasted_heading_still_names_its_section():
+    translation = read_translation(Source("a.md", '# a\n\n##\u00a0Does\u00a0not  Fire:\n- "x"'))
+    assert [example.section for example in translation.examples] == ["does not fire"]
 
 
 @pytest.mark.parametrize(

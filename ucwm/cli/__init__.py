@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import io
 import sys
 from typing import Any
 
@@ -52,3 +53,5 @@ class _Commands(click.Group):
 def main() -> None:
     """Datalog rules for text, with a proof for every yes and a reason for every no."""
     gc.set_threshold(100_000)  # Rules and facts are many small objects, and make no cycles worth looking for.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows, or the C locale, has no ✓.

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from string import Template
 
 from ucwm.datalog.program import qualified
 from ucwm.datalog.syntax import ENTRY
@@ -17,9 +16,10 @@ from ucwm.gates.linking import ABSENT, PACK, VETO, LinkedGates
 from ucwm.gates.signals import GateSignal
 from ucwm.rules.authoring import Pack, Trial, clauses_reached
 from ucwm.rules.explaining import Explainer
-from ucwm.rules.folders import DATALOG, ENGLISH, KEYWORDS, RuleFolder
+from ucwm.rules.folders import RuleFolder
 from ucwm.rules.positions import Words
 from ucwm.rules.rulebook import ENGINE, LIBRARY, RulePair
+from ucwm.rules.scaffolding import filled
 from ucwm.rules.text_rules import TextRulebook
 from ucwm.rules.translation import FIRES, SILENT, Example, quoted_strings
 from ucwm.text.facts import FactReader
@@ -92,17 +92,8 @@ class GatePack(Pack):
         unrelated = (
             "Tea is warm." if {"tea", "is", "be", "warm"}.isdisjoint(topic.lower().split()) else "Snow fell."
         )
-        values = {"name": name, "rule": name.replace("-", "_"), "topic": topic, "unrelated": unrelated}
-        templates = {
-            f"{DATALOG}/{pack}/{name}.cozo": f"{pack}.cozo",
-            f"{ENGLISH}/{pack}/{name}.md": f"{pack}.md",
-            f"{KEYWORDS}/en/{name}.toml": "keywords.toml",
-        }
-        folder = Path(__file__).with_name("scaffold")
-        return {
-            path: Template((folder / t).read_text("utf-8")).substitute(values)
-            for path, t in templates.items()
-        }
+        values = {"rule": name.replace("-", "_"), "topic": topic, "unrelated": unrelated}
+        return filled(Path(__file__).with_name("scaffold"), pack, name, **values)
 
     @cached_property
     def _reader(self) -> FactReader:

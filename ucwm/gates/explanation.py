@@ -17,7 +17,7 @@ from ucwm.rules.steps import Step
 from ucwm.text.facts import TextFacts
 
 if TYPE_CHECKING:
-    from rich.text import Text
+    from rich.console import RenderableType
 
 _MAX_VETOES = 3
 
@@ -55,7 +55,7 @@ class Explanation(BaseModel):
     def __repr__(self) -> str:
         return f"<Explanation: {self.tree.english}>"
 
-    def __rich__(self) -> "Text":
+    def __rich__(self) -> "RenderableType":
         return self.tree.__rich__()
 
     def _repr_html_(self) -> str:

@@ -10,13 +10,15 @@ from ucwm.diagnostics import printable
 from ucwm.text.spans import Span
 
 if TYPE_CHECKING:
-    from rich.text import Text
+    from rich.console import RenderableType
+    from rich.tree import Tree
 
 Kind: TypeAlias = Literal[
     "result", "rule", "aggregate", "constant", "fact", "absent", "test", "attempt", "failed", "note"
 ]
 
 _QUOTE_LENGTH = 60
+_GUIDES = ("   ", "│  ", "├─ ", "└─ ")
 _COLOURS = {"yes": "green", "no": "red", "words": "bold yellow", "detail": "dim", "english": ""}
 _CSS = {
     "yes": "color:#2da44e",
@@ -69,13 +71,8 @@ class Step(BaseModel):
     def __str__(self) -> str:
         return "\n".join(guide + "".join(text for text, _ in label) for guide, label in self._lines())
 
-    def __rich__(self) -> "Text":
-        from rich.text import Text
-
-        lines = [
-            [(guide, "dim"), *((t, _COLOURS[role]) for t, role in label)] for guide, label in self._lines()
-        ]
-        return Text("\n").join(Text.assemble(*line) for line in lines)
+    def __rich__(self) -> "RenderableType":
+        return self._tree()
 
     def _repr_html_(self) -> str:
         label = "".join(
@@ -88,11 +85,24 @@ class Step(BaseModel):
             f'<details open><summary>{label}</summary><div style="margin-left:1.6em">{inside}</div></details>'
         )
 
+    def _tree(self) -> "Tree":
+        """For a terminal, where a long step wraps inside its guides."""
+        from rich.text import Text
+        from rich.tree import Tree
+
+        tree = Tree(
+            Text.assemble(*((text, _COLOURS[role]) for text, role in self._label())), guide_style="dim"
+        )
+        tree.TREE_GUIDES = [_GUIDES]
+        tree.children = [child._tree() for child in self.children]
+        return tree
+
     def _lines(self, first: str = "", rest: str = "") -> Iterator[tuple[str, list[tuple[str, str]]]]:
+        space, bar, fork, end = _GUIDES
         yield first, self._label()
         for index, child in enumerate(self.children, 1):
-            guides = ("└─ ", "   ") if index == len(self.children) else ("├─ ", "│  ")
-            yield from child._lines(rest + guides[0], rest + guides[1])
+            last = index == len(self.children)
+            yield from child._lines(rest + (end if last else fork), rest + (space if last else bar))
 
     def _label(self) -> list[tuple[str, str]]:
         parts = [] if self.kind == "note" else [("✓ ", "yes") if self.holds else ("✗ ", "no")]

@@ -73,12 +73,12 @@ def read_translation(source: Source) -> Translation:
     translation = Translation(source)
     section = ""
     for line, place in _entries(source):
-        if line.startswith("## "):
+        if line[:2] == "##" and line[2:3].isspace():
             if section:
                 translation.sections[section] = Place(
                     source, translation.sections[section].start, place.start
                 )
-            section = line.strip("#: ").lower()
+            section = " ".join(line.lower().split()).strip("#: ")
             translation.sections[section] = Place(source, place.start, len(source.text))
         elif not section:
             translation.summary = translation.summary or ("" if line.startswith("#") else line)

@@ -6,7 +6,6 @@ import zlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from string import Template
 from typing import Any
 
 from ucwm.datalog.writer import plain_script
@@ -14,8 +13,9 @@ from ucwm.diagnostics import Diagnostic, Place
 from ucwm.errors import InputError
 from ucwm.limits import MAX_CHARS
 from ucwm.rules.authoring import Pack, Trial, clauses_reached
-from ucwm.rules.folders import DATALOG, ENGLISH, KEYWORDS, RuleFolder
+from ucwm.rules.folders import RuleFolder
 from ucwm.rules.rulebook import RulePair
+from ucwm.rules.scaffolding import filled
 from ucwm.rules.translation import FIRES, SILENT, Example
 from ucwm.screening.declarations import DECLARATIONS, check_priorities
 from ucwm.screening.explanation import MatrixExplainer
@@ -103,17 +103,8 @@ class ScreeningPack(Pack):
     @classmethod
     def scaffold(cls, name: str, pack: str) -> dict[str, str]:
         topic = " ".join(re.findall(r"[^\W_]+", re.sub(r"^(route_to|route|to)_(?=.*[^\W_])", "", name)))
-        values = {"name": name, "topic": topic, "priority": 601 + zlib.crc32(name.encode()) % 99}
-        templates = {
-            f"{DATALOG}/{pack}/{name}.cozo": "route.cozo",
-            f"{ENGLISH}/{pack}/{name}.md": "route.md",
-            f"{KEYWORDS}/en/{name}.toml": "keywords.toml",
-        }
-        folder = Path(__file__).with_name("scaffold")
-        return {
-            path: Template((folder / t).read_text("utf-8")).substitute(values)
-            for path, t in templates.items()
-        }
+        priority = 601 + zlib.crc32(name.encode()) % 99
+        return filled(Path(__file__).with_name("scaffold"), pack, name, topic=topic, priority=priority)
 
     @cached_property
     def _in_order(self) -> Matrix:

@@ -15,7 +15,7 @@ from ucwm.screening.matrix import Matrix, Request
 from ucwm.screening.results import Outcome, Screening
 
 if TYPE_CHECKING:
-    from rich.text import Text
+    from rich.console import RenderableType
 
 
 class ScreeningExplanation(BaseModel):
@@ -33,7 +33,7 @@ class ScreeningExplanation(BaseModel):
     def __repr__(self) -> str:
         return f"<ScreeningExplanation: {self.tree.english}>"
 
-    def __rich__(self) -> "Text":
+    def __rich__(self) -> "RenderableType":
         return self.tree.__rich__()
 
     def _repr_html_(self) -> str:

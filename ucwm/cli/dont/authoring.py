@@ -10,7 +10,6 @@ import shlex
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from string import Template
 from typing import NamedTuple
 
 import click
@@ -30,6 +29,7 @@ from ucwm.diagnostics import Diagnostic, Place, Source
 from ucwm.rules.authoring import Pack, Trial, clauses_reached
 from ucwm.rules.folders import DATALOG, ENGLISH, RuleFolder
 from ucwm.rules.rulebook import RulePair
+from ucwm.rules.scaffolding import filled
 
 _BLOCK = re.compile(r"^```[ \t]*(dont|toml)[ \t]*\n(.*?)^```", re.MULTILINE | re.DOTALL | re.IGNORECASE)
 _COMMAND = re.compile(r"^[ \t]*([^\s#].*)", re.MULTILINE)
@@ -89,13 +89,7 @@ class ClaimPack(Pack):
 
     @classmethod
     def scaffold(cls, name: str, pack: str) -> dict[str, str]:
-        folder = Path(__file__).with_name("scaffold")
-        return {
-            f"{top}/{pack}/{name}.{extension}": Template(
-                (folder / f"rule.{extension}").read_text("utf-8")
-            ).substitute(name=name)
-            for top, extension in ((DATALOG, "cozo"), (ENGLISH, "md"))
-        }
+        return filled(Path(__file__).with_name("scaffold"), pack, name)
 
     def _run(self, pair: RulePair, example: _Example, to_the_end: bool = False) -> Trial:
         trial = Trial(example.place)

@@ -1,0 +1,79 @@
+"""What programs may rely on. A line of promises.txt is never removed or changed, and adding one is a decision."""
+
+import importlib
+import inspect
+from pathlib import Path
+
+import click
+from pydantic import BaseModel
+
+from ucwm.cli import main
+from ucwm.cli.dont.verbs import verbs as claim_verbs
+from ucwm.rules.folders import read_layers
+from ucwm.screening import facts as screening_facts
+from ucwm.server.app import create_app
+from ucwm.server.service import Service
+from ucwm.text.relations import RELATIONS
+
+MODULES = ("ucwm", "ucwm.claims", "ucwm.screening", "ucwm.spacy")
+
+
+def parameters(name, function):
+    """A line for each, with its place if it can be given by position, so that more can be added."""
+    given = [each for each in inspect.signature(function).parameters.values() if each.name != "self"]
+    for index, each in enumerate(given):
+        place = f"{index}: " if each.kind is each.POSITIONAL_OR_KEYWORD else ""
+        yield f"{name}({place}{each.name}{'' if each.default is each.empty else '=...'})"
+
+
+def members(name, value):
+    yield name
+    if inspect.isfunction(value):
+        yield from parameters(name, value)
+    elif inspect.isclass(value):
+        fields = value.model_fields if issubclass(value, BaseModel) else getattr(value, "_fields", ())
+        yield from (f"{name}.{field}" for field in fields)
+        for attribute, member in vars(value).items():
+            if attribute == "__init__" and inspect.isfunction(member) and not fields:
+                yield from parameters(name, member)
+            elif not attribute.startswith(("_", "model_config")) and attribute not in fields:
+                yield from members(f"{name}.{attribute}", member)
+
+
+def commands(name, command):
+    yield name
+    for each in command.params:
+        yield from (f"{name} {option}" for option in each.opts + each.secondary_opts)
+    if isinstance(command, click.Group):
+        context = click.Context(command)
+        for child in command.list_commands(context):
+            yield from commands(f"{name} {child}", command.get_command(context, child))
+
+
+def rule_names(engine):
+    rulebook = engine._rulebook
+    yield from (f"gate {gate}" for gate in engine.gate_ids)
+    yield from (f"class {name}" for name, each in rulebook.keywords.classes.items() if each.public)
+    for each in (*RELATIONS.values(), *screening_facts.INPUTS):
+        if each.name not in (screening_facts.AUDIT_FAILURE, screening_facts.CITATION):  # The audit's own.
+            yield f"fact {each.name}[{', '.join(each.columns)}]"
+    for pair in rulebook.pack("lib").values():
+        yield from (f"library {name}/{len(pair.script.rules[name][0].columns)}" for name in pair.exports)
+
+
+def surface(engine):
+    for module in map(importlib.import_module, MODULES):
+        for name in module.__all__:
+            yield from members(f"{module.__name__}.{name}", getattr(module, name))
+    yield from commands("$ ucwm", main)
+    yield from commands("$ ucwm dont", claim_verbs)
+    app = create_app(Service.load(read_layers([]), None, "en"), drafts=False, host_names=[])
+    yield from (f"{verb.upper()} {path}" for path, verbs in app.openapi()["paths"].items() for verb in verbs)
+    yield from rule_names(engine)
+
+
+def test_the_public_surface_is_what_was_promised(engine):
+    promised = {*Path(__file__).with_name("promises.txt").read_text("utf-8").splitlines()}
+    offered = {*surface(engine)}
+    assert promised - offered == set(), "a promise is broken"
+    assert offered - promised == set(), "make these private, or add them to promises.txt"
