@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,23 +54,35 @@ def measure(corpus, workers):
     return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes)
 
 
+def speed_up(folder, rows):
+    """Taking turns. Cores that share hardware cannot double anything, so two unrelated processes run too."""
+    whole = write_corpus(folder / "whole.txt", rows)
+    halves = [write_corpus(folder / f"{name}.txt", rows // 2) for name in "ab"]
+    one = two = apart = 0
+    for _ in range(3):
+        one += measure(whole, 1).seconds
+        two += measure(whole, 2).seconds
+        with ThreadPoolExecutor() as threads:
+            apart += max(cost.seconds for cost in threads.map(measure, halves, (1, 1)))
+    print(f"Two workers against one, on {rows:,} rows: {one / two:.2f} times as fast")
+    print(f"Two processes, on half of the rows each: {one / apart:.2f} times as fast")
+
+
+def growth(folder, rows):
+    corpora = [write_corpus(folder / f"{count}.txt", count) for count in (rows // 10, rows)]
+    for workers in (1, 2):
+        few, many = (measure(corpus, workers) for corpus in corpora)
+        print(
+            f"{rows:,} rows against a tenth, --workers {workers}: {many.cpu_seconds / few.cpu_seconds:.1f}x the CPU "
+            f"time ({many.cpu_seconds:.0f} s); {few.megabytes:.0f} MB, then {many.megabytes:.0f} MB"
+        )
+
+
 def main(rows=100_000):
     with tempfile.TemporaryDirectory() as folder:
-        corpora = {count: write_corpus(Path(folder, f"{count}.txt"), count) for count in (rows // 10, rows)}
         measure(write_corpus(Path(folder, "warm.txt"), 10), 1)
-        costs = {}
-        print("     rows  workers  seconds  CPU seconds  rows/s  peak MB")
-        for count, corpus in corpora.items():
-            for workers in (1, 2):
-                seconds, cpu, megabytes = costs[count, workers] = measure(corpus, workers)
-                rate = count / seconds
-                print(f"{count:9,}  {workers:7}  {seconds:7.1f}  {cpu:11.1f}  {rate:6,.0f}  {megabytes:7.0f}")
-
-    print(f"\nTwo workers against one: {costs[rows, 1].seconds / costs[rows, 2].seconds:.2f} times as fast")
-    for workers in (1, 2):
-        few, many = costs[rows // 10, workers], costs[rows, workers]
-        slower, larger = many.seconds / few.seconds, many.megabytes / few.megabytes
-        print(f"Ten times the rows, --workers {workers}: {slower:.1f}x the time, {larger:.2f}x the memory")
+        speed_up(Path(folder), rows // 3)
+        growth(Path(folder), rows)
 
 
 if __name__ == "__main__":

@@ -81,9 +81,9 @@ def growth(engine, corpus):
     makers = {"prose": corpus.document} | {repr(s): lambda n, s=s: (s * n)[:n] for s in REPETITIVE}
     for name, make in makers.items():
         times = {10_000: [], 100_000: []}
-        for size in (10_000, 100_000, 10_000, 10_000, 100_000, 10_000, 10_000):
+        for size in (10_000, 100_000, 10_000) * 3:
             times[size].append(race({"": single(engine)}, [[make(size)]])[""])
-        small, large = (statistics.mean(each) for each in times.values())
+        small, large = (statistics.median(each) for each in times.values())
         report(f"{name}, 10,000 characters", small, 100, " ms")
         report(f"{name}, ten times as much", large / small, 12)
 

@@ -37,6 +37,9 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        gc.set_threshold(100_000)  # Rules and facts are many small objects, with few cycles to look for.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows, or the C locale, has no ✓.
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
@@ -52,6 +55,3 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="ucwm")
 def main() -> None:
     """Datalog rules for text, with a proof for every yes and a reason for every no."""
-    gc.set_threshold(100_000)  # Rules and facts are many small objects, and make no cycles worth looking for.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows, or the C locale, has no ✓.

@@ -4,14 +4,15 @@ import functools
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import lark
-
-from ucwm.datalog.builder import TreeBuilder
 from ucwm.datalog.syntax import Clause, Script
 from ucwm.diagnostics import Diagnostic, Place, Source
 from ucwm.errors import RuleError
 from ucwm.limits import MAX_NESTING
+
+if TYPE_CHECKING:
+    import lark  # Slow to import, and the shipped rules come from the cache.
 
 _STRING = r"""'(?:[^'\\]|\\.)*+'|(?<!_)(?P<fence>_*+)".*?"(?P=fence)"""
 _COMMENT = re.compile(rf"{_STRING}|(?P<comment>#[^\n]*|/\*.*?(?:\*/|\Z))", re.DOTALL)
@@ -30,12 +31,18 @@ _REFUSED = [
 
 
 @functools.cache
-def _grammar() -> lark.Lark:
+def _grammar() -> "lark.Lark":
+    import lark
+
     return lark.Lark(Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8"), parser="lalr")
 
 
 def parse(source: Source) -> Script:
     """Raises `RuleError`, with a diagnostic for every clause that does not parse."""
+    import lark
+
+    from ucwm.datalog.builder import TreeBuilder
+
     code = _COMMENT.sub(lambda m: " " * len(m[0]) if m["comment"] else m[0], source.text)
     problems: list[Diagnostic] = []
     rules: dict[str, list[Clause]] = {}
@@ -71,7 +78,7 @@ def _statements(source: Source, code: str, problems: list[Diagnostic]) -> Iterat
             start, depth, too_deep = mark.end(), 0, False
 
 
-def _syntax_error(source: Source, code: str, error: lark.UnexpectedInput) -> Diagnostic:
+def _syntax_error(source: Source, code: str, error: "lark.UnexpectedInput") -> Diagnostic:
     token = getattr(error, "token", None)
     if token is not None and token.type == "$END":
         end = len(code.rstrip())

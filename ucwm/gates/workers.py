@@ -5,7 +5,9 @@ and can hold up no other. Workers are spawned, because Cozo hangs in a forked pr
 """
 
 import contextlib
+import gc
 import multiprocessing
+import os
 import pickle
 import queue
 import signal
@@ -131,6 +133,10 @@ def _unpack(answer: bytes) -> Any:
 
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    os.environ.setdefault(
+        "RAYON_NUM_THREADS", "1"
+    )  # Cozo's spare threads would spin on the other workers' cores.
+    gc.set_threshold(100_000)  # Results are many small objects, and make no cycles worth looking for.
     with contextlib.suppress(EOFError, OSError):  # The parent has gone.
         pipe.send_bytes(b"")
         pickled, job = pipe.recv_bytes(), None
