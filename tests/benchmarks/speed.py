@@ -26,6 +26,11 @@ BARE_START = (
 )
 
 
+def use_one_core():
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+
+
 def race(contenders, rounds):
     """Mean CPU milliseconds a text for each contender. Who goes first changes from round to round."""
     gc.freeze()  # Or whoever sets off a collection pays for walking the peers' models and the corpus.
@@ -168,8 +173,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plot", metavar="FILE", help="also draw the comparison with the peers")
     arguments = parser.parse_args()
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    use_one_core()
     corpus, engine = Corpus(), ucwm.Engine()
     results = against_peers(engine, corpus)
     growth(engine, corpus)
