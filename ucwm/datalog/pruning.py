@@ -21,6 +21,7 @@ from ucwm.datalog.syntax import WILDCARD, Atom, Binding, Call, Clause, Expr, Var
 
 _ANY = 0
 """The slot of whatever is not a variable. It always holds `EVERYTHING`."""
+_MAX_ROUNDS = 6
 
 Slots: TypeAlias = tuple[int, ...]
 
@@ -109,19 +110,26 @@ class Pruner:
         alive: list[tuple[Outline, list[int]]] = []
         for outlines, members in self._steps:
             if members:
-                # A recursion needs a start. Given one, assume that its rules may hold anything.
-                starts = [each for each in outlines if each.ungrouped or each.needs.isdisjoint(members)]
-                if not _forward(starts, live, extents, {}):
-                    live.difference_update(members)
-                    continue
-                live.update(members)
-                extents.update((name, self._unbounded[name]) for name in members)
-                tighter: dict[str, Extent | None] = {}
-                alive += _forward(outlines, live, extents, tighter)
-                extents.update(tighter)
+                alive += self._recursion(outlines, members, live, extents)
             else:
                 alive += _forward(outlines, live, extents, extents)
         return self._backward(alive, live, extents)
+
+    def _recursion(
+        self, outlines: list[Outline], members: list[str], live: set[str], extents: "_Extents"
+    ) -> list[tuple[Outline, list[int]]]:
+        """Widens the rules' extents until they stop growing, or else assumes that the rules may hold anything."""
+        for _ in range(_MAX_ROUNDS):
+            before = list(map(extents.get, members))
+            alive = _forward(outlines, live, extents, extents)
+            if list(map(extents.get, members)) == before:
+                return alive
+        live.update(members)
+        extents.update((name, self._unbounded[name]) for name in members)
+        tighter: dict[str, Extent | None] = {}
+        alive = _forward(outlines, live, extents, tighter)
+        extents.update(tighter)
+        return alive
 
     def _backward(
         self, alive: list[tuple[Outline, list[int]]], live: set[str], extents: "_Extents"
