@@ -35,9 +35,7 @@ def main(folder):
     for gate, score in held_out.gates.items():
         recall = "n/a" if gate == WITHOUT_POSITIVES else score.recall
         hard = "{0.count} of {0.total}".format(own.gates[gate].true_negative_rate)
-        print(
-            f"| `{gate}` | {recall} | {score.true_negative_rate} | {hard} | {rates[gate]:.0%} |"
-        )
+        print(f"| `{gate}` | {recall} | {score.true_negative_rate} | {hard} | {rates[gate]:.0%} |")
     print(f"\nMean balanced accuracy {mean_balanced_accuracy(held_out):.3f}; {len(texts):,} texts.\n")
     for gate, score in ucwm.score([folder, OWN_ROWS], engine=engine).gates.items():
         tiers = (f"{t.confidence:.2f}: {t.precision.count}/{t.precision.total}" for t in score.tiers)

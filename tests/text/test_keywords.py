@@ -58,6 +58,11 @@ def test_entries(table, text, found):
     assert matches(text, f"[a]\n{table}") == found
 
 
+def test_a_shape_sees_only_the_ends_of_a_huge_token():
+    token = f"{'a' * 500}b{'a' * 500}"
+    assert matches(token, "a.shapes = ['a{100}']") == [token]
+
+
 def test_users_add_and_remove_words_and_phrases():
     shipped = "[a]\nwords = ['give', 'gave', 'pass on', 'lend']\nremove = ['sell']\n[b]\ninclude = ['a']"
     users = "[a]\nadd = ['sell']\nremove = ['Give', 'pass on']"

@@ -32,6 +32,7 @@ _ALWAYS_READ = (ABBREVIATION, CLAUSE_BREAK, NUMBER_WORD, NUMBER_SCALE, NUMBER_JO
 
 _CACHED_SPELLINGS = 50_000
 _CACHED_LENGTH = 60
+_WORD_END = 50
 
 
 @dataclass(slots=True, eq=False)
@@ -191,6 +192,8 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
     def _describe(self, typed: str, given_lemma: str | None) -> Lexeme:
         tidy = forms.tidy(typed)
         word = tidy.casefold()
+        # Shapes may backtrack, so a token that is no word at all is judged by its ends.
+        ends = word if len(word) <= 2 * _WORD_END else word[:_WORD_END] + word[-_WORD_END:]
         letters = word[:1].isalpha()
         common = self._dictionary.get(tidy.lower(), "") if letters else ""
         proper = self._dictionary.get(tidy.capitalize(), "") if letters else ""
@@ -198,7 +201,7 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         bases: tuple[str, ...] = (word, lemma)
         if self._english:
             lemma = lemma if given_lemma else corrected(word, lemma)
-            bases = (word, lemma, *other_bases(word, self._dictionary))
+            bases = (word, lemma, *other_bases(ends, self._dictionary))
         edges = (*bases, f"= {word}", f"^ {tidy}")
         spellings = (f"token:{typed}", f"word:{word}", f"lemma:{lemma}") if self._forms_wanted else ()
         facts = [*filter(self._wanted.__contains__, spellings)]
@@ -220,7 +223,7 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         traits = (
             tuple(facts),
             tuple(filter(None, map(self._root.edges.get, edges))),
-            self._shapes.matching(word),
+            self._shapes.matching(ends),
             (
                 *(name for base in bases for name in self._removed.get(base, ())),
                 *self._excepted.get(word, ()),
