@@ -11,7 +11,7 @@ Extent: TypeAlias = Sequence[int]
 relation; a column that makes no such promise has `EVERYTHING`.
 
 A relation of two finite columns may add two more bitsets: those columns for just the rows whose second value
-is not the first plus one."""
+is not the first plus one. Such an extent of an input must be exact, and so must a finite one of one column."""
 
 
 class Facts(Protocol):

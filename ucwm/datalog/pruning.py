@@ -14,6 +14,7 @@ from typing import NamedTuple, TypeAlias
 from ucwm.bitsets import EVERYTHING
 from ucwm.datalog.batching import DOCUMENT
 from ucwm.datalog.channels import Channel
+from ucwm.datalog.exclusions import Exclusion, exclusions
 from ucwm.datalog.facts import Extent, Facts
 from ucwm.datalog.offsets import moved, offset_of
 from ucwm.datalog.program import Program
@@ -56,6 +57,7 @@ class Outline:
     """The reads of two variables, to and fro, each with its slots."""
     twin: str | None
     """A source whose two columns are the head's."""
+    exclusions: list[Exclusion]
 
     def tighten(self, values: list[int], extents: "_Extents") -> None:
         """Carry each bound over to the variables that lie a known distance away."""
@@ -191,6 +193,10 @@ def _forward(
                 outline.tighten(values, extents)
                 if 0 in values:
                     continue
+            if outline.exclusions and any(
+                each.is_total(values, live, extents) for each in outline.exclusions
+            ):
+                continue
             alive.append((outline, values))
             relation, head = outline.relation, [values[slot] for slot in outline.head]
             if outline.twin and (twin := extents[outline.twin]):
@@ -255,6 +261,7 @@ def _outline(channels: dict[str, Channel], clause: Clause, recursive: bool) -> O
         ],
         ranges + ranges[-2::-1],
         next((source for source, start, end in ranges if (start, end) == head), None),
+        list(exclusions(clause, channels, slots)),
     )
 
 

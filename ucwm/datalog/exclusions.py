@@ -1,0 +1,54 @@
+"""Negated facts that hold wherever a clause could, so that the clause need not be sent at all."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from ucwm.datalog.batching import DOCUMENT
+from ucwm.datalog.channels import Channel
+from ucwm.datalog.facts import Extent
+from ucwm.datalog.syntax import WILDCARD, Atom, Clause
+
+
+class Exclusion(NamedTuple):
+    """`anchor[from, to], not negated[...]`, where both are inputs and the second reads only `from` or `to`."""
+
+    anchor: str
+    negated: str
+    slot: int
+    column: int
+    both: bool
+    """Whether it is `negated[from, to]`."""
+
+    def is_total(
+        self, values: list[int], live: Collection[str], extents: Mapping[str, Extent | None]
+    ) -> bool:
+        if self.negated not in live:
+            return False
+        anchor, negated = extents[self.anchor], extents[self.negated]
+        if not anchor or len(anchor) != 4 or not negated or len(negated) not in (1, 4) or negated[0] < 0:
+            return False  # Only these extents are exact.
+        positions = values[self.slot]
+        if self.both and positions & (anchor[2] | negated[2]):
+            return False  # Rows that start together may end apart.
+        return not positions & ~negated[self.column]
+
+
+def exclusions(
+    clause: Clause, channels: Mapping[str, Channel], slots: Mapping[str, int]
+) -> Iterator[Exclusion]:
+    inputs = [atom for atom in clause.atoms if atom.relation in channels and not clause.ungrouped]
+    anchors = [(atom, _names(atom)) for atom in inputs if not atom.negated and len(_names(atom)) == 2]
+    for atom in (atom for atom in inputs if atom.negated and len(_names(atom)) <= 2):
+        named = [(column, name) for column, name in enumerate(_names(atom)) if name != WILDCARD]
+        if not named or any(name not in slots for _, name in named):
+            continue
+        both = len(named) == 2
+        for anchor, ends in anchors:
+            if _names(atom) == ends if both else named[0][1] in ends:
+                selectors = channels[anchor.relation].selector, channels[atom.relation].selector
+                yield Exclusion(*selectors, slots[named[0][1]], named[0][0], both)
+                break
+
+
+def _names(atom: Atom) -> list[str]:
+    return [name for name in map(str, atom.args) if name != DOCUMENT]
