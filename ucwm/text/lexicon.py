@@ -147,10 +147,10 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
             parts = split_with(getattr(self.tokenizer, "boundaries", self.tokenizer), entry)[0]
         elif entry.isascii() and entry.replace(" ", "").isalpha():
             return entry.split()
+        elif entry[0] in "'’" and (lent := split(f"x{entry}"))[1] == "x":
+            parts = lent[2:]  # A clitic is a token only after a word, so the entry is lent one.
         else:
-            # A clitic is a token only after a word, so an entry that starts with one is lent a word.
-            lent = split(f"x{entry}")
-            parts = lent[2:] if lent[1] == "x" and entry[0] in "'’" else split(entry)
+            parts = split(entry)
         return [forms.tidy(token) for token in parts[1::2]]
 
     def _insert(self, mark: str, tokens: list[str], name: str, selectors: tuple[str, ...]) -> None:
