@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ucwm.datalog.program import Program
 from ucwm.datalog.syntax import Row
-from ucwm.text.relations import POSITION_COLUMNS
+from ucwm.text.schema import POSITION_COLUMNS
 from ucwm.text.spans import Span, to_spans
 
 

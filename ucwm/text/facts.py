@@ -11,11 +11,12 @@ from typing import Any, TypeAlias
 
 from ucwm.bitsets import EVERYTHING, bitset, members
 from ucwm.text import sentences
-from ucwm.text.amounts import Amounts
 from ucwm.text.keywords import Keywords
 from ucwm.text.lexicon import END, LETTERS, Lexicon
-from ucwm.text.relations import POSITION_COLUMNS, RELATIONS
+from ucwm.text.relations import RELATIONS
 from ucwm.text.scan import Scan
+from ucwm.text.schema import POSITION_COLUMNS
+from ucwm.text.setting import Setting
 from ucwm.text.tokenizer import Tokenizer
 
 Row: TypeAlias = tuple[Any, ...]
@@ -46,20 +47,20 @@ class FactReader:
         self.from_context = [selector for selector in lazy if selector.startswith("context_")]
         self.on_request = [selector for selector in lazy if not selector.startswith("context_")]
 
-    def read(self, text: str, context: str | None = None) -> "TextFacts":
-        return TextFacts(self, [text], context, None)
+    def read(self, text: str, context: str | None = None, setting: Setting | None = None) -> "TextFacts":
+        return TextFacts(self, Scan(self.lexicon, [text], setting and [setting]), context, None)
 
-    def read_batch(self, texts: Sequence[str]) -> "TextFacts":
-        return TextFacts(self, texts, None, len(texts))
+    def read_batch(self, texts: Sequence[str], settings: Sequence[Setting] | None = None) -> "TextFacts":
+        return TextFacts(self, Scan(self.lexicon, texts, settings), None, len(texts))
 
 
 class TextFacts:
     """A batch's rows start with their document's index. Its extents count positions across all documents."""
 
-    def __init__(self, reader: FactReader, texts: Sequence[str], context: str | None, documents: int | None):
+    def __init__(self, reader: FactReader, scan: Scan, context: str | None, documents: int | None):
         self.documents = documents
         self._reader = reader
-        self._scan = Scan(reader.lexicon, texts)
+        self._scan = scan
         self._context = Scan(reader.lexicon, [context]) if context else None
         self._tables: dict[str, list[Row]] = {}
 
@@ -93,7 +94,7 @@ class TextFacts:
     def rows(self, selector: str, within: Sequence[Extent] | None = None) -> Sequence[Row]:
         """The rows, or at least those that lie `within` one of some extents."""
         rows = self._rows(selector, within or _ANYWHERE)
-        if self.documents is None:
+        if self.documents is None or not rows:
             return rows
         if selector == "length":
             return [(document, count) for document, (count,) in enumerate(rows)]
@@ -103,11 +104,15 @@ class TextFacts:
             return [(d := document_of[a], a - starts[d], b - starts[d]) for a, b in rows]
         if columns == ("position",):
             return [(d := document_of[at], at - starts[d]) for (at,) in rows]
-        if "id" in columns:
-            return [(d := document_of[at], at - starts[d], id) for at, id in rows]
-        if "amount" in columns:
-            return [(d := document_of[a], a - starts[d], b - starts[d], amount) for a, b, amount in rows]
-        return [(d := document_of[a], key, a - starts[d], b - starts[d]) for key, a, b in rows]
+        is_position = [name in POSITION_COLUMNS for name in columns]
+        first = is_position.index(True)
+        return [
+            (
+                d := document_of[row[first]],
+                *[v - starts[d] if p else v for v, p in zip(row, is_position, strict=True)],
+            )
+            for row in rows
+        ]
 
     def offsets(self, document: int = 0) -> list[int]:
         """Token `i` of the document starts at `offsets[2 * i]` and ends at `offsets[2 * i + 1]`."""
@@ -144,6 +149,8 @@ class TextFacts:
 
     def _whole(self, relation: str) -> list[Row]:
         scan, context = self._scan, self._context
+        if make := RELATIONS[relation].make:
+            return list(make(scan))
         match relation:
             case "length":
                 return [(scan.end(d) - scan.starts[d],) for d in range(len(scan.texts))]
@@ -151,8 +158,6 @@ class TextFacts:
                 return self._stretches(self._sentences)
             case "clause":
                 return self._stretches(sentences.clause_starts(scan, self._sentences))
-            case "value":
-                return list(Amounts(scan))
             case "keyword":
                 return [
                     (s.partition(":")[2], *row) for s in _classes(scan) for row in self._rows(s, _ANYWHERE)

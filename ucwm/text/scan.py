@@ -4,24 +4,32 @@ Positions run on from one document to the next, with an `END` after each, so a b
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, groupby, pairwise
+from typing import Any, TypeVar
 
 from ucwm.bitsets import bitset, members
 from ucwm.text import forms
 from ucwm.text.lexicon import END, Kind, Lexeme, Lexicon, Node
 from ucwm.text.patterns import TidyText
+from ucwm.text.setting import Setting
 from ucwm.text.tokenizer import Token, split, split_with
+
+Found = TypeVar("Found")
 
 # Bitsets are built a block at a time, because setting a bit copies the whole int.
 _BITS = [1 << i for i in range(2048)]
 
 
 class Scan:
-    def __init__(self, lexicon: Lexicon, texts: Sequence[str]) -> None:
+    def __init__(
+        self, lexicon: Lexicon, texts: Sequence[str], settings: Sequence[Setting] | None = None
+    ) -> None:
         self.lexicon = lexicon
         self.texts = texts
+        self.settings = settings or [Setting()] * len(texts)
+        self._worked_out: dict[object, Any] = {}
         self.lexemes: list[Lexeme] = []
         self.gaps: list[str] = []
         """What stands before each position."""
@@ -122,6 +130,13 @@ class Scan:
             parts[1::2] = [each.tidy for each in self.lexemes[self.starts[document] : self.end(document)]]
             text = "".join(parts)
         return TidyText(text, list(accumulate(map(len, parts))), self.starts[document])
+
+    def once(self, work: Callable[["Scan"], Found]) -> Found:
+        """`work(self)`, remembered, for what several relations rest on."""
+        if work not in self._worked_out:
+            self._worked_out[work] = work(self)
+        found: Found = self._worked_out[work]
+        return found
 
     def end(self, document: int) -> int:
         """The position of the document's `END`."""

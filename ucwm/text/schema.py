@@ -1,0 +1,22 @@
+"""What a relation of facts is. A position is a token's index, and a fact covers `[from, to)`."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from ucwm.text.scan import Scan
+
+POSITION_COLUMNS = frozenset({"from", "to", "position"})
+SPAN = ("from", "to")
+
+
+class Relation(NamedTuple):
+    name: str
+    columns: tuple[str, ...]
+    meaning: str
+    keyed: bool = False
+    """Whether the rows for one value of the first column can be had alone."""
+    make: Callable[["Scan"], Iterable[tuple[Any, ...]]] | None = None
+    """Works out the rows, if a rule asks for them. They need a position column, counted as the scan counts."""
+    private: bool = False
+    """Whether it is for the shipped rules alone, and so no promise."""
