@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ucwm.errors import InputError
-from ucwm.records import Record, find_files, open_records
+from ucwm.records import Reading, Record, find_files, open_records
 from ucwm.records.files import STANDARD_INPUT
 
 _CHUNK_ROWS = 500
@@ -41,18 +41,19 @@ class Source:
     """Absolute, since a cluster's nodes have other working folders."""
     size: int | None
     """None for a pipe."""
-    column: str
-    format: str | None
-    encoding: str
+    reading: Reading
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("column", "format", "encoding"):
+            return getattr(self.reading, name)
+        raise AttributeError(name)
 
     def chunks(self, after: Position) -> Iterator[Chunk]:
         """The chunks past `after`. An empty file gives an empty one, for the sake of its types."""
         if self.index < after.file:
             return
         row = after.row if self.index == after.file else 0
-        with open_records(
-            self.path, [self.column], format=self.format, encoding=self.encoding, name=self.name
-        ) as file:
+        with open_records(self.path, reading=self.reading, name=self.name) as file:
             records, chars = [], 0
             for record in itertools.islice(file, row, None):
                 records.append(record)
@@ -67,9 +68,7 @@ class Source:
     def check(self) -> None:
         """Raise now what opening the file would raise hours from now."""
         if self.size is not None:
-            with open_records(
-                self.path, [self.column], format=self.format, encoding=self.encoding, name=self.name
-            ):
+            with open_records(self.path, reading=self.reading, name=self.name):
                 pass
 
 
@@ -79,10 +78,10 @@ def _size(value: object) -> int:
     return len(value) if isinstance(value, str | bytes) else 0
 
 
-def find_sources(
-    paths: Sequence[Path], column: str, format: str | None, encoding: str, output: Path | None
-) -> list[Source]:
-    files = find_files(paths, format)
+def find_sources(paths: Sequence[Path], reading: Any, output: Any = None, *old: Any) -> list[Source]:
+    if old:
+        reading, output = Reading(reading, output, old[0]), old[1]
+    files = find_files(paths, reading.format)
     if output:
         if output.exists() and any(path.exists() and path.samefile(output) for path in paths):
             raise InputError(f"{output} is both input and output; write to another file")
@@ -96,6 +95,6 @@ def find_sources(
         if not piped and not file.exists():
             raise InputError(f"cannot read {file}: there is no such file")
         size = file.stat().st_size if not piped and file.is_file() else None
-        sources.append(Source(index, name, path, size, column, format, encoding))
+        sources.append(Source(index, name, path, size, reading))
         sources[-1].check()
     return sources

@@ -7,7 +7,7 @@ from typing import Any
 
 from ucwm.diagnostics import did_you_mean
 from ucwm.errors import InputError
-from ucwm.records import Record, find_files, open_records
+from ucwm.records import Reading, Record, find_files, open_records
 
 Labelled = str | os.PathLike[str] | Mapping[str, Any]
 """A file or folder of records, or one record."""
@@ -27,14 +27,16 @@ class Example:
 
 
 def read_records(
-    sources: Iterable[Labelled], columns: Sequence[str], format: str | None, encoding: str
+    sources: Iterable[Labelled], columns: Sequence[str], reading: Any, encoding: str = "utf-8"
 ) -> Iterator[Record]:
+    if not isinstance(reading, Reading):
+        reading = Reading(format=reading, encoding=encoding)
     for row, source in enumerate(sources, 1):
         if isinstance(source, Mapping):
             yield Record.of("examples", row, None, dict(source), columns)
         elif isinstance(source, str | os.PathLike):
-            for path in find_files([source], format):
-                with open_records(path, columns, format=format, encoding=encoding) as records:
+            for path in find_files([source], reading.format):
+                with open_records(path, columns, reading) as records:
                     yield from records
         else:
             raise InputError(

@@ -10,12 +10,14 @@ a fault in the whole file raises `InputError`.
     write_records("out.parquet", rows)  # In place of the old file only once it is whole.
 """
 
-from ucwm.records.files import FORMATS, RecordFile, find_files, open_records
+from ucwm.records.files import RecordFile, find_files, open_records
+from ucwm.records.reading import FORMATS, Reading
 from ucwm.records.record import Record, carry
 from ucwm.records.writing import atomic_output, write_records
 
 __all__ = [
     "FORMATS",
+    "Reading",
     "Record",
     "RecordFile",
     "atomic_output",

@@ -16,9 +16,9 @@ from typing import Any, BinaryIO, cast
 from ucwm.errors import InputError
 from ucwm.records.delimited import parse_delimited
 from ucwm.records.lines import Line, Parsed, parse_json_lines, parse_text, read_lines
+from ucwm.records.reading import AS_SAVED, FORMATS, Reading
 from ucwm.records.record import Record
 
-FORMATS = ("text", "jsonl", "csv", "tsv", "parquet")
 STANDARD_INPUT = "-"
 
 _EXTENSIONS = {
@@ -60,10 +60,11 @@ class RecordFile:
 @contextlib.contextmanager
 def open_records(
     path: str | os.PathLike[str],
-    columns: Sequence[str] = ("text",),
+    columns: Sequence[str] | None = None,
+    reading: Reading = AS_SAVED,
     *,
     format: str | None = None,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
     name: str | None = None,
 ) -> Iterator[RecordFile]:
     """Open a file, or `-` for standard input, each record of which must hold `columns`.
@@ -71,6 +72,8 @@ def open_records(
     Columns are found in any letter case. The format goes by the extension unless it is named.
     Messages call the file `name`, which is its path by default.
     """
+    format, encoding = format or reading.format, encoding or reading.encoding
+    columns = [reading.column] if columns is None else columns
     piped = os.fspath(path) == STANDARD_INPUT
     name = name or ("standard input" if piped else os.fspath(path))
     with contextlib.ExitStack() as stack:
