@@ -4,18 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.text.tables import matches
 from ucwm.diagnostics import Source
-from ucwm.text.facts import FactReader
 from ucwm.text.keywords import Keywords
-
-
-def matches(text, shipped, users="", name="a"):
-    problems = []
-    keywords = Keywords([Source("shipped.toml", shipped)], [Source("mine.toml", users)], problems)
-    assert not [problem for problem in problems if problem.severity == "error"]
-    facts = FactReader(keywords, "en", None, ["keyword"]).read(text)
-    offsets = facts.offsets()
-    return [text[offsets[2 * a] : offsets[2 * b - 1]] for a, b in sorted(set(facts.rows(f"keyword:{name}")))]
 
 
 @pytest.mark.parametrize(
@@ -92,6 +83,10 @@ def test_a_users_class_extends_a_public_class_and_hides_a_private_one():
         ("[a]\npatterns = ['(x']", "invalid pattern", "2:14"),
         ("[a]\npatterns = ['x']\nlead = 1", "beside a `requires`", "3:1"),
         ("[a]\ninclude = ['zz']", "unknown keyword class `zz`", "2:13"),
+        ("[a]\nliteral = true\nfuzzy = true", "both `literal` and `fuzzy`", "1:1"),
+        ("[a]\nvalues = { x = 1, y = 'z' }", "a table of numbers, or one of strings", "2:1"),
+        ("[number_word]\nvalues = { x = 'z' }", "a table of numbers,", "2:1"),
+        ("[a]\ntable = 'product'", "needs both `table` and `column`", "1:1"),
         ("[a]\nadd = ['fig']", "there is no class `a` to change", "1:1"),
     ],
 )

@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import Any, TypeAlias
 
 from ucwm.bitsets import EVERYTHING, bitset, members
-from ucwm.text import sentences
+from ucwm.text import mentions, sentences
 from ucwm.text.keywords import Keywords
 from ucwm.text.lexicon import END, LETTERS, Lexicon
 from ucwm.text.relations import RELATIONS
@@ -117,6 +117,10 @@ class TextFacts:
     def offsets(self, document: int = 0) -> list[int]:
         """Token `i` of the document starts at `offsets[2 * i]` and ends at `offsets[2 * i + 1]`."""
         return list(accumulate(map(len, self._scan.parts[document])))
+
+    def forgiven(self, relation: str, row: Row) -> str | None:
+        """The entry that was mistyped, if this row of `keyword` or `mention` holds only by a forgiven typo."""
+        return mentions.forgiven(self._scan, row) if relation in ("keyword", "mention") else None
 
     def _rows(self, selector: str, within: Sequence[Extent]) -> list[Row]:
         """With positions counted across all documents."""

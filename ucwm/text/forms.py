@@ -1,14 +1,14 @@
-"""The forms of a word: as people type it, normalised, and as the dictionary has it."""
+"""The forms of a word: as people type it, and normalised."""
 
-import functools
 import re
 import unicodedata
-from collections.abc import Mapping
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LOOKALIKES = str.maketrans(
     dict.fromkeys("’‘ʼ´", "'") | dict.fromkeys("“”„«»", '"') | dict.fromkeys("‐‑−", "-") | {"\ufe0f": ""}
 )
+_ACCENTS = re.compile("(?<=[A-Za-z\u0391-\u03c9])[\u0300-\u036f]+")
+_STROKED = str.maketrans("øłđıØŁĐ", "oldiOLD")
 
 
 def encodable(text: str) -> str:
@@ -24,14 +24,8 @@ def tidy(typed: str) -> str:
     return typed.replace("`", "'") if typed[-1:].isalpha() else typed
 
 
-@functools.cache
-def dictionary(language: str) -> Mapping[str, str]:
-    """From each known form to its lemma. Names have their capital. Empty if there is no dictionary."""
-    from simplemma.strategies import (
-        DefaultDictionaryFactory,
-    )  # Slow to import, and the ledger never needs it.
-
-    try:
-        return DefaultDictionaryFactory().get_dictionary(language)
-    except ValueError:
-        return {}
+def unaccented(word: str) -> str:
+    """Only Latin and Greek letters lose their marks: in other scripts a mark makes another letter."""
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", word))).translate(
+        _STROKED
+    )

@@ -1,10 +1,11 @@
 """Keyword tables: TOML files of named classes, and laying users' tables over the shipped ones."""
 
+import math
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import regex
 
@@ -13,10 +14,27 @@ from ucwm.diagnostics import Diagnostic, Place, Source, did_you_mean
 
 _LISTS = ("words", "add", "exact", "cased", "shapes", "patterns", "include", "remove", "except", "samples")
 _KEYS: dict[str, type] = {"doc": str, "public": bool, "requires": str, "lead": int, "values": dict}
-_KEYS |= dict.fromkeys(_LISTS, list)
-_TOML_TYPES = {str: "a string", bool: "true or false", dict: "a table of numbers", list: "a list of strings"}
+_KEYS |= dict.fromkeys(_LISTS, list) | dict.fromkeys(("literal", "fuzzy"), bool)
+_KEYS |= dict.fromkeys(("table", "column", "key"), str) | {"spellings": dict}
+_TOML_TYPES = {
+    str: "a string",
+    bool: "true or false",
+    dict: "a table of numbers, or one of strings",
+    list: "a list of strings",
+}
+_NUMBER_CLASSES = ("number_word", "number_scale", "number_suffix")
 _MAX_LEAD = 100
 _CLASS_NAME = re.compile(r'^\[?"?([\w-]+)"?[\].]', re.MULTILINE)
+
+
+class Table(Protocol):
+    """A user's table of data."""
+
+    @property
+    def columns(self) -> Sequence[str]: ...
+
+    @property
+    def rows(self) -> Sequence[Sequence[Any]]: ...
 
 
 class Pattern(NamedTuple):
@@ -35,6 +53,8 @@ class KeywordClass:
     source: Source
     doc: str = ""
     public: bool = False
+    literal: bool = False
+    fuzzy: bool = False
     words: list[str] = field(default_factory=list)
     exact: list[str] = field(default_factory=list)
     cased: list[str] = field(default_factory=list)
@@ -43,12 +63,16 @@ class KeywordClass:
     include: list[str] = field(default_factory=list)
     remove: list[str] = field(default_factory=list)
     exceptions: list[str] = field(default_factory=list)
-    values: dict[str, float] = field(default_factory=dict)
+    values: dict[str, Any] = field(default_factory=dict)
+    keyed: list[tuple[str, Any]] = field(default_factory=list)
+    """More `words`, each with its key: the cells of a table's column, and `spellings`."""
     samples: list[str] = field(default_factory=list)
 
     def extend(self, table: dict[str, Any]) -> None:
         self.doc = self.doc or table.get("doc", "")
         self.public |= table.get("public", False)
+        self.literal = table.get("literal", self.literal)
+        self.fuzzy = table.get("fuzzy", self.fuzzy)
         added = [*table.get("words", ()), *table.get("add", ())]
         self.words += added
         self.exact += [*table.get("exact", ()), *table.get("values", ())]
@@ -61,6 +85,9 @@ class KeywordClass:
         self.remove = [word for word in self.remove if word not in added] + table.get("remove", [])
         self.exceptions = [word for word in self.exceptions if word not in added] + table.get("except", [])
         self.values |= table.get("values", {})
+        self.keyed += [
+            (entry, key) for key, entries in table.get("spellings", {}).items() for entry in entries
+        ]
         self.samples += table.get("samples", ())
 
 
@@ -72,21 +99,25 @@ class Keywords:
     """
 
     def __init__(
-        self, shipped: Iterable[Source], users: Iterable[Source], problems: list[Diagnostic]
+        self,
+        shipped: Iterable[Source],
+        users: Iterable[Source],
+        problems: list[Diagnostic],
+        tables: Mapping[str, Table] = {},
     ) -> None:
         self.classes: dict[str, KeywordClass] = {}
         self.hidden: dict[str, str] = {}
         for source in shipped:
-            tables, faults = _read_shipped(source)
+            found, faults = _read_shipped(source)
             problems += faults
-            for name, table in tables:
-                self.classes.setdefault(name, KeywordClass(name, source)).extend(table)
+            for name, table in found:
+                problems += self._add(source, name, table, tables)
         private = {name for name, each in self.classes.items() if not each.public}
         shipped_includes = {name: len(each.include) for name, each in self.classes.items()}
         for source in users:
             for name, table in _read(source, problems):
                 edits = "add" in table or (
-                    "remove" in table and not {"words", "shapes", "include"} & set(table)
+                    "remove" in table and not {"words", "shapes", "include", "table"} & set(table)
                 )
                 if edits and name not in self.classes:
                     advice = did_you_mean(name, self.classes) or "a new class lists its entries under `words`"
@@ -97,7 +128,7 @@ class Keywords:
                     message = f"`{name}` is also a private shipped class, which this does not change"
                     advice = "use `add` to extend the shipped class, or choose another name"
                     problems.append(Diagnostic("shadowed", message, _place(source, name), advice, "warning"))
-                self.classes.setdefault(name, KeywordClass(name, source)).extend(table)
+                problems += self._add(source, name, table, tables)
         faulty = {each.place.source.text for each in problems if each.code == "table" and each.place}
         self.names = {*self.classes, *(name for text in faulty for name in _CLASS_NAME.findall(text))}
         """With the classes of faulty tables, so that one fault is not reported again at each use."""
@@ -111,6 +142,30 @@ class Keywords:
                     Diagnostic("unknown-class", f"unknown keyword class `{unknown}`", place, advice)
                 )
 
+    def _add(
+        self, source: Source, name: str, table: dict[str, Any], tables: Mapping[str, Table]
+    ) -> Iterator[Diagnostic]:
+        each = self.classes.setdefault(name, KeywordClass(name, source))
+        each.extend(table)
+        if each.literal and each.fuzzy:
+            yield Diagnostic("table", "a class cannot be both `literal` and `fuzzy`", _place(source, name))
+        if "table" not in table:
+            return
+        if (data := tables.get(table["table"])) is None:
+            advice = did_you_mean(table["table"], tables) or "a table is a file in rules_cozo/tables/"
+            place = _value_place(source, name, "table")
+            yield Diagnostic("unknown-table", f"unknown table `{table['table']}`", place, advice)
+            return
+        columns = list(data.columns)
+        unknown = [key for key in ("column", "key") if key in table and table[key] not in columns]
+        for key in unknown:
+            message = f"the table `{table['table']}` has no column `{table[key]}`"
+            advice = did_you_mean(table[key], columns) or f"its columns are {', '.join(columns)}"
+            yield Diagnostic("unknown-column", message, _value_place(source, name, key), advice)
+        if not unknown:
+            text, id = columns.index(table["column"]), columns.index(table.get("key", columns[0]))
+            each.keyed += [(str(row[text]), row[id]) for row in data.rows if row[text] is not None]
+
     def _hide(self, name: str, shipped_includes: dict[str, int]) -> None:
         self.hidden[name] = alias = f"ucwm/{name}"
         self.classes[alias] = self.classes.pop(name)
@@ -119,6 +174,13 @@ class Keywords:
         for owner, count in shipped_includes.items():
             include = self.classes[owner].include
             include[:count] = [alias if each == name else each for each in include[:count]]
+
+    def with_keys(self) -> list[str]:
+        """The classes of which some entries have a key, with those that include them."""
+        found = [name for name, each in self.classes.items() if each.keyed or each.values]
+        for name in found:
+            found += [n for n, each in self.classes.items() if name in each.include and n not in found]
+        return found
 
     def values(self, name: str) -> dict[str, float]:
         found = self.classes.get(self.hidden.get(name, name))
@@ -130,7 +192,9 @@ class Keywords:
         names = [name]
         for each in (self.classes[n] for n in names if n in self.classes):
             removed = {*each.remove, *self.classes[name].remove}
-            entries = each.samples or each.words[:50] + each.exact[:50] + each.cased[:50]
+            entries = each.samples or each.words[:50] + each.exact[:50] + each.cased[:50] + [
+                cell for cell, _ in each.keyed[:50]
+            ]
             found += [entry for entry in entries if entry not in removed]
             names += [included for included in each.include if included not in names and not each.samples]
             if len(found) >= count:
@@ -169,6 +233,9 @@ def _check(source: Source, name: str, table: object) -> Iterator[Diagnostic]:
         advice = f'write `[{name}]`, and under it `words = ["..."]`'
         yield Diagnostic("table", f"`{name}` is not a class", source.find(name), advice)
         return
+    if not table.keys().isdisjoint(("table", "column", "key")) and not table.keys() >= {"table", "column"}:
+        message = "a class that takes its entries from a table needs both `table` and `column`"
+        yield Diagnostic("table", message, _place(source, name))
     for key, value in table.items():
         if key not in _KEYS:
             advice = did_you_mean(key, _KEYS) or f"a class takes {', '.join(_KEYS)}"
@@ -177,12 +244,21 @@ def _check(source: Source, name: str, table: object) -> Iterator[Diagnostic]:
             if type(value) is not int or not 0 <= value <= _MAX_LEAD or "requires" not in table:
                 message = f"`lead` must be a whole number from 0 to {_MAX_LEAD}, beside a `requires`"
                 yield Diagnostic("table", message, _place(source, name, key))
+        elif key == "spellings":
+            if not isinstance(value, dict) or not all(map(_are_entries, value.values())):
+                message = "`spellings` must be a table of lists of strings, with no empty entry"
+                yield Diagnostic("table", message, _place(source, name, key))
         elif (
             not isinstance(value, _KEYS[key])
-            or (isinstance(value, list) and not all(isinstance(item, str) and item.strip() for item in value))
-            or (isinstance(value, dict) and not all(type(item) in (int, float) for item in value.values()))
+            or (isinstance(value, list) and not _are_entries(value))
+            or (isinstance(value, dict) and not _are_values(value, name))
         ):
-            message = f"`{key}` must be {_TOML_TYPES[_KEYS[key]]}, with no empty entry"
+            kind = (
+                "a table of numbers"
+                if key == "values" and name in _NUMBER_CLASSES
+                else _TOML_TYPES[_KEYS[key]]
+            )
+            message = f"`{key}` must be {kind}, with no empty entry"
             yield Diagnostic("table", message, _place(source, name, key))
         elif key in ("shapes", "patterns", "requires"):
             for pattern in value if isinstance(value, list) else [str(value)]:
@@ -190,6 +266,16 @@ def _check(source: Source, name: str, table: object) -> Iterator[Diagnostic]:
                     compile_pattern(pattern, key)
                 except (regex.error, RecursionError) as error:
                     yield Diagnostic("table", f"invalid pattern: {error}", _place(source, name, pattern))
+
+
+def _are_entries(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) and item.strip() for item in value)
+
+
+def _are_values(values: dict[str, object], name: str) -> bool:
+    numbers = all(type(v) is int or (type(v) is float and math.isfinite(v)) for v in values.values())
+    strings = name not in _NUMBER_CLASSES and all(type(value) is str for value in values.values())
+    return (numbers or strings) and all(map(str.strip, values))
 
 
 def compile_pattern(pattern: str, key: str) -> regex.Pattern[str]:
@@ -201,3 +287,9 @@ def compile_pattern(pattern: str, key: str) -> regex.Pattern[str]:
 def _place(source: Source, name: str, fragment: str | None = None) -> Place:
     header = source.find(f"[{name}]")
     return source.find(fragment, header.start) if fragment else header
+
+
+def _value_place(source: Source, name: str, key: str) -> Place:
+    header = _place(source, name)
+    found = re.compile(rf"\b{key}\s*=\s*(\"[^\"\n]*\"|'[^'\n]*')").search(source.text, header.end)
+    return Place(source, *found.span(1)) if found else header

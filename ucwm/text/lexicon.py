@@ -2,18 +2,19 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Hashable
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
 import regex
 
 from ucwm.text import forms
-from ucwm.text.inflections import corrected, other_bases
+from ucwm.text.index import HYPHEN, Index, Node
 from ucwm.text.keywords import Keywords, compile_pattern
+from ucwm.text.languages import language_of
 from ucwm.text.shapes import Shapes, containing
-from ucwm.text.tokenizer import Tokenizer, split, split_with
+from ucwm.text.tokenizer import Tokenizer
 
 LETTERS = "<letters>"
 STOP = "<stop>"
@@ -36,15 +37,6 @@ _WORD_END = 50
 
 
 @dataclass(slots=True, eq=False)
-class Node:
-    """A node of the keyword trie. An edge is a word or lemma, `= word` for no other form, or `^ Typed`."""
-
-    edges: dict[str, "Node"] = field(default_factory=dict)
-    classes: tuple[str, ...] = ()
-    selectors: tuple[str, ...] = ()
-
-
-@dataclass(slots=True, eq=False)
 class Kind:
     """What rules can tell about a token. Many spellings share one kind."""
 
@@ -53,7 +45,7 @@ class Kind:
     phrases: tuple[Node, ...] = ()
     """The trie nodes from which phrases go on."""
     followers: frozenset[str] = frozenset()
-    """The edges that leave those nodes."""
+    """The edges that leave those nodes, and the hyphen that may stand for a space."""
     edges: tuple[str, ...] = ()
     """The edges by which the token can continue a phrase."""
 
@@ -65,6 +57,14 @@ class Lexeme:
     word: str
     lemma: str
     kind: Kind
+    edges: tuple[str, ...] = ()
+    """All the edges of the trie that the token fits."""
+    typos: int = 0
+    """How many of those, at their end, it fits only as a typo."""
+
+    @property
+    def sure_edges(self) -> tuple[str, ...]:
+        return self.edges[: len(self.edges) - self.typos]
 
 
 @dataclass
@@ -93,19 +93,21 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
     ):
         self.keywords = keywords
         self.tokenizer = tokenizer
-        self._dictionary = forms.dictionary(language)
-        self._english = language == "en"
+        self.language = language_of(language)
+        self._dictionary = self.language.dictionary
         self._wanted = {*wanted, LETTERS, STOP, "number", *map(self.selector, _ALWAYS_READ)}
         if "keyword" in wanted or "context_keyword" in wanted:
             self._wanted.update(f"keyword:{name}" for name in keywords.classes)
         self._wanted.update(s.removeprefix("context_") for s in wanted if s.startswith("context_keyword:"))
-        self._class_selectors = {s.partition(":")[2]: s for s in self._wanted if s.startswith("keyword:")}
+        self.keyed_classes = [
+            n for n in keywords.with_keys() if "mention" in wanted or f"mention:{n}" in wanted
+        ]
+        """Those whose mentions are wanted."""
+        self._wanted.update(f"keyword:{name}" for name in self.keyed_classes)
         self._forms_wanted = any(s.startswith(("token:", "word:", "lemma:")) for s in wanted)
-        self._parents: dict[str, list[str]] = defaultdict(list)
-        self._removed: dict[str, set[str]] = defaultdict(set)
-        self._excepted: dict[str, set[str]] = defaultdict(set)
-        self._root = Node()
-        self._inner_edges: set[str] = set()
+        self._function_word = keywords.hidden.get(FUNCTION_WORD, FUNCTION_WORD)
+        selectors = {s.partition(":")[2]: s for s in self._wanted if s.startswith("keyword:")}
+        self.index = Index(keywords, self.language, tokenizer, selectors, self._function_word)
         self._kinds: dict[Hashable, Kind] = {}
         self.patterns: dict[str, list[Matcher]] = defaultdict(list)
         """Under the selector of the tokens that they require."""
@@ -113,7 +115,12 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
             {word: Decimal(str(value)) for word, value in keywords.values(name).items()}
             for name in (NUMBER_WORD, NUMBER_SCALE, NUMBER_SUFFIX)
         ]
-        self._index()
+        for each in keywords.classes.values():
+            if each.patterns and (read := self.index.selectors_of(self.index.closure([each.name], ()))):
+                for pattern, requires, lead in each.patterns:
+                    self.patterns[_REQUIRES + requires if requires else ""].append(
+                        Matcher(pattern, read, lead)
+                    )
         self._shapes = Shapes(
             (shape, each.name) for each in keywords.classes.values() for shape in each.shapes
         )
@@ -121,63 +128,6 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
 
     def selector(self, shipped_class: str) -> str:
         return f"keyword:{self.keywords.hidden.get(shipped_class, shipped_class)}"
-
-    def _index(self) -> None:
-        classes = self.keywords.classes.values()
-        for each in classes:
-            for included in each.include:
-                self._parents[included].append(each.name)
-            for entry in each.remove:
-                self._removed[" ".join(self._tokens(entry)).casefold()].add(each.name)
-            for entry in each.exceptions:
-                self._excepted[" ".join(self._tokens(entry)).casefold()].add(each.name)
-        for each in classes:
-            selectors = self._selectors(self._closure([each.name], ()))
-            if not selectors and each.name != FUNCTION_WORD and not self._parents.get(each.name):
-                continue
-            for mark, entries in (("", each.words), ("=", each.exact), ("^", each.cased)):
-                for entry in entries:
-                    self._insert(mark, self._tokens(entry), each.name, selectors)
-            for pattern, requires, lead in each.patterns if selectors else ():
-                required = _REQUIRES + requires if requires else ""
-                self.patterns[required].append(Matcher(pattern, selectors, lead))
-
-    def _tokens(self, entry: str) -> list[str]:
-        if self.tokenizer is not None:
-            parts = split_with(getattr(self.tokenizer, "boundaries", self.tokenizer), entry)[0]
-        elif entry.isascii() and entry.replace(" ", "").isalpha():
-            return entry.split()
-        elif entry[0] in "'’" and (lent := split(f"x{entry}"))[1] == "x":
-            parts = lent[2:]  # A clitic is a token only after a word, so the entry is lent one.
-        else:
-            parts = split(entry)
-        return [forms.tidy(token) for token in parts[1::2]]
-
-    def _insert(self, mark: str, tokens: list[str], name: str, selectors: tuple[str, ...]) -> None:
-        node = self._root
-        for token in tokens:
-            edge = f"^ {token}" if mark == "^" else f"= {token.casefold()}" if mark else token.casefold()
-            if node is not self._root:
-                self._inner_edges.add(edge)
-            node = node.edges.get(edge) or node.edges.setdefault(edge, Node())
-        node.classes += (name,)
-        if len(tokens) > 1:
-            phrase = " ".join(tokens).casefold()
-            if barred := {*self._removed.get(phrase, ()), *self._excepted.get(phrase, ())}:
-                selectors = self._selectors(self._closure([name], barred))
-            node.selectors += tuple(s for s in selectors if s not in node.selectors)
-
-    def _closure(self, names: Iterable[str], barred: Collection[str]) -> list[str]:
-        """`names` and the classes that include them, never by way of a barred class."""
-        found = [name for name in dict.fromkeys(names) if name not in barred]
-        for name in found:
-            for parent in self._parents.get(name, ()):
-                if parent not in found and parent not in barred:
-                    found.append(parent)
-        return found
-
-    def _selectors(self, classes: Iterable[str]) -> tuple[str, ...]:
-        return tuple(filter(None, map(self._class_selectors.get, classes)))
 
     def __missing__(self, key: str | tuple[str, str]) -> Lexeme:
         typed, given_lemma = (key, None) if isinstance(key, str) else key
@@ -198,11 +148,12 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         common = self._dictionary.get(tidy.lower(), "") if letters else ""
         proper = self._dictionary.get(tidy.capitalize(), "") if letters else ""
         lemma = forms.tidy(given_lemma).casefold() if given_lemma else (common or proper or word).casefold()
-        bases: tuple[str, ...] = (word, lemma)
-        if self._english:
-            lemma = lemma if given_lemma else corrected(word, lemma)
-            bases = (word, lemma, *other_bases(ends, self._dictionary))
-        edges = (*bases, f"= {word}", f"^ {tidy}")
+        if not given_lemma:
+            lemma = self.language.corrected(word, lemma)
+        index = self.index
+        edges = index.edges(tidy, word, (word, lemma, *self.language.other_bases(ends)))
+        typos = index.typo_edges(word, edges) if letters and not (common or proper) else ()
+        edges += typos
         spellings = (f"token:{typed}", f"word:{word}", f"lemma:{lemma}") if self._forms_wanted else ()
         facts = [*filter(self._wanted.__contains__, spellings)]
         if letters:
@@ -222,18 +173,15 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
             facts += self._requirements.matching(tidy)
         traits = (
             tuple(facts),
-            tuple(filter(None, map(self._root.edges.get, edges))),
+            tuple(filter(None, map(index.root.edges.get, edges))),
             self._shapes.matching(ends),
-            (
-                *(name for base in bases for name in self._removed.get(base, ())),
-                *self._excepted.get(word, ()),
-            ),
-            tuple(filter(self._inner_edges.__contains__, edges)),
+            tuple([name for edge in edges for name in index.barred.get(edge, ())]),
+            tuple(filter(index.inner_edges.__contains__, edges)),
         )
         # Unless phrases start here, a node matters only for its classes, which whole word lists share.
         key = (traits[0], *[node if node.edges else node.classes for node in traits[1]], *traits[2:])
         kind = self._kinds.get(key) or self._kinds.setdefault(key, self._classify(*traits))
-        return Lexeme(typed, tidy, word, lemma, kind)
+        return Lexeme(typed, tidy, word, lemma, kind, edges, len(typos))
 
     def _classify(
         self,
@@ -243,16 +191,16 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         barred: tuple[str, ...],
         edges: tuple[str, ...],
     ) -> Kind:
-        classes = self._closure([*(name for node in nodes for name in node.classes), *shapes], barred)
-        if self.keywords.hidden.get(FUNCTION_WORD, FUNCTION_WORD) in classes:
+        classes = self.index.closure([*(name for node in nodes for name in node.classes), *shapes], barred)
+        if self._function_word in classes:
             facts = tuple("dictionary_word" if fact == "unknown_word" else fact for fact in facts)
         phrases = tuple(dict.fromkeys(node for node in nodes if node.edges))
         return Kind(
             (
                 *(f for f in dict.fromkeys(facts) if f in self._wanted or f in self.patterns),
-                *self._selectors(classes),
+                *self.index.selectors_of(classes),
             ),
             phrases,
-            frozenset().union(*(node.edges for node in phrases)),
+            frozenset([HYPHEN] if phrases else ()).union(*(node.edges for node in phrases)),
             tuple(dict.fromkeys(edges)),
         )

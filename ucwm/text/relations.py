@@ -1,6 +1,6 @@
 """The catalogue of facts."""
 
-from ucwm.text import layout, values
+from ucwm.text import layout, mentions, values
 from ucwm.text.schema import SPAN, Relation
 
 FACTS_VERSION = 2
@@ -13,6 +13,13 @@ RELATIONS = {
         Relation("word", ("text", *SPAN), "the word {text}", keyed=True),
         Relation("lemma", ("text", *SPAN), "a form of {text}", keyed=True),
         Relation("keyword", ("class", *SPAN), "a keyword of the class {class}", keyed=True),
+        Relation(
+            "mention",
+            ("class", "key", *SPAN),
+            "a mention of {key}, of the class {class}",
+            keyed=True,
+            make=mentions.rows,
+        ),
         Relation("capitalized", SPAN, "a word with a capital first letter"),
         Relation("dictionary_word", SPAN, "a common word of the language"),
         Relation("unknown_word", SPAN, "a word that is not a common one"),
@@ -38,4 +45,4 @@ RELATIONS = {
     )
 }
 
-KEYWORD_RELATIONS = ("keyword", "context_keyword")
+KEYWORD_RELATIONS = ("keyword", "context_keyword", "mention")

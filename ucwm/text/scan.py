@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 
 from ucwm.bitsets import bitset, members
 from ucwm.text import forms
-from ucwm.text.lexicon import END, Kind, Lexeme, Lexicon, Node
+from ucwm.text.index import HYPHEN, Node
+from ucwm.text.lexicon import END, Kind, Lexeme, Lexicon
 from ucwm.text.patterns import TidyText
 from ucwm.text.setting import Setting
 from ucwm.text.tokenizer import Token, split, split_with
@@ -83,19 +84,31 @@ class Scan:
     def _find_phrases(self) -> None:
         kinds, spans = self._kinds, self.spans
         for start in [i for i, (a, b) in enumerate(pairwise(kinds)) if not a.followers.isdisjoint(b.edges)]:
-            nodes: Sequence[Node] = kinds[start].phrases
-            end = start + 1
-            while nodes:
-                edges, reached = kinds[end].edges, []
-                end += 1
-                for node in nodes:
-                    for edge in edges:
-                        if child := node.edges.get(edge):
-                            for selector in child.selectors:
-                                spans[selector].append((start, end))
-                            if child.edges:
-                                reached.append(child)
-                nodes = reached
+            for node, end in self.follow(kinds[start].phrases, start + 1):
+                for selector in node.selectors:
+                    spans[selector].append((start, end))
+
+    def follow(self, nodes: Sequence[Node], at: int, typos: bool = True) -> list[tuple[Node, int]]:
+        """The nodes that the tokens from `at` on lead to from `nodes`, each with the position after it."""
+        lexemes, gaps, found = self.lexemes, self.gaps, []
+        while nodes and (len(gaps[at]) < 2 or _breaks(gaps[at]) < 2):
+            lexeme = lexemes[at]
+            edges = lexeme.kind.edges if typos else lexeme.sure_edges
+            joins = lexeme.word == HYPHEN and self._joins_words(at)
+            reached = [node for node in nodes if node.loose] if joins else []
+            at += 1
+            for node in nodes:
+                for edge in edges:
+                    if child := node.edges.get(edge):
+                        found.append((child, at))
+                        if child.edges:
+                            reached.append(child)
+            nodes = reached
+        return found
+
+    def _joins_words(self, at: int) -> bool:
+        before, after = self.lexemes[at - 1].word, self.lexemes[at + 1].word
+        return not self.gaps[at] and not self.gaps[at + 1] and before[-1:].isalnum() and after[:1].isalnum()
 
     def _find_patterns(self) -> None:
         prepared: dict[int, TidyText] = {}
@@ -171,7 +184,11 @@ class Scan:
         odd = [
             (i, gap) for i, gap in enumerate(self.gaps) if gap and gap != " " and self.lexemes[i] is not END
         ]
-        return {i: count for i, gap in odd if (count := len(f"{gap}.".splitlines()) - 1)}
+        return {i: count for i, gap in odd if (count := _breaks(gap))}
+
+
+def _breaks(gap: str) -> int:
+    return len(f"{gap}.".splitlines()) - 1
 
 
 def _tidy_gap(gap: str) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 import regex
 
 from ucwm.errors import InputError
+from ucwm.text.languages.english_contractions import CLITICS
 
 
 class Token(NamedTuple):
@@ -25,7 +26,7 @@ Tokenizer: TypeAlias = Callable[[str], Iterable[Token | tuple[int, int]]]
 
 
 def _pattern(letter: str, more: str, hidden: str, apostrophe: str, other: str) -> str:
-    clitic = rf"{apostrophe}(?i:s|d|m|ll|re|ve)(?!{letter})"
+    clitic = rf"{apostrophe}(?i:{'|'.join(CLITICS)})(?!{letter})"
     return (
         rf"({letter}{more}*+(?:(?:{hidden}|(?!{clitic}){apostrophe}){letter}{more}*+)*+"
         r"|(?:\d{1,3}(?:,\d\d){0,8}(?:[,，]\d{3})++(?!\d)|\d++)(?:[.．]\d++)?|(?<![\w.)\]])\.\d++"

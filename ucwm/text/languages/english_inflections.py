@@ -28,7 +28,16 @@ _PLURAL = re.compile(r"(.{3,})ies|(.{2,}(?:[sxz]|[cs]h))es|(.{2,}[^s])s")
 
 def corrected(word: str, lemma: str) -> str:
     """The dictionary's `lemma` for `word`, in today's spelling."""
-    return lemma if lemma == word else _MISFILED.get(lemma, lemma)
+    if lemma == word or (word.endswith("nt") and word.startswith(lemma)):  # It files "dont" under "do".
+        return word
+    return _MISFILED.get(lemma, lemma)
+
+
+def regular_forms(base: str, dictionary: Mapping[str, str]) -> list[str]:
+    """The forms of which `other_bases` gives `base`."""
+    stem = base.removesuffix("e")
+    guesses = [f"{base}s", f"{stem}ing", f"{stem}ed"] if base in dictionary else [f"{base}s"]
+    return [form for form in guesses if base in other_bases(form, dictionary)]
 
 
 def other_bases(word: str, dictionary: Mapping[str, str]) -> tuple[str, ...]:

@@ -1,0 +1,51 @@
+"""A language of which no more is known than its dictionary, if it has one."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from ucwm.text import forms
+
+
+class Language:
+    particles: frozenset[str] = frozenset()
+    """Words beside which a hyphen matters: "to-do" is not "to do"."""
+
+    def __init__(self, code: str) -> None:
+        self.code = code
+
+    @cached_property
+    def dictionary(self) -> Mapping[str, str]:
+        """From each known form to its lemma. Names have their capital. Empty if there is no dictionary."""
+        from simplemma.strategies import DefaultDictionaryFactory  # Slow to import.
+
+        try:
+            return DefaultDictionaryFactory().get_dictionary(self.code)
+        except ValueError:
+            return {}
+
+    def corrected(self, word: str, lemma: str) -> str:
+        """The lemma of `word`, given the dictionary's."""
+        return lemma
+
+    def other_bases(self, word: str) -> tuple[str, ...]:
+        """What else `word` may be an inflection of."""
+        return ()
+
+    def regular_forms(self, base: str) -> Iterable[str]:
+        """Inflections that the dictionary may not file under `base`."""
+        return ()
+
+    def spellings(self, entry: str, inflected: bool) -> list[str]:
+        """A keyword entry, then the other ways to write the same words."""
+        return [entry]
+
+    def plain(self, word: str) -> str:
+        """`word` as it is typed in haste, with no accents or inner apostrophes."""
+        if not word.isascii():
+            bare = forms.unaccented(word)
+            word = word if self.is_another_word(word, bare) else bare
+        return word[0] + word[1:].replace("'", "") if "'" in word else word
+
+    def is_another_word(self, accented: str, bare: str) -> bool:
+        """Whether the accents are all that tells two words apart, as in "sí" and "si"."""
+        return accented.lower() in self.dictionary and bare.lower() in self.dictionary

@@ -1,0 +1,47 @@
+"""Which entry a keyword matched. The scan records only classes, so the few matches that matter are walked again."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ucwm.bitsets import members
+from ucwm.text.index import Entry, Node
+from ucwm.text.scan import Scan
+
+
+def rows(scan: Scan) -> list[tuple[str, Any, int, int]]:
+    found = []
+    for name in scan.lexicon.keyed_classes:
+        selector = f"keyword:{name}"
+        matches = {(at, at + 1) for at in members(scan.tokens.get(selector, 0))}
+        for start, end in sorted(matches.union(scan.spans.get(selector, ()))):
+            keys = (entry.key for entry in _entries(scan, name, _nodes(scan, start, end)))
+            found += [(name, key, start, end) for key in dict.fromkeys(keys) if key is not None]
+    return found
+
+
+def forgiven(scan: Scan, row: tuple[Any, ...]) -> str | None:
+    """`row` is `(class, from, to)` or `(class, key, from, to)`."""
+    name, *key, start, end = row
+    if not any(lexeme.typos for lexeme in scan.lexemes[start:end]):
+        return None
+    sure = _nodes(scan, start, end, typos=False)
+    if key:
+        stands = any(entry.key == key[0] for entry in _entries(scan, name, sure))
+    else:
+        stands = name in scan.lexicon.index.closure([each for node in sure for each in node.classes], ())
+    entries = () if stands else _entries(scan, name, _nodes(scan, start, end))
+    return next((entry.text for entry in entries if key in ([], [entry.key])), None)
+
+
+def _nodes(scan: Scan, start: int, end: int, typos: bool = True) -> list[Node]:
+    """The nodes of the trie that these tokens lead to."""
+    first, root = scan.lexemes[start], scan.lexicon.index.root
+    nodes = [*filter(None, map(root.edges.get, dict.fromkeys(first.edges if typos else first.sure_edges)))]
+    if end == start + 1:
+        return nodes
+    return [node for node, at in scan.follow(nodes, start + 1, typos) if at == end]
+
+
+def _entries(scan: Scan, name: str, nodes: list[Node]) -> Iterator[Entry]:
+    closure = scan.lexicon.index.closure
+    return (entry for node in nodes for entry in node.entries or () if name in closure([entry.owner], ()))
