@@ -1,8 +1,19 @@
 """Sets of small whole numbers, held as the bits of an int."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
 EVERYTHING = -1
+
+
+class SpanExtent(NamedTuple):
+    """Where some rows of `[from, to]` lie. Most are one token long, so each end of those tells the other."""
+
+    starts: int
+    ends: int
+    long_starts: int = 0
+    """Of the rows that may have any other length."""
+    long_ends: int = 0
 
 
 def bitset(members: Collection[int]) -> int:

@@ -30,7 +30,8 @@ class Attempt(NamedTuple):
 class Prober:
     """Tries some clauses of a program. Build once, and use for many documents."""
 
-    def __init__(self, program: Program, templates: Iterable[Template]) -> None:
+    def __init__(self, program: Program, templates: Iterable[Template], optimise: bool = True) -> None:
+        self._optimise = optimise
         self._program = program
         self._templates = list(templates)
         self._prefixes = [(t, n, t.names(n)) for t in self._templates for n in range(1, len(t.body) + 1)]
@@ -63,4 +64,8 @@ class Prober:
             probes.append(
                 tagged_rows(_PREFIXES, tag, template.body[:length], names, template.clause, "choice")
             )
-        return Query(Program(self._program.inputs, {**self._program.rules, _PREFIXES: probes}), [_PREFIXES])
+        return Query(
+            Program(self._program.inputs, {**self._program.rules, _PREFIXES: probes}),
+            [_PREFIXES],
+            self._optimise,
+        )

@@ -177,9 +177,17 @@ def _children(node: Node) -> list[Any]:
     return node.children
 
 
-def _size(body: Node) -> int:
-    """How many conditions and operators there are. Long lists are flat, so their items are free."""
-    nodes = body.iter_subtrees()
-    return sum(len(n.children) // 2 if n.data == "expr" else n.data in _CONDITIONS for n in nodes) + len(
-        body.children
-    )
+def _size(node: Node | Token) -> int:
+    """How many conditions and operators there are. A list is flat, so only its largest item counts."""
+    if isinstance(node, Token):
+        return 0
+    size, waiting = 0, [node]
+    while waiting:
+        each = waiting.pop()
+        if each.data == "items":
+            size += max(map(_size, each.children))
+            continue
+        size += len(each.children) // 2 if each.data == "expr" else each.data in _CONDITIONS
+        size += len(each.children) * (each is node and each.data == "body")
+        waiting += (child for child in each.children if isinstance(child, Tree))
+    return size

@@ -33,9 +33,11 @@ class Database:
         pieces = [("::explain {", None), *pieces, ("}", None)]
         self._request("".join(text for text, _ in pieces), params, pieces)
 
-    def _request(self, script: str, params: Mapping[str, object], pieces: Iterable[Piece]) -> list[list[Any]]:
+    def _request(
+        self, script: str, params: Mapping[str, object], pieces: Iterable[Piece], immutable: bool = True
+    ) -> list[list[Any]]:
         try:
-            rows: list[list[Any]] = self._execute(script, params)
+            rows: list[list[Any]] = self._execute(script, params, immutable)
         except QueryException as error:
             raise EvaluationError([_diagnose(error.resp, pieces)]) from None
         except BaseException as error:
@@ -45,8 +47,8 @@ class Database:
             raise EvaluationError([Diagnostic("panic", f"Cozo panicked: {error}", help=advice)]) from None
         return rows
 
-    def _execute(self, script: str, params: Mapping[str, object]) -> Any:
-        return self._client.run(script, params, immutable=True)["rows"]
+    def _execute(self, script: str, params: Mapping[str, object], immutable: bool = True) -> Any:
+        return self._client.run(script, params, immutable=immutable)["rows"]
 
 
 @functools.cache

@@ -7,11 +7,13 @@ from ucwm.bitsets import EVERYTHING
 from ucwm.datalog.syntax import Row
 
 Extent: TypeAlias = Sequence[int]
-"""A bitset for each column but the document. Equal values in one document must have the same bit, in every
-relation; a column that makes no such promise has `EVERYTHING`.
+"""A bitset for each column but the document, with at least the values that it takes; or a `SpanExtent`.
 
-A relation of two finite columns may add two more bitsets: those columns for just the rows whose second value
-is not the first plus one. Such an extent of an input must be exact, and so must a finite one of one column."""
+A value's bit is the value itself, plus in a batch some number that is fixed for its document. A column that makes
+no such promise has `EVERYTHING`. An input's `SpanExtent` must be exact, and so must a finite extent of one column."""
+
+DOCUMENTS = "<documents>"
+"""The input that lists a batch's documents. No `Facts` is asked for it."""
 
 
 class Facts(Protocol):

@@ -103,13 +103,13 @@ class Program:
     def selector(self, atom: Atom) -> str:
         """What `atom` reads: its relation, or `relation:key` for part of a keyed input."""
         source, key = self.inputs.get(atom.relation), key_of(atom)
-        return f"{atom.relation}:{key}" if source and source.keyed and key is not None else atom.relation
+        is_part = source and source.keyed and not source.stored and key is not None
+        return f"{atom.relation}:{key}" if is_part else atom.relation
 
     def selectors(self) -> set[str]:
-        """The facts that the rules read."""
-        return {
-            self.selector(a) for clause in self.clauses for a in clause.atoms if a.relation in self.inputs
-        }
+        """The facts that the rules read, and that the database does not hold."""
+        sent = {name for name, each in self.inputs.items() if not each.stored}
+        return {self.selector(a) for clause in self.clauses for a in clause.atoms if a.relation in sent}
 
 
 def key_of(atom: Atom) -> str | None:

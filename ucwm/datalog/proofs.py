@@ -112,7 +112,7 @@ def frozen(value: Any) -> Any:
 class Prover:
     """Proves rows of `roots`, and of the rules that they read. Build once, and use for many documents."""
 
-    def __init__(self, program: Program, roots: Iterable[str]) -> None:
+    def __init__(self, program: Program, roots: Iterable[str], optimise: bool = True) -> None:
         self.program = program = program.needed_by(roots)
         self.templates = {n: [Template(c) for c in cs if c.rows is None] for n, cs in program.rules.items()}
         self._tags: list[tuple[Template | str, list[str]]] = []
@@ -128,7 +128,9 @@ class Prover:
             for source, body, names in sources:
                 probes.append(tagged_rows(_INSTANCES, len(self._tags), body, names, clauses[0]))
                 self._tags.append((source, names))
-        self._query = Query(Program(program.inputs, {**program.rules, _INSTANCES: probes}), [_INSTANCES])
+        self._query = Query(
+            Program(program.inputs, {**program.rules, _INSTANCES: probes}), [_INSTANCES], optimise
+        )
 
     def run(self, facts: Facts, database: Database | None = None) -> "Derivations":
         instances: list[Instance] = []

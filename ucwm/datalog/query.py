@@ -4,42 +4,74 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from ucwm.datalog.batching import batched, can_batch
 from ucwm.datalog.database import Database, memory
 from ucwm.datalog.facts import Facts
-from ucwm.datalog.inlining import inlined
-from ucwm.datalog.plan import Plan
+from ucwm.datalog.optimiser.batching import batched, can_batch
+from ucwm.datalog.optimiser.channels import indexed
+from ucwm.datalog.optimiser.inlining import inlined
+from ucwm.datalog.optimiser.plan import Plan
+from ucwm.datalog.optimiser.precomputing import precomputed
+from ucwm.datalog.optimiser.selecting import selected
+from ucwm.datalog.optimiser.slicing import sliced
+from ucwm.datalog.plain import Plain
 from ucwm.datalog.program import Program
+from ucwm.datalog.tables import TableStore
+from ucwm.errors import EvaluationError
 
 
 class Query:
-    """Computes the rules named in `outputs`. Safe to share between threads."""
+    """Computes the rules named in `outputs`. Safe to share between threads.
 
-    def __init__(self, program: Program, outputs: Sequence[str]) -> None:
+    Without `optimise`, Cozo gets the rules as they are written, and every fact that they read.
+    """
+
+    def __init__(self, program: Program, outputs: Sequence[str], optimise: bool = True) -> None:
         self.program = program.needed_by(outputs)
         self.outputs = tuple(outputs)
+        self._optimise = optimise
+        self._plans: dict[tuple[bool, bool], Plan] = {}
 
     @cached_property
     def selectors(self) -> frozenset[str]:
+        """The only facts that `run` asks for."""
         return frozenset(self.program.selectors())
 
     @cached_property
     def can_batch(self) -> bool:
-        return can_batch(self.program)
+        return self._optimise and can_batch(self.program)
 
     def run(self, facts: Facts, database: Database | None = None) -> list[list[list[Any]]]:
         """The sorted rows of each output. For a batch, each row starts with its document's index."""
-        plan = self._single if facts.documents is None else self._batch
-        return plan.run(facts, database or memory())
+        database = database or memory()
+        is_batch = facts.documents is not None
+        if is_batch and not self.can_batch:
+            raise ValueError("this query takes one document at a time")
+        if self._optimise:
+            kind = is_batch, isinstance(database, TableStore)
+            plan = self._plans.get(kind) or self._plans.setdefault(kind, self._plan(*kind))
+            try:
+                return plan.run(facts, database)
+            except EvaluationError:
+                pass  # Perhaps on a row that the rules as written never try. If not, they show the place.
+        return (self._plain_batch if is_batch else self._plain).run(facts, database)
+
+    def _plan(self, is_batch: bool, tables_are_fixed: bool) -> Plan:
+        outputs, program = self.outputs, selected(self.program)
+        if tables_are_fixed:
+            program = sliced(inlined(precomputed(program, outputs), outputs), outputs)
+        else:
+            program = inlined(program, outputs)
+        if is_batch:
+            program = batched(program, outputs)
+        if tables_are_fixed:
+            program, views = indexed(program, self.program)
+            return Plan(program, outputs, views)
+        return Plan(program, outputs)
 
     @cached_property
-    def _inlined(self) -> Program:
-        return inlined(self.program, self.outputs)
+    def _plain(self) -> Plain:
+        return Plain(self.program, self.outputs)
 
     @cached_property
-    def _single(self) -> Plan:
-        return Plan(self._inlined, self.outputs)
-
-    @cached_property
-    def _batch(self) -> Plan:
-        return Plan(batched(self._inlined), self.outputs)
+    def _plain_batch(self) -> Plain:
+        return Plain(batched(selected(self.program), self.outputs), self.outputs)

@@ -127,7 +127,7 @@ class _Rehearsal(Database):
         whole = f"{self._before}{script}\n}} as _answer {{?[never] <~ {_ROLL_BACK}(*_answer[])}}"
         return super().run(whole, {**params, **self._rows}, [(self._before, None), *pieces])
 
-    def _execute(self, script: str, params: Mapping[str, object]) -> Any:
+    def _execute(self, script: str, params: Mapping[str, object], immutable: bool = True) -> Any:
         return self._store._execute(script, params, immutable=False)
 
 

@@ -170,6 +170,11 @@ def constant(value: object) -> str:
     return json.dumps(value)
 
 
+def numbered(size: int) -> list[str]:
+    """Names for that many columns."""
+    return [f"v{i}" for i in range(size)]
+
+
 def walk(node: Condition | Expr) -> Iterator[Expr]:
     """Every expression in `node`, outermost first."""
     match node:

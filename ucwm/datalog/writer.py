@@ -1,15 +1,17 @@
 """Writing a linked program as a script that Cozo accepts, with its source map."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ucwm.datalog.database import Piece, memory
-from ucwm.datalog.facts import Facts
-from ucwm.datalog.program import Program
-from ucwm.datalog.syntax import ENTRY, WILDCARD, Atom, Clause, Condition, constant
+from ucwm.datalog.database import Database, Piece, memory
+from ucwm.datalog.facts import DOCUMENTS, Facts
+from ucwm.datalog.program import Program, key_of
+from ucwm.datalog.syntax import ENTRY, WILDCARD, Atom, Clause, Condition, Row, constant, numbered
 from ucwm.diagnostics import Diagnostic
 from ucwm.errors import EvaluationError
+
+NO_MAGIC = ":disable_magic_rewrite true"
 
 
 class Writer:
@@ -25,6 +27,7 @@ class Writer:
             name = f"r{len(self._names)}"
             if self._legible:
                 name = re.sub(r"\W+", "__", relation.replace(ENTRY, "result"), flags=re.ASCII).lstrip("_")
+                name = name if name[:1].isalpha() else f"r{name}"
             while name in self._taken:
                 name += "_"
             self._taken.add(name)
@@ -51,42 +54,81 @@ class Writer:
         return f"{self.name(relation)}[{', '.join(columns)}] <- {rows};\n", None
 
 
-def plain_script(program: Program, result: str, facts: Facts | None = None) -> list[Piece]:
-    """The rules that `result` needs, as written, for any Cozo to run. `facts` are written in as constants."""
-    program = program.needed_by([result])
+def plain_script(
+    program: Program,
+    result: str,
+    facts: Facts | None = None,
+    database: Database | None = None,
+    order: Sequence[int] | None = None,
+) -> list[Piece]:
+    """The rules that `result` needs, as written, for any Cozo to run. `order` rearranges the result's columns.
+
+    `facts` are written in as constants, and so are the stored inputs if their `database` is given.
+    """
+    is_rule = result in program.rules
+    program = program.needed_by([result] * is_rule)
+    rows = input_rows(program, facts)
+    if database:
+        read = {atom.relation for clause in program.clauses for atom in clause.atoms}
+        for name, each in program.inputs.items():
+            if each.stored and name in read:
+                row = ", ".join(numbered(len(each.columns)))
+                rows[name] = list(map(tuple, database.run(f"?[{row}] := *{each.stored}[{row}]", {})))
+        program = _without_storage(program)
     writer = Writer(program, legible=True)
-    pieces = list(_input_tables(program, writer, facts))
-    for clause in program.clauses:
-        pieces += writer.clause(clause)
-    columns = ", ".join(dict.fromkeys(column.var.name for column in program.rules[result][0].columns))
-    return [*pieces, (f"?[{columns}] := {writer.name(result)}[{columns}];\n", None)]
+    pieces = _as_written(program, writer, rows)
+    columns = [c.var.name for c in program.rules[result][0].columns] if is_rule else []
+    if order or len(set(columns)) < len(columns):
+        columns = numbered(len(order or columns))
+    read_as = ", ".join(columns[order.index(i)] for i in range(len(order))) if order else ", ".join(columns)
+    return [*pieces, (f"?[{', '.join(columns)}] := {writer.name(result)}[{read_as}];\n", None)]
 
 
 def check_in_cozo(program: Program, roots: Iterable[str]) -> Iterator[Diagnostic]:
     """What Cozo itself objects to. It skips rules that nothing reads, so this script reads every root."""
     roots = list(roots)
-    program = program.needed_by(roots)
-    program = replace(program, inputs={name: replace(i, stored=None) for name, i in program.inputs.items()})
+    program = _without_storage(program.needed_by(roots))
     writer = Writer(program, legible=True)
-    pieces = list(_input_tables(program, writer, None))
-    for clause in program.clauses:
-        pieces += writer.clause(clause)
+    pieces = _as_written(program, writer, input_rows(program, None))
     for root in roots:
         rest = [WILDCARD] * (len(program.rules[root][0].columns) - 1)
         pieces.append((f"?[x] := {writer.name(root)}[{', '.join(['x', *rest])}];\n", None))
     try:
         if roots:
-            memory().compile([*pieces, (":disable_magic_rewrite true", None)], {})
+            memory().compile([*pieces, (NO_MAGIC, None)], {})
     except EvaluationError as error:
         yield from error.diagnostics
 
 
-def _input_tables(program: Program, writer: Writer, facts: Facts | None) -> Iterator[Piece]:
-    tables: dict[str, dict[str, None]] = {}
-    for selector in sorted(program.selectors()):
-        name, keyed, key = selector.partition(":")
-        rows = facts.rows(selector) if facts else ()
-        tables.setdefault(name, {}).update(dict.fromkeys(constant((key, *r) if keyed else r) for r in rows))
-    for name, written in tables.items():
-        if not program.inputs[name].stored:
-            yield writer.table(name, program.inputs[name].columns, f"[{', '.join(written)}]")
+def input_rows(program: Program, facts: Facts | None) -> dict[str, list[Row]]:
+    """For each input that the rules read, unless it is stored: the rows of every part that they read."""
+    parts: dict[str, dict[str, str | None]] = {}
+    for atom in (atom for clause in program.clauses for atom in clause.atoms):
+        if atom.relation in program.inputs and not program.inputs[atom.relation].stored:
+            selector = program.selector(atom)
+            parts.setdefault(atom.relation, {})[selector] = (
+                key_of(atom) if selector != atom.relation else None
+            )
+    tables: dict[str, list[Row]] = {name: [] for name in sorted(parts)}
+    for name, rows in tables.items() if facts else ():
+        assert facts
+        if name == DOCUMENTS:
+            rows += zip(range(facts.documents or 0))
+        elif name in parts[name]:
+            rows += facts.rows(name)
+        else:
+            rows += ((key, *row) for selector, key in parts[name].items() for row in facts.rows(selector))
+    return tables
+
+
+def _as_written(program: Program, writer: Writer, inputs: dict[str, list[Row]]) -> list[Piece]:
+    pieces = []
+    for name, rows in inputs.items():
+        columns = program.inputs[name].columns
+        legible = all(column.isascii() and column.isidentifier() for column in columns)
+        pieces.append(writer.table(name, columns if legible else numbered(len(columns)), constant(rows)))
+    return [*pieces, *(piece for clause in program.clauses for piece in writer.clause(clause))]
+
+
+def _without_storage(program: Program) -> Program:
+    return replace(program, inputs={name: replace(i, stored=None) for name, i in program.inputs.items()})

@@ -1,12 +1,15 @@
-"""Adding a document column, so that one query serves many documents."""
+"""Adding a document column, so that one query serves many documents. Precondition: `can_batch`.
 
+Tables, stored or constant, are the same for every document and get no such column.
+"""
+
+from collections.abc import Collection
 from dataclasses import replace
 
+from ucwm.datalog.facts import DOCUMENTS
 from ucwm.datalog.program import Input, Program
 from ucwm.datalog.syntax import WILDCARD, Atom, Call, Clause, Column, Var
 
-DOCUMENTS = "<documents>"
-"""The input that lists a batch's documents."""
 DOCUMENT = "d."
 """The document's variable. No rule can use this name, because our grammar has no dots in names."""
 
@@ -16,39 +19,41 @@ def can_batch(program: Program) -> bool:
     return not any(program.rules[name][0].ungrouped for name in program.recursive())
 
 
-def batched(program: Program) -> Program:
-    """`program` with the document as a first column everywhere. A keyed input has it after its key."""
-    tables = {name for name, clauses in program.rules.items() if clauses[0].rows is not None}
+def batched(program: Program, outputs: Collection[str]) -> Program:
+    """`program`, which has no keyed input, with the document as a first column."""
+    shared = {name for name, each in program.inputs.items() if each.stored}
+    shared |= {n for n, clauses in program.rules.items() if clauses[0].rows is not None and n not in outputs}
     rules: dict[str, list[Clause]] = {}
     for name, clauses in program.rules.items():
-        if name in tables:
-            shared = replace(clauses[0], relation=f"{name}<shared>")
-            rules[shared.relation] = [shared]
-            rules[name] = [_copy(name, shared, _each_document(shared), documents=False)]
+        if name in shared:
+            rules[name] = clauses
+        elif clauses[0].rows is not None:
+            table = replace(clauses[0], relation=f"{name}<shared>")
+            rules[table.relation] = [table]
+            rules[name] = [_copy(name, table, _each_document(table), documents=False)]
         elif clauses[0].ungrouped:
-            rules |= _with_default_rows(program, name)
+            rules |= _with_default_rows(name, clauses, shared)
         else:
-            rules[name] = [_per_document(program, clause, name) for clause in clauses]
+            rules[name] = [_per_document(clause, name, shared) for clause in clauses]
     return Program({**program.inputs, DOCUMENTS: Input(DOCUMENTS, ())}, rules)
 
 
-def _per_document(program: Program, clause: Clause, name: str) -> Clause:
+def _per_document(clause: Clause, name: str, shared: set[str]) -> Clause:
     document = Var(DOCUMENT, clause.place)
 
     def widen(atom: Atom) -> Atom:
-        at = int(program.selector(atom) != atom.relation)
-        return replace(atom, args=(*atom.args[:at], document, *atom.args[at:]))
+        return atom if atom.relation in shared else replace(atom, args=(document, *atom.args))
 
     body = clause.with_atoms(widen).body
-    if all(atom.negated for atom in clause.atoms):
+    if all(atom.negated or atom.relation in shared for atom in clause.atoms):
         body = (_each_document(clause), *body)
     return replace(clause, relation=name, columns=(Column(document), *clause.columns), body=body)
 
 
-def _with_default_rows(program: Program, name: str) -> dict[str, list[Clause]]:
+def _with_default_rows(name: str, clauses: list[Clause], shared: set[str]) -> dict[str, list[Clause]]:
     """Grouping by document loses the row that `count` or `max` gives for no input. Cozo works it out again."""
-    first = program.rules[name][0]
-    matched = [_per_document(program, clause, f"{name}<matched>") for clause in program.rules[name]]
+    first = clauses[0]
+    matched = [_per_document(clause, f"{name}<matched>", shared) for clause in clauses]
     nothing = Var("x", first.place)
     empty = Clause(
         f"{name}<empty>", (Column(nothing),), (), first.place, first.place, Call("list", (), first.place)

@@ -12,11 +12,11 @@ from operator import or_
 from typing import NamedTuple, TypeAlias
 
 from ucwm.bitsets import EVERYTHING
-from ucwm.datalog.batching import DOCUMENT
-from ucwm.datalog.channels import Channel
-from ucwm.datalog.exclusions import Exclusion, exclusions
 from ucwm.datalog.facts import Extent, Facts
-from ucwm.datalog.offsets import moved, offset_of
+from ucwm.datalog.optimiser.batching import DOCUMENT
+from ucwm.datalog.optimiser.channels import Channel
+from ucwm.datalog.optimiser.exclusions import Exclusion, exclusions
+from ucwm.datalog.optimiser.offsets import moved, offset_of
 from ucwm.datalog.program import Program
 from ucwm.datalog.syntax import WILDCARD, Atom, Binding, Call, Clause, Expr, Var, binds, schedule
 
@@ -104,10 +104,9 @@ class Pruner:
             else:
                 self._steps[-1][0].extend(outlines)
 
-    def select(self, facts: Facts, narrow: bool = True) -> Selection:
-        """Without `narrow`, only whether a relation has any rows at all is taken into account."""
+    def select(self, facts: Facts) -> Selection:
         live = {*facts.present(), *self._always}
-        extents = _Extents(facts.extent if narrow else self._unbounded.get)
+        extents = _Extents(facts.extent)
         extents.update((name, self._unbounded[name]) for name in self._always if name in self._unbounded)
         alive: list[tuple[Outline, list[int]]] = []
         for outlines, members in self._steps:

@@ -4,22 +4,21 @@ All inputs of one width travel in one relation, under a number for each channel.
 only in those numbers and in constants are sent as one clause, which reads the differences from a table.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeGuard, cast
 
-from ucwm.datalog.batching import DOCUMENTS
-from ucwm.datalog.channels import channelled
-from ucwm.datalog.database import Database, Piece
-from ucwm.datalog.facts import Extent, Facts
-from ucwm.datalog.inlining import ignores_repeats
+from ucwm.datalog.database import Database
+from ucwm.datalog.facts import DOCUMENTS, Extent, Facts
+from ucwm.datalog.optimiser.channels import channelled
+from ucwm.datalog.optimiser.inlining import ignores_repeats
+from ucwm.datalog.optimiser.pruning import Outline, Pruner, Selection
 from ucwm.datalog.program import Program
-from ucwm.datalog.pruning import Outline, Pruner, Selection
 from ucwm.datalog.syntax import Atom, Binding, Clause, Condition, Const, Var, substitute, variables
-from ucwm.datalog.writer import Writer
-from ucwm.errors import EvaluationError
+from ucwm.datalog.tables import TableStore, View
+from ucwm.datalog.writer import NO_MAGIC, Writer
 
 _CARRIER = "<input of width "
 _MAX_PARAMETERS = 8
@@ -28,7 +27,6 @@ _MAX_PARAMETERS = 8
 class _Form(NamedTuple):
     """A clause with some of its negations."""
 
-    pieces: list[Piece]
     text: str
     shape: "_Shape | None"
     parameters: tuple[object, ...]
@@ -63,7 +61,11 @@ class _Sender:
 
 
 class Plan:
-    def __init__(self, program: Program, outputs: Sequence[str]) -> None:
+    def __init__(
+        self, program: Program, outputs: Sequence[str], views: Mapping[str, View] | None = None
+    ) -> None:
+        """`views` are given if the database will be a `TableStore`."""
+        self._views = views
         program, channels = channelled(program)
         self._outputs = outputs
         self._stored = {name for name, each in program.inputs.items() if each.stored}
@@ -82,28 +84,23 @@ class Plan:
         self._forms: dict[tuple[Outline, int], _Form] = {}
         self._shapes: dict[str, _Shape] = {}
         self._shape_numbers = count(len(self._inputs))
-        # Magic sets pay only when rows can stay on disk.
-        self._options = "" if self._stored else ":disable_magic_rewrite true"
+        # Magic sets pay only where rows can stay on disk.
+        self._options = "" if self._stored and views is None else NO_MAGIC
 
     def run(self, facts: Facts, database: Database) -> list[list[list[Any]]]:
-        try:
-            rows = self._run(facts, database, terse=True)
-        except EvaluationError:
-            # Narrowed inputs can let through rows that are never used and yet raise. This also gives the source map.
-            rows = self._run(facts, database, terse=False)
         results: list[list[list[Any]]] = [[] for _ in self._outputs]
-        for index, row in rows:
+        for index, row in self._run(facts, database):
             results[index].append(row)
         return results
 
-    def _run(self, facts: Facts, database: Database, terse: bool) -> list[list[Any]]:
-        selection = self._pruner.select(facts, narrow=terse)
+    def _run(self, facts: Facts, database: Database) -> list[list[Any]]:
+        selection = self._pruner.select(facts)
         results = [text for name, text in self._results.items() if name in selection.demands]
         if not results:
             return []
         forms = [self._forms.get(choice) or self._form(*choice) for choice in selection.clauses]
         cells = self._cells(selection, facts)
-        clauses = self._merge(forms, cells) if terse else [form.text for form in forms]
+        clauses = self._merge(forms, cells)
         undefined = (selection.demands.keys() & self._widths.keys()) - {
             o.relation for o, _ in selection.clauses
         }
@@ -114,10 +111,10 @@ class Plan:
             self._options,
         ]
         params = {f"w{width}": values for width, values in cells.items()}
-        pieces: Iterable[Piece] = (
-            () if terse else [*(p for form in forms for p in form.pieces), ("".join(rest), None)]
-        )
-        return database.run("".join(clauses + rest), params, pieces)
+        if self._views and isinstance(database, TableStore):
+            for name in self._views.keys() & selection.demands.keys():
+                database.keep(self._views[name])
+        return database.run("".join(clauses + rest), params)
 
     def _cells(self, selection: Selection, facts: Facts) -> dict[int, list[object]]:
         """The rows to send, by width. They go flat, because Cozo takes a list in more slowly than its items."""
@@ -149,8 +146,7 @@ class Plan:
             self._carried
         )
         clause = _renamed(clause)
-        pieces = list(self._writer.clause(clause))
-        form = _Form(pieces, "".join(text for text, _ in pieces), *self._shape(clause))
+        form = _Form("".join(text for text, _ in self._writer.clause(clause)), *self._shape(clause))
         self._forms[outline, kept] = form
         return form
 

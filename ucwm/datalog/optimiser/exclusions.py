@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from ucwm.datalog.batching import DOCUMENT
-from ucwm.datalog.channels import Channel
 from ucwm.datalog.facts import Extent
+from ucwm.datalog.optimiser.batching import DOCUMENT
+from ucwm.datalog.optimiser.channels import Channel
 from ucwm.datalog.syntax import WILDCARD, Atom, Clause
 
 

@@ -1,0 +1,72 @@
+"""Tables that stay in Cozo between calls, so that a call costs what it joins and not what they hold."""
+
+import hashlib
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from pycozo.client import Client
+
+from ucwm.datalog.database import Database, require_threads
+from ucwm.datalog.syntax import numbered
+
+Contents: TypeAlias = tuple[Sequence[str], Sequence[Sequence[object]]]
+"""A table's columns, and its rows."""
+
+
+@dataclass(frozen=True)
+class View:
+    """The rows of a script that reads only tables, kept as a table of their own."""
+
+    script: str
+    width: int
+
+    @cached_property
+    def name(self) -> str:
+        return f"view.v{hashlib.sha256(self.script.encode()).hexdigest()[:12]}"
+
+
+class TableStore(Database):
+    """A private database of tables that never change. Safe to share between threads.
+
+    Each name is what an `Input.stored` says, and must be a word that starts with a letter. Cells are strings,
+    numbers, booleans or None. Nothing is loaded until the first query.
+    """
+
+    def __init__(self, tables: Mapping[str, Contents]) -> None:
+        for name in tables:
+            if not name.isidentifier() or name.startswith("_"):
+                raise ValueError(f"Cozo cannot store a table under the name {name!r}")
+        super().__init__(Client("mem", dataframe=False))
+        self._waiting = dict(tables)
+        self._views: set[str] = set()
+        self._lock = threading.Lock()
+
+    def keep(self, view: View) -> None:
+        """Make the view readable, if it is not yet."""
+        if view.name not in self._views:
+            self._load()
+            with self._lock:
+                if view.name not in self._views:
+                    self._create(view.name, view.width, f"{view.script}:disable_magic_rewrite true", {})
+                    self._views.add(view.name)
+
+    def _execute(self, script: str, params: Mapping[str, object], immutable: bool = True) -> Any:
+        if self._waiting and immutable:
+            self._load()
+        return super()._execute(script, params, immutable)
+
+    def _load(self) -> None:
+        with self._lock:
+            for name, (columns, rows) in list(self._waiting.items()):
+                script = f"?[{', '.join(numbered(len(columns)))}] <- $rows"
+                self._create(name, len(columns), script, {"rows": list(rows)})
+                del self._waiting[name]
+
+    def _create(self, name: str, width: int, script: str, params: Mapping[str, object]) -> None:
+        require_threads()
+        self._request(
+            f"{script} :create {name} {{{', '.join(numbered(width))}}}", params, (), immutable=False
+        )
