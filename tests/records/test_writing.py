@@ -1,20 +1,22 @@
 import datetime
 import json
+import pickle
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ucwm.errors import InputError
-from ucwm.records import open_records, write_records, writing
+from ucwm.records import Reading, open_records, write_records, writing
 from ucwm.records.cells import as_cell, from_cell
 
 FORMATS = ["jsonl", "csv", "tsv", "parquet"]
 
 
 def read(path):
-    with open_records(path) as records:
+    with open_records(path, reading=Reading(quoting="double")) as records:
         return [{**record.values, **record.others} for record in records]
 
 
@@ -64,7 +66,32 @@ def test_formulas_are_guarded(tmp_path, text):
 
 
 def test_numbers_and_prose_are_not_guarded():
-    assert [as_cell(text) for text in ["-5", "+1.5", "a=b", "'tis"]] == ["-5", "+1.5", "a=b", "'tis"]
+    texts = ["-5", "+1.5", "-1e-5", "-5%", "-1,234.50", "-$5", "+44 (20) 7946-0000", "-", "a=b", "'tis"]
+    assert list(map(as_cell, texts)) == texts
+
+
+def test_our_own_output_is_not_guarded_twice(tmp_path):
+    rows = [{"row": "1", "text": text, "fingerprint": "f", "@to": "=1"} for text in ["@ana", "- milk", "'=1"]]
+    write_records(tmp_path / "once.csv", rows)
+    assert read(tmp_path / "once.csv") == rows
+
+
+def test_nanoseconds_are_carried_whole(tmp_path):
+    counts = [1_000_000_123, 2_000, None]
+    kinds = {"time": pa.time64("ns"), "at": pa.timestamp("ns", "+01:00"), "took": pa.duration("ns")}
+    columns = {name: pa.array(counts, kind) for name, kind in kinds.items()}
+    columns["all"] = pa.array([[{"t": n}] for n in counts], pa.list_(pa.struct({"t": pa.timestamp("ns")})))
+    columns["map"] = pa.array([[("k", n)] for n in counts], pa.map_(pa.string(), pa.time64("ns")))
+    pq.write_table(pa.table({"text": list("abc"), **columns}), tmp_path / "in.parquet")
+    with open_records(tmp_path / "in.parquet") as records:
+        rows = pickle.loads(pickle.dumps([record.others for record in records]))
+    assert [rows[0][name] for name in kinds] == [
+        "00:00:01.000000123",
+        "1970-01-01T01:00:01.000000123+01:00",
+        "0:00:01.000000123",
+    ]
+    written = pa.ipc.open_stream(writing.encode("parquet", rows, types=records.types)).read_all()
+    assert written.equals(pq.read_table(tmp_path / "in.parquet").drop_columns("text"))
 
 
 def test_json_is_strict(tmp_path):

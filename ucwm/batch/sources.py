@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ucwm.errors import InputError
 from ucwm.records import Reading, Record, find_files, open_records
 from ucwm.records.files import STANDARD_INPUT
+from ucwm.records.finding import expand_patterns
 
 _CHUNK_ROWS = 500
 _CHUNK_CHARS = 250_000
@@ -81,6 +82,7 @@ def _size(value: object) -> int:
 def find_sources(paths: Sequence[Path], reading: Any, output: Any = None, *old: Any) -> list[Source]:
     if old:
         reading, output = Reading(reading, output, old[0]), old[1]
+    paths = expand_patterns(paths)
     files = find_files(paths, reading.format)
     if output:
         if output.exists() and any(path.exists() and path.samefile(output) for path in paths):

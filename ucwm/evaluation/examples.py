@@ -61,4 +61,6 @@ def as_example(record: Record, column: str, gate_ids: Collection[str]) -> Exampl
         raise InputError(
             f"unknown gate `{gate:.60}`; {did_you_mean(gate, gate_ids) or 'is --rules missing?'}"
         )
-    return Example(record.place, record.text(column), gate, label_of(record))
+    if not (text := record.text(column)).strip():
+        raise InputError(f"`{column}` is empty")
+    return Example(record.place, text, gate, label_of(record))

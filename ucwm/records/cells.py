@@ -8,7 +8,8 @@ import re
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Apostrophes before a formula are guarded too, so that the guard can be taken off again.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
-_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
+# A signed amount, a phone number or a dash. It names no function, cell or program, so nothing can run.
+_HARMLESS = re.compile(r"[+-][$€£¥]?[\d .,()%-]*(?:(?<=\d)[eE][+-]?\d+|[$€£¥])?")
 
 
 def _plain(value: object) -> str:
@@ -47,7 +48,7 @@ def as_text(value: object) -> str:
 def as_cell(value: object) -> str:
     """`value` as text that no spreadsheet will run."""
     text = as_text(value)
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+    return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
 
 
 def from_cell(cell: str) -> str:

@@ -5,112 +5,152 @@ import itertools
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from ucwm.errors import InputError
 from ucwm.limits import MAX_RECORD_CHARS
+from ucwm.records.cells import from_cell
+from ucwm.records.header import Header, find_header
 from ucwm.records.lines import Line, Parsed
-from ucwm.records.record import find_column, spellings
+from ucwm.records.reading import Reading
+from ucwm.records.record import find_column
 
-_SEPARATORS = ",;\t|"
-_NO_SEPARATOR = "\x1f"
 _SEARCHED_FOR_HEADER = 50
 _SEPARATOR_HINT = re.compile(r'"?sep=."?\s*$')  # A first line that Excel understands.
+_ESCAPE = re.compile(r'\\[\\"]')
+_ID = re.compile(r'"?[\w#-]*\d[\w:./ -]*"?')
 
 _Cells = tuple[int, list[str] | InputError]
 
 
-def parse_delimited(lines: Iterator[Line], columns: Sequence[str], usual: str) -> Iterator[Parsed]:
-    """The separator is whichever gives a header that holds `columns`, trying the `usual` one first."""
+def parse_delimited(
+    lines: Iterator[Line], columns: Sequence[str], usual: str, reading: Reading, whole_rows: bool
+) -> tuple[Header | None, Iterator[Parsed]]:
+    """The header, unless the file is empty, and the records. Only with `whole_rows` is a short row bad."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARS))
-    filled = itertools.dropwhile(lambda line: line.text.isspace() or _SEPARATOR_HINT.match(line.text), lines)
-    top = list(itertools.islice(filled, _SEARCHED_FOR_HEADER))
-    if not top:
-        return iter(())
-    separator, start = _find_header(top, columns, usual)
-    spaced = f"{separator} " in top[start].text
-    if len(_first_row(top[start:], separator)) == 1:
-        separator = _NO_SEPARATOR  # With one column, a comma can only be part of the text.
-    rows = _rows(itertools.chain(top[start:], lines), separator, spaced, quotes_optional=usual == "\t")
-    _, header = next(rows)
-    if isinstance(header, InputError):
-        raise InputError(f"in the header: {header}")
-    header = [name.strip() for name in header]
-    needed = max((header.index(find_column(column, header)) + 1 for column in columns), default=0)
-    return _records(rows, header, needed)
+    if reading.quoting == "backslash":
+        lines = (line._replace(text=_ESCAPE.sub(_doubled, line.text)) for line in lines)
+    first = reading.header_line or 1
+    lines = itertools.dropwhile(
+        lambda line: line.number < first or line.text.isspace() or _SEPARATOR_HINT.match(line.text), lines
+    )
+    top = list(itertools.islice(lines, _SEARCHED_FOR_HEADER))
+    header = find_header(top, columns, usual, is_first=bool(reading.header_line))
+    if not header:
+        if reading.header_line:
+            raise InputError(f"there is no header on line {first}")
+        return None, iter(())
+    below = itertools.chain((line for line in top if line.number >= header.line), lines)
+    rows = _Rows(below, header, reading.quoting, tabbed="\t" in (usual, header.separator)).read()
+    if isinstance(fault := next(rows)[1], InputError):
+        raise InputError(f"in the header: {fault}")
+    needed = [header.names.index(find_column(column, header.names)) + 1 for column in columns]
+    return header, _records(rows, header.names, None if whole_rows else max(needed, default=0))
 
 
-def _find_header(top: list[Line], columns: Sequence[str], usual: str) -> tuple[str, int]:
-    separators = list(dict.fromkeys(usual + _SEPARATORS))
-    widest = dict.fromkeys(separators, 0)
-    best = (0, usual, 0)
-    for start in range(len(top)):
-        rows = {separator: _first_row(top[start:], separator) for separator in separators}
-        for separator, cells in rows.items():
-            width = sum(1 for cell in cells if cell.strip())
-            # A title is narrower than the header, or set apart from a header of one column. Under
-            # a row that is as wide, a cell that happens to say "text" is data.
-            set_apart = len(cells) == 1 and top[start - 1].text.isspace()
-            if (width > widest[separator] or set_apart) and all(spellings(name, cells) for name in columns):
-                return separator, start
-            widest[separator] = max(widest[separator], width)
-            if not start and width > best[0]:
-                best = (width, separator, start)
-    return best[1:]  # The first line, of which the caller will say what it lacks.
+def _doubled(escape: re.Match[str]) -> str:
+    return '""' if escape[0] == '\\"' else "\\"
 
 
-def _first_row(lines: list[Line], separator: str) -> list[str]:
-    try:
-        return next(csv.reader((line.text for line in lines), delimiter=separator, skipinitialspace=True))
-    except csv.Error:
-        return []
+class _Rows:
+    """Parts lines into rows. A line that may lie within a broken cell never becomes a row of its own."""
 
+    def __init__(self, lines: Iterator[Line], header: Header, quoting: str | None, tabbed: bool) -> None:
+        self._lines, self._header, self._quoting = lines, header, quoting
+        self._may_be_unquoted = tabbed and not quoting  # Much TSV is written with no quoting.
+        self._taken: list[Line] = []
+        self._again: deque[Line] = deque()
 
-def _rows(lines: Iterator[Line], separator: str, spaced: bool, quotes_optional: bool) -> Iterator[_Cells]:
-    taken: list[Line] = []
-    again: deque[Line] = deque()
+    def read(self) -> Iterator[_Cells]:
+        while True:
+            try:
+                for cells in csv.reader(
+                    self._feed(),
+                    delimiter=self._header.separator,
+                    skipinitialspace=self._header.spaced,
+                    quoting=csv.QUOTE_NONE if self._quoting == "none" else csv.QUOTE_MINIMAL,
+                    strict=True,
+                ):
+                    first, last = self._taken[0], self._taken[-1]
+                    if first is not last and self._are_unquoted_rows():
+                        raise InputError(
+                            f"lines {first.number} to {last.number} are one record if quotes enclose cells, "
+                            "and several if not; give --quoting double or --quoting none"
+                        )
+                    if fault := next((line.fault for line in self._taken if line.fault), None):
+                        yield first.number, InputError(fault)
+                    elif any(map(str.strip, cells)) or (len(cells) == 1 and '"' in first.text):
+                        yield first.number, cells
+                    self._taken.clear()
+                return
+            except csv.Error:
+                yield self._broken_row()
 
-    def feed() -> Iterator[str]:
-        while line := again.popleft() if again else next(lines, None):
-            taken.append(line)
+    def _next_line(self) -> Line | None:
+        return self._again.popleft() if self._again else next(self._lines, None)
+
+    def _feed(self) -> Iterator[str]:
+        while line := self._next_line():
+            self._taken.append(line)
             yield line.text
 
-    while True:
-        try:
-            for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=spaced, strict=True):
-                fault = next((line.fault for line in taken if line.fault), None)
-                if fault:
-                    yield taken[0].number, InputError(fault)
-                elif any(map(str.strip, cells)) or (len(cells) == 1 and '"' in taken[0].text):
-                    yield taken[0].number, cells
-                taken.clear()
-            return
-        except csv.Error as error:
-            # A stray quote swallows the lines after it. They are records too, so read them again.
-            first, *swallowed = taken
-            taken.clear()
-            again.extendleft(reversed(swallowed))
-            if quotes_optional and not first.fault:
-                yield first.number, first.text.rstrip("\r\n").split(separator)
-            else:
-                yield first.number, InputError(first.fault or f"a quote is unclosed or out of place: {error}")
+    def _are_unquoted_rows(self) -> bool:
+        separator, count = self._header.separator, len(self._header.names) - 1
+        filled = [line.text for line in self._taken if not line.text.isspace()]
+        return self._may_be_unquoted and all(text.count(separator) == count for text in filled)
+
+    def _broken_row(self) -> _Cells:
+        unquoted = self._are_unquoted_rows()
+        escaped = any('\\"' in line.text for line in self._taken)
+        first, *swallowed = self._taken
+        self._taken.clear()
+        self._again.extendleft(reversed(swallowed))
+        if unquoted and not first.fault:
+            return first.number, first.text.rstrip("\r\n").split(self._header.separator)
+        is_one_line = unquoted or (not swallowed and first.text.count('"') % 2 == 0)
+        last = first if is_one_line else self._pass_over(first)
+        lost = f", so lines {first.number} to {last.number} are left out" if last is not first else ""
+        advice = f"mend it, or give --quoting {'backslash' if escaped else 'none'}"
+        return first.number, InputError(first.fault or f"a quote is unclosed or out of place{lost}; {advice}")
+
+    def _pass_over(self, first: Line) -> Line:
+        """Skip to a line that starts with an id like that of `first`: no other is known to start a row."""
+        separator = self._header.separator
+        key = first.text.partition(separator)[0]
+        start = None
+        if _ID.fullmatch(key):
+            shape = re.sub(r"\d+", r"\\d+", re.escape(key + separator))
+            start = re.compile(shape + (" " if self._header.spaced else r"(?! |\d{3}\b[ ,.])"))
+        last = first
+        while line := self._next_line():
+            if start and start.match(line.text):
+                self._again.appendleft(line)
+                break
+            last = line
+        return last
 
 
-def _records(rows: Iterator[_Cells], header: list[str], needed: int) -> Iterator[Parsed]:
-    while header and not header[-1]:
-        header.pop()
-    names = _distinct(header)
+def _records(rows: Iterator[_Cells], header: list[str], needed: int | None) -> Iterator[Parsed]:
+    names = _distinct(header[: max((at for at, name in enumerate(header, 1) if name), default=0)])
+    is_ours = {"row", "fingerprint"} <= set(names)  # Then we guarded its formulas, and must not twice.
+    if is_ours:
+        names = list(map(from_cell, names))
     for number, cells in rows:
         if isinstance(cells, InputError):
             yield number, cells
-        elif len(cells) < needed or any(map(str.strip, cells[len(names) :])):
-            advice = "; put quotes around text that holds the separator" if len(cells) > len(names) else ""
-            yield number, InputError(f"the header has {len(names)} cells and this row {len(cells)}{advice}")
+        elif len(cells) < (len(names) if needed is None else needed) or any(
+            map(str.strip, cells[len(names) :])
+        ):
+            yield number, InputError(_misfit(len(cells), len(names), len(header)))
         else:
-            fields: dict[str, Any] = dict(
-                zip(names, itertools.chain(cells, itertools.repeat("")), strict=False)
-            )
-            yield number, fields
+            padded = itertools.chain(map(from_cell, cells) if is_ours else cells, itertools.repeat(""))
+            yield number, dict(zip(names, padded, strict=False))
+
+
+def _misfit(cells: int, named: int, headings: int) -> str:
+    if named < cells <= headings:
+        return f"the header has no name for column {named + 1}"
+    advice = "; put quotes around text that holds the separator" if cells > named else ""
+    return f"the header has {named} cells and this row {cells}{advice}"
 
 
 def _distinct(header: list[str]) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 from ucwm.errors import InputError
 from ucwm.records.cells import as_text, encodable
 from ucwm.records.lines import Parsed
-from ucwm.records.record import find_column
+from ucwm.records.record import field_of
 
 try:
     import pyarrow as pa
@@ -35,17 +35,57 @@ def parse_parquet(stream: BinaryIO, columns: Sequence[str]) -> tuple[dict[str, A
     if len(set(schema.names)) < len(schema.names):
         raise InputError("two of its columns have the same name")
     for column in columns:
-        find_column(column, schema.names)
+        field_of(column, schema.names)
 
     def records() -> Iterator[Parsed]:
         try:
             for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
-                for fields in batch.to_pylist():
-                    yield None, fields
+                for values in zip(*map(_as_list, batch.columns), strict=True):
+                    yield None, dict(zip(schema.names, values, strict=True))
         except (*_MISFIT, ValueError) as error:
             raise InputError(f"cannot read it as Parquet: {error}") from None
 
     return {field.name: field.type for field in schema}, records()
+
+
+class _Precise(str):
+    """A time as text, where it has nanoseconds that Python's own types would drop."""
+
+    nanoseconds: int
+
+
+def _has_nanoseconds(kind: Any) -> bool:
+    inside = (kind.field(index).type for index in range(kind.num_fields))
+    return getattr(kind, "unit", None) == "ns" or any(map(_has_nanoseconds, inside))
+
+
+def _as_list(array: Any) -> list[Any]:
+    return list(map(_as_value, array)) if _has_nanoseconds(array.type) else list(array.to_pylist())
+
+
+def _as_value(scalar: Any) -> Any:
+    kind = scalar.type
+    if not scalar.is_valid or not _has_nanoseconds(kind):
+        return scalar.as_py()
+    if pa.types.is_struct(kind):
+        return {name: _as_value(item) for name, item in scalar.items()}
+    if kind.num_fields:
+        items = _as_list(scalar.values)
+        return [tuple(item.values()) for item in items] if pa.types.is_map(kind) else items
+    microseconds, rest = divmod(scalar.value, 1000)
+    if pa.types.is_duration(kind):
+        value = pa.scalar(microseconds, pa.duration("us")).as_py()
+        text = f"{value}{'' if value.microseconds else '.000000'}"
+    else:
+        coarse = pa.timestamp("us", kind.tz) if pa.types.is_timestamp(kind) else pa.time64("us")
+        value = pa.scalar(microseconds, coarse).as_py()
+        text = value.isoformat(timespec="microseconds")
+    if not rest:
+        return value
+    end = text.index(".") + len(".000000")
+    precise = _Precise(f"{text[:end]}{rest:03}{text[end:]}")
+    precise.nanoseconds = scalar.value
+    return precise
 
 
 def as_array(values: Sequence[Any], kind: Any = None) -> Any:
@@ -53,7 +93,7 @@ def as_array(values: Sequence[Any], kind: Any = None) -> Any:
     try:
         if kind is not None:
             try:
-                return pa.array(values, kind)
+                return pa.array(_encodable(values) if _has_nanoseconds(kind) else values, kind)
             except UnicodeError:
                 return pa.array(_encodable(values), kind)
         array = pa.array(values)
@@ -67,8 +107,10 @@ def as_array(values: Sequence[Any], kind: Any = None) -> Any:
 def _encodable(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _encodable(item) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_encodable(item) for item in value]
+    if isinstance(value, list | tuple):
+        return type(value)(map(_encodable, value))
+    if isinstance(value, _Precise):
+        return value.nanoseconds
     return encodable(value) if isinstance(value, str) else value
 
 
@@ -129,4 +171,4 @@ def _column(table: Any, field: Any) -> Any:
     if table.schema.get_field_index(field.name) < 0:
         return pa.nulls(len(table), field.type)
     column = table[field.name]
-    return column if column.type == field.type else as_array(column.to_pylist(), field.type)
+    return column if column.type == field.type else as_array(_as_list(column), field.type)

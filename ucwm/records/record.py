@@ -1,12 +1,15 @@
 """One record, and the names of its fields."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ucwm.errors import InputError
+from ucwm.records.chat import as_messages, last_user_text
 
 _NAMES_SHOWN = 20
+_INDEX = re.compile("-?[0-9]{1,9}")
 
 
 @dataclass(slots=True)
@@ -20,7 +23,10 @@ class Record:
     values: dict[str, Any]
     """By the names that they were asked for, however the file spells them."""
     others: dict[str, Any]
+    """With any nested field of which a value is only a part."""
     error: str | None = None
+    separator: str | None = None
+    """Of the table that it is a row of, if that has only text for cells."""
 
     @classmethod
     def of(
@@ -30,18 +36,19 @@ class Record:
         line: int | None,
         fields: dict[str, Any] | InputError,
         columns: Iterable[str],
+        separator: str | None = None,
     ) -> "Record":
         if isinstance(fields, InputError):
             return cls(source, row, line, {}, {}, str(fields))
-        try:
-            names = {
-                column: column if column in fields else find_column(column, fields) for column in columns
-            }
-        except InputError as error:
-            return cls(source, row, line, {}, {}, str(error))
-        values = {column: fields[name] for column, name in names.items()}
-        others = {name: value for name, value in fields.items() if name not in names.values()}
-        return cls(source, row, line, values, others)
+        values, others = {}, dict(fields)
+        for column in columns:
+            try:
+                name, values[column] = locate(column, fields)
+            except InputError as error:
+                return cls(source, row, line, {}, {}, str(error))
+            if not isinstance(fields[name], dict | list):
+                others.pop(name, None)
+        return cls(source, row, line, values, others, None, separator)
 
     @property
     def place(self) -> str:
@@ -53,8 +60,15 @@ class Record:
             raise InputError(self.error)
         return self.values[column]
 
+    def messages(self, column: str) -> list[dict[str, Any]] | None:
+        """The conversation in `column`, if it holds one."""
+        return as_messages(self.value(column))
+
     def text(self, column: str) -> str:
+        """Of a conversation, the user's last message."""
         value = self.value(column)
+        if messages := as_messages(value):
+            return last_user_text(messages)
         if not isinstance(value, str):
             raise InputError(f"`{column}` is {'null' if value is None else f'{value!r:.40}'}, not text")
         return value
@@ -73,6 +87,32 @@ def find_column(column: str, names: Collection[str]) -> str:
     if not found:
         raise InputError(f"no column `{column}`; there is {listed(names) or 'none'}")
     return found[0]
+
+
+def field_of(column: str, names: Collection[str]) -> tuple[str, list[str]]:
+    """The field that `column` names, and the steps that lead into it, as in `messages.0.content`."""
+    first, *steps = column.split(".")
+    if steps and not spellings(column, names) and spellings(first, names):
+        return find_column(first, names), steps
+    return find_column(column, names), []
+
+
+def locate(column: str, fields: Mapping[str, Any]) -> tuple[str, Any]:
+    """The field that holds `column`, and the value there."""
+    if column in fields:
+        return column, fields[column]
+    name, steps = field_of(column, fields)
+    value, path = fields[name], name
+    for step in steps:
+        if isinstance(value, dict) and spellings(step, value):
+            value = value[find_column(step, value)]
+        elif isinstance(value, list) and _INDEX.fullmatch(step) and -len(value) <= int(step) < len(value):
+            value = value[int(step)]
+        else:
+            inside = f", only {listed(value)}" if value and isinstance(value, dict) else ""
+            raise InputError(f"no column `{column}`: `{path}` has no `{step}`{inside}")
+        path += f".{step}"
+    return name, value
 
 
 def listed(names: Collection[str]) -> str:

@@ -19,17 +19,17 @@ from typing import Any, BinaryIO, cast
 
 from ucwm.errors import InputError
 from ucwm.records.cells import as_cell, as_json
-from ucwm.records.files import format_of
+from ucwm.records.finding import COMPRESSIONS, format_of
 
 _PIECE_ROWS = 1000
 
 
 def format_to_write(path: Path) -> str:
     format = format_of(path)
-    if format in (None, "text") or path.suffix.lower() == ".gz":
+    if format in (None, "text", "excel") or path.suffix.lower() in COMPRESSIONS:
         raise InputError(f"cannot write {path}: end its name in .jsonl, .csv, .tsv or .parquet")
     check_writable(path)
-    return format
+    return "jsonl" if format == "json" else format
 
 
 def check_writable(path: Path) -> None:

@@ -1,0 +1,99 @@
+import datetime
+from decimal import Decimal
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from ucwm.errors import InputError
+from ucwm.records import open_records, read_table, typed_fields
+
+CLEAN = (["sku", "name", "price"], [["007", "Pen, red", 1.5], ["12", "Ink", 1200], ["13", None, None]])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'sku,name,price\n007,"Pen, red",1.50\n12,Ink,1200\n13,,\n',
+        '\ufeffsku, name, price\r\n007, "Pen, red", 1.50\r\n\r\n12, Ink, 1200\r\n13, , ',
+        "sku;name;price\n007;Pen, red;1,50\n12;Ink;1.200\n13;;\n",
+        "sku;name;price\n007;Pen, red;1.50\n12;Ink;1200\n13;;\n",
+        "Catalogue, March\nsku\tname\tprice\n007\tPen, red\t1.50\n12\tInk\t1200\n13\t\t\n",
+        ',Catalogue,,\n,,,\n,sku,name,price\n,007,"Pen, red",1.50\n,12,Ink,1200\n,13,,\n',
+        'Catalogue\nsku,name,price,\n007,"Pen, red",1.50,\n12,Ink,1200,\n13,,,\n',
+        'sku:text,name,price : Number\n007,"Pen, red",1.50\n12,Ink,"1,200"\n13,,\n',
+    ],
+)
+def test_tables_as_people_save_them(write, text):
+    assert read_table("t.csv", text=text) == read_table(write({"t.csv": text}) / "t.csv") == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "values"),
+    [
+        ("v", ["1", "-2", " 0.10 ", "1e-05"], [1, -2, 0.1, 0.00001]),
+        ("v", ["1", "02"], None),
+        ("v", ["1", "+4420"], None),
+        ("v", ["1", "12E3"], None),
+        ("v", ["1", "555 123"], None),
+        ("v", ["1", "n/a"], None),
+        ("v", ["nan", "inf"], None),
+        ("v", ["1", "١٢"], None),
+        ("v", ["1", "9" * 20], None),
+        ("v", ["1", "0.12345678901234567890"], None),
+        ("v:text", ["1", "2.50"], None),
+        ("v:number", ["007", "+4", ".5", "1 000"], [7, 4, 0.5, 1000]),
+        ("v:number", ['"12,50"', "3"], [12.5, 3]),
+    ],
+)
+def test_a_column_is_numeric_only_if_nothing_is_lost(heading, cells, values):
+    table = read_table("t", text="\n".join([f"k,{heading}", *(f"x,{cell}" for cell in cells)]))
+    assert table.columns == ["k", "v"]
+    assert [repr(value) for _, value in table.rows] == list(map(repr, values or cells))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a;b\nx;1.250\n", "line 2: `1.250` in the column `b` may be 1.25 or 1250"),
+        ("a;b\nx;5\ny;1,250\n", "line 3: `1,250` in the column `b` may be 1250 or 1.25"),
+        ('a,b\nx,"12,50"\n', "head the column `b:number` or `b:text`"),
+        ("a,b:number\nx,1\ny,free\n", "line 3: `free` in the column `b` is not a number"),
+        ("a;b\nx;1,5\ny;2,5\nz;3.5\n", "line 4: `3.5` in the column `b` has another decimal mark"),
+        ("a,b:number\nx," + "9" * 30, "too many digits"),
+        ("a,b\nx,1\n\ny\n", "line 4: the header has 2 cells and this row 1"),
+        ("a,b\nx,y,z\np,q,r\n", "line 2: the header has 2 cells and this row 3"),
+        ("a,b,a:text\n1,2,3\n", "line 1: two columns are named `a`"),
+        ("a,,c\n1,2,3\n", "line 1: the header has no name for column 2"),
+        ("a,\nx,y\np,q\n", "the header has no name for column 2"),
+        ("Cities, March\nname,city\nAna,Rome\n", "may be line 1 or line 2"),
+        ("\n", "a table needs a header"),
+    ],
+)
+def test_a_bad_table_names_its_cause(text, cause):
+    with pytest.raises(InputError, match=r"t\.csv") as error:
+        read_table("t.csv", text=text)
+    assert cause in str(error.value)
+
+
+def test_a_header_alone_and_a_single_column():
+    assert read_table("t.csv", text="a,b\n") == (["a", "b"], [])
+    assert read_table("t.csv", text="name\nSmith, Jo\nDoe, Al\n") == (["name"], [["Smith, Jo"], ["Doe, Al"]])
+
+
+def test_formats_with_types_keep_them(tmp_path):
+    text = '[{"sku": "12", "n": 1}, {"sku": "13", "ok": true}]'
+    assert read_table("t.json", text=text) == (["sku", "n", "ok"], [["12", 1, None], ["13", None, True]])
+    table = pa.table({"price": [Decimal("1.50")], "on": [datetime.date(2020, 1, 2)], "n": [float("nan")]})
+    pq.write_table(table, tmp_path / "t.parquet")
+    assert read_table(tmp_path / "t.parquet").rows == [[1.5, "2020-01-02", None]]
+
+
+def test_the_other_fields_of_a_record(write):
+    folder = write({"a.csv": "text;zip;total;id:text;note;weight\nHi;01234;12,50;7;;1.250\n"})
+    with open_records(folder / "a.csv") as records:
+        (record,) = records
+    typed = {"zip": "01234", "total": 12.5, "id": "7", "note": None}
+    assert typed_fields(record, typed) == typed
+    with pytest.raises(InputError, match="in the column `weight` may be"):
+        typed_fields(record)
