@@ -25,13 +25,14 @@ _INLINE = re.compile(
         (?P<url> (?: [a-z]{2,10}+:// | www\. ) [^\s<>"`]++ )
       | (?P<email> [\w.+-]{1,64}+ @ [\w-]++ (?:\.[\w-]++)++ )
       | (?P<path> (?: [a-z]:\\ | \\\\ | ~/ | \.\.?[/\\] | /(?=[a-z_.][\w.-]*+/\w) ) [\w.][\w./\\-]*+
-                | (?=[a-z_.]) (?:[\w.-]++[/\\])++ [\w-]++ (?:\.[a-z][a-z\d]{0,4}+)++ (?<!\.[a-z]\.[a-z]) \b )
+                | (?=[a-z_.]) (?:[\w.-]++[/\\])++ [\w-]{2,}+ (?:\.[a-z][a-z\d]{0,4}+)++ \b )
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
 _AFTER_AN_ADDRESS = ".,;:!?')]}’”»"
 _LIST_ITEM = re.compile(r"\s*+(?:[-*+•]|\w{1,2}[.)])\s")
 _CODE_INDENT = 4
+_LEAD_INS = frozenset(":-–—")
 
 
 def _layout(scan: "Scan") -> Iterator[Stretch]:
@@ -49,14 +50,18 @@ def _layout(scan: "Scan") -> Iterator[Stretch]:
 
 
 def _segments(scan: "Scan") -> Iterable[tuple[int, int]]:
-    """Sentences, cut again after a colon, and at a line break that does not just wrap a sentence."""
-    lexemes, gaps = scan.lexemes, scan.gaps
+    """Sentences, cut again after a colon or a dash, and at a line break that does not just wrap a sentence."""
     cuts = members(sentences.sentence_starts(scan))
     cuts += [at for at in scan.line_breaks if not _wraps(scan, at)]
-    if any(":" in text or "：" in text for text in scan.texts):
-        colons = [at for at, lexeme in enumerate(lexemes, 1) if lexeme.word == ":"]
-        cuts += [at for at in colons if gaps[at] or lexemes[at].word[:1].isalpha() or lexemes[at].word == '"']
+    cuts += [at for at, mark in enumerate(scan.lexemes, 1) if mark.word in _LEAD_INS and _leads_in(scan, at)]
     return _cut(scan, cuts)
+
+
+def _leads_in(scan: "Scan", at: int) -> bool:
+    """Whether the mark before `at` stands between words, and not in a time, an address or a compound."""
+    if scan.lexemes[at - 1].word == ":":
+        return bool(scan.gaps[at]) or scan.lexemes[at].word[:1].isalpha() or scan.lexemes[at].word == '"'
+    return bool(scan.gaps[at - 1] and scan.gaps[at]) and at - 1 not in scan.line_breaks
 
 
 def _wraps(scan: "Scan", at: int) -> bool:
@@ -148,6 +153,10 @@ def _indent(line: str) -> int:
 RELATIONS: tuple[Relation, ...] = (
     Relation("layout", ("kind", *SPAN), "text laid out as {kind}", keyed=True, make=_layout),
     Relation(
-        "segment", SPAN, "a sentence, or its part up to a colon or a line break", make=_segments, private=True
+        "segment",
+        SPAN,
+        "a sentence, or its part up to a colon, a dash or a line break",
+        make=_segments,
+        private=True,
     ),
 )
