@@ -36,3 +36,21 @@ def test_amount(words, amount):
 )
 def test_neighbours(text, words):
     assert covered("money[from, to, _]", text) == words
+
+
+@pytest.mark.parametrize(
+    ("words", "amount"),
+    [
+        ("-$420.50", -420.5),
+        ("half a million dollars", 500_000),
+        ("12,50 €", 12.5),
+        ("€1.250.000", 1_250_000),
+        ("two point five million euros", 2_500_000),
+        ("$5m", 5_000_000),
+        ("five dollars and ten cents", 5.1),
+    ],
+)
+def test_the_whole_sum_and_no_part_of_it(words, amount):
+    text = f"The balance is {words} today."
+    assert covered(f"money[from, to, amount], amount == {amount}", text) == [words]
+    assert covered(f"money[from, to, amount], amount != {amount}", text) == []

@@ -1,95 +1,209 @@
-"""The amounts that numerals and number words stand for."""
+"""The numbers of a text, each as one longest reading, with its sign and its suffix."""
 
 import math
-import unicodedata
-from collections.abc import Iterator
-from decimal import Decimal, InvalidOperation
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from itertools import groupby
+from typing import NamedTuple
 
-from ucwm.bitsets import members
-from ucwm.text.lexicon import NUMBER_JOINER, NUMBER_SCALE, NUMBER_WORD, Lexeme
 from ucwm.text.scan import Scan
+from ucwm.text.values.phrases import Phrase, Phrases
+from ucwm.text.values.vocabulary import vocabulary
 
-_MAX_DIGITS = 300  # Past this there is no float to give.
+_MINUS = frozenset("-–")
+_BEFORE_MINUS = frozenset('([{=:,;*/^+<>~×"')
+_MAX_PLAIN_DIGITS = 18
+
+Row = tuple[int, int, int | float]
 
 
-class Amounts:
-    """Reads "1,200", "2k", "1.5 million" and "six hundred and twenty-one", each as one longest match."""
+class Reading(NamedTuple):
+    start: int
+    end: int
+    amount: int | float
+    ordinal: bool = False
 
-    def __init__(self, scan: Scan) -> None:
-        self._scan = scan
-        self._units, self._scales, self._suffixes = scan.lexicon.amounts
-        self._joiner = scan.lexicon.selector(NUMBER_JOINER)
 
-    def __iter__(self) -> Iterator[tuple[int, int, int | float]]:
-        scan = self._scan
+def values(scan: Scan) -> Iterator[Row]:
+    """A lone "second" or "third" is too often something else."""
+    return (each[:3] for each in scan.once(_readings) if not each.ordinal or each.end > each.start + 1)
+
+
+def cardinals(scan: Scan) -> Iterator[Row]:
+    return (each[:3] for each in scan.once(_readings) if not each.ordinal)
+
+
+def ranks(scan: Scan) -> Iterator[Row]:
+    return (each[:3] for each in scan.once(_readings) if each.ordinal)
+
+
+def _readings(scan: Scan) -> list[Reading]:
+    openers = vocabulary(scan.lexicon.keywords).openers
+    starts = [
+        at for at, each in enumerate(scan.lexemes) if each.word in openers or "number" in each.kind.selectors
+    ]
+    found: list[Reading] = []
+    for document, group in groupby(starts, lambda at: bisect_right(scan.starts, at) - 1):
+        base = scan.starts[document]
+        readings = _Amounts(scan, document).read(at - base for at in group)
+        found += [Reading(base + a, base + b, n, rank) for a, b, n, rank in readings] if base else readings
+    return found
+
+
+class _Amounts(Phrases):
+    def read(self, starts: Iterable[int]) -> list[Reading]:
+        found: list[Reading] = []
         end = 0
-        words = scan.starts_of(scan.lexicon.selector(NUMBER_WORD)) | scan.starts_of(
-            scan.lexicon.selector(NUMBER_SCALE)
-        )
-        for start in members(scan.starts_of("number") | words):
+        for start in starts:
             if start < end:
                 continue
             if self._is_plain(start):
-                yield start, start + 1, int(scan.lexemes[start].typed)
-            elif found := self._read(start):
-                end, amount = found
-                if self._is_negative(start):
-                    start, amount = start - 1, -amount
-                if amount == int(amount) and abs(amount) < 2**63:
-                    yield start, end, int(amount)
-                elif math.isfinite(amount):
-                    yield start, end, float(amount)
+                found.append(Reading(start, start + 1, int(self.lexemes[start].typed)))
+                continue
+            end, phrase = self._unsigned(start)
+            if phrase:
+                self._share_scale(found, start, phrase)
+                first, sign = self._lead(start, phrase, found[-1].end if found else -2)
+                if math.isfinite(amount := _plain(sign * phrase.amount)):
+                    found.append(Reading(first, end, amount, phrase.ordinal))
+        return found
 
     def _is_plain(self, at: int) -> bool:
         """Whether this is a small whole number that stands alone, as most do."""
-        lexemes = self._scan.lexemes
-        typed, after = lexemes[at].typed, lexemes[at + 1].word
-        continued = after in self._scales or after in self._suffixes or "-" in (after, lexemes[at - 1].word)
-        return typed.isascii() and typed.isdigit() and len(typed) < 19 and not continued
+        typed, before, after = self.lexemes[at].typed, self.word(at - 1), self.word(at + 1)
+        if not (typed.isascii() and typed.isdigit() and len(typed) <= _MAX_PLAIN_DIGITS):
+            return False
+        if after.isalpha():
+            ends = bool(self.gaps[at + 1]) and after not in self.known.followers
+        else:
+            ends = not after or (after in ".,?!)" and not self.is_numeral(at + 2))
+        signs = self.known.signs
+        return ends and (
+            not before or (before.isalpha() and before not in signs and not self.is_currency(at - 1))
+        )
 
-    def _is_negative(self, at: int) -> bool:
-        lexemes, gaps = self._scan.lexemes, self._scan.gaps
-        sign = lexemes[at - 1].word == "-" and not gaps[at] and "number" in lexemes[at].kind.selectors
-        return sign and (bool(gaps[at - 1]) or lexemes[at - 2].word in ("", "(", "=", ":"))
+    def _unsigned(self, start: int) -> tuple[int, Phrase | None]:
+        """Where to go on from, and the number if there is one."""
+        known, before = self.known, self.word(start - 1)
+        if self.is_numeral(start):
+            end, amount = self.numeral(start)
+            if amount is None:
+                return end, None
+            if self.word(end) in known.ordinal_endings and self.touches(end):
+                is_rank = amount == int(amount)
+                return end + 1, Phrase(end + 1, amount, ordinal=is_rank)
+            if self._is_name(start, end):
+                return end + 1, None
+            scale = self._suffix(start, end, amount)
+            first = Phrase(end + 1, amount * scale, scale) if scale else Phrase(end, amount)
+            phrase = self.phrase(start, self._of_scale(first) if amount < 1 and not scale else first)
+        elif self.word(start) in known.points and not self._opens_decimal(start):
+            return start, None
+        else:
+            phrase = self.phrase(start)
+        if phrase and self.word(start) in known.scales and before in known.vague:
+            return phrase.end, None
+        return (phrase.end if phrase else start), phrase
 
-    def _read(self, start: int) -> tuple[int, Decimal] | None:
-        lexemes, gaps = self._scan.lexemes, self._scan.gaps
-        total = group = Decimal(0)
-        room = largest = Decimal("Infinity")  # What the next unit, and the next scale, must stay below.
-        at = end = start
-        if "number" in lexemes[at].kind.selectors:
-            if (numeral := _numeral(lexemes[at])) is None:
-                return None
-            at = end = at + 1
-            if not gaps[at] and lexemes[at].word in self._suffixes:
-                return at + 1, numeral * self._suffixes[lexemes[at].word]
-            group, room = numeral, Decimal(0)
-        while True:
-            word = lexemes[at].word
-            if word in self._scales and group < self._scales[word] < largest and (group or at == start):
-                scale = room = self._scales[word]
-                group = (group if at > start else 1) * scale
-                if scale >= 1000:
-                    total, group, largest = total + group, Decimal(0), scale
-            elif word in self._units and self._units[word] < room:
-                unit = self._units[word]
-                group += unit
-                room = Decimal(100 if unit >= 100 else 10 if unit >= 20 and unit % 10 == 0 else 0)
-            elif at == end > start and (
-                (word == "-" and not gaps[at]) or (self._joiner in lexemes[at].kind.selectors and room >= 100)
+    def _opens_decimal(self, at: int) -> bool:
+        """As in "it is point five", and not "at this point five remain"."""
+        before = self.word(at - 1)
+        return not before.isalpha() or before in self.known.signs or before in self.known.operators
+
+    def _is_name(self, start: int, end: int) -> bool:
+        """As in "seat 12K" and "401k"."""
+        if not (self.touches(end) and len(self.word(end)) == 1 and self.word(end).isalpha()):
+            return False
+        name, idioms = self.word(start) + self.word(end), self.known.idioms
+        is_idiom = name in idioms or f"{name} {self.word(end + 1)}" in idioms
+        labelled = self.word(start - 1) in self.known.labels and not self.is_currency(end + 1)
+        return not self.is_currency(start - 1) and (is_idiom or labelled)
+
+    def _suffix(self, start: int, end: int, amount: Decimal) -> Decimal | None:
+        """What the letters after a numeral multiply it by."""
+        known, word, typed = self.known, self.word(end), self.lexemes[end].typed
+        if not word or (self.touches(end + 1) and (self.word(end + 1) in "&'" or self.is_numeral(end + 1))):
+            return None
+        touches, after = self.touches(end), self.word(end + 1)
+        if not touches and (self.gaps[end] != " " or (after == "-" and self.touches(end + 1))):
+            return None
+        is_money = self.is_money(start, end + 1)
+        if word in known.suffixes and (touches or typed.islower() or is_money):
+            return known.suffixes[word]
+        if scale := known.money_suffixes.get(word):
+            counts = after in known.crowds or typed == "M" or (word == "b" and amount != int(amount))
+            return (
+                scale
+                if is_money or (counts and len(word) == 1 and (touches or "." in self.word(start)))
+                else None
+            )
+        ends = not after.isalpha() or after in known.function_words
+        return known.slang_multipliers.get(word) if touches or ends or is_money else None
+
+    def _lead(self, start: int, phrase: Phrase, last_end: int) -> tuple[int, int]:
+        """Where the number starts with its article or sign, and the sign. In "-$5" it starts at the 5."""
+        known, word = self.known, self.word(start)
+        if (
+            self.word(start - 1) in known.articles
+            and not phrase.ordinal
+            and (word in known.scales or word in known.part)
+        ):
+            start -= 1
+        at = start - 1
+        if self.is_currency(at) and not (self.is_numeral(at - 1) and self.touches(at)):
+            at -= 1 + (self.touches(at) and self.word(at - 1).isalpha())
+        if phrase.ordinal or not self._is_sign(at, last_end):
+            return start, 1
+        return (at if at == start - 1 else start), -1
+
+    def _is_sign(self, at: int, last_end: int) -> bool:
+        known, word = self.known, self.word(at)
+        before = self.word(at - 1)
+        if word in _MINUS:
+            if not self.touches(at + 1) or (
+                self.word(at + 1).isalpha() and not self.is_currency(at + 1) and not self.touches(at + 2)
             ):
-                at += 1
-                continue
-            else:
-                return (end, total + group) if end > start else None
-            at = end = at + 1
+                return False
+            after_currency = self.is_currency(at - 1) and last_end != at - 1
+            return not self.touches(at) or before in _BEFORE_MINUS or after_currency
+        if word not in known.signs:
+            return False
+        # Between two amounts, "minus" subtracts.
+        after_amount = last_end == at or (
+            last_end == at - 1 and before.isalpha() and before not in known.operators
+        )
+        after_term = before in (")", "%") or (
+            len(before) == 1 and before.isalpha() and before not in known.articles
+        )
+        return not (after_amount or after_term or f"{before} {word}" in known.idioms)
+
+    def _share_scale(self, found: list[Reading], start: int, phrase: Phrase) -> None:
+        """In "two to three million", the two are millions too."""
+        if not found or phrase.scale < 100 or phrase.ordinal or found[-1].ordinal:
+            return
+        known, lower = self.known, found[-1]
+        if lower.end != start - 1 - self.is_currency(start - 1):
+            return
+        opener = self.word(lower.start - 1 - self.is_currency(lower.start - 1))
+        mark = self.word(lower.end)
+        if mark in known.range_marks or (mark in known.joiners and opener in known.range_openers):
+            amount, upper = Decimal(str(lower.amount)), phrase.amount / phrase.scale
+            if (
+                0 < amount < upper <= amount * (2 if phrase.scale == 100 else 10)
+                and opener not in known.labels
+            ):
+                found[-1] = lower._replace(amount=_plain(amount * phrase.scale))
 
 
-def _numeral(lexeme: Lexeme) -> Decimal | None:
-    if len(lexeme.typed) == 1:
-        return Decimal(str(unicodedata.numeric(lexeme.typed)))
-    try:
-        amount = Decimal(lexeme.word.replace(",", ""))
-    except InvalidOperation:
-        return None
-    return amount if amount.is_finite() and amount.adjusted() < _MAX_DIGITS else None
+def _plain(amount: Decimal) -> int | float:
+    """An int if it is whole and Cozo can hold it."""
+    if abs(amount) >= 2**63:
+        return float(amount)
+    return (
+        int(amount)
+        if amount == int(amount)
+        else round(amount)
+        if float(amount).is_integer()
+        else float(amount)
+    )

@@ -1,0 +1,232 @@
+"""Numbers in words, or in words and digits: "six hundred and five", "two and a half million", "twenty-first"."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from ucwm.text.values.numerals import Numerals
+
+_MAX_TERMS = 20
+_ONE = Decimal(1)
+
+
+class Phrase(NamedTuple):
+    end: int
+    amount: Decimal
+    scale: Decimal = _ONE
+    """What the last word multiplied by. Zero after a fraction or decimals, which nothing can be added to."""
+    ordinal: bool = False
+    joined: bool = False
+    """Whether "and" ties it to the part before."""
+
+
+class Phrases(Numerals):
+    def phrase(self, start: int, first: Phrase | None = None) -> Phrase | None:
+        """The longest number that starts here. `first` is its numeral, if it starts with one."""
+        first = first or self._opening_fraction(start)
+        if not (terms := self._terms(start, first)):
+            return None
+        whole = self._sum(
+            self._range_start(start, first, terms) if len(terms) > 1 or terms[0].scale > 1 else terms
+        )
+        return (not first and not whole.ordinal and self._over_denominator(start, whole)) or whole
+
+    def _sum(self, terms: list[Phrase]) -> Phrase:
+        amount = sum((term.amount for term in terms), Decimal(0))
+        return Phrase(terms[-1].end, amount, terms[-1].scale if len(terms) == 1 else _ONE, terms[-1].ordinal)
+
+    def _past_hyphen(self, at: int) -> int:
+        """Spaces may stand on both sides of the hyphen, as in tokenized text, but not on one."""
+        return at + (self.word(at) == "-" and bool(self.gaps[at]) == bool(self.gaps[at + 1]))
+
+    def _terms(self, start: int, first: Phrase | None, stop: int = -1) -> list[Phrase]:
+        """The parts to add up, in falling order of scale."""
+        known, word = self.known, self.word(start)
+        if first:
+            terms = [first]
+        elif word in known.scales:
+            terms = [Phrase(start, _ONE)]
+        elif opening := self._small(start) or self._decimals(start):
+            terms = [opening]
+        else:
+            return []
+        for _ in range(_MAX_TERMS):
+            last = terms[-1]
+            at = self._past_hyphen(last.end)
+            if last.ordinal or at == stop or self.gaps[at].count("\n") > 1:
+                break
+            if scale := self._scale(at):
+                if not self._multiply(terms, scale, at):
+                    break
+            elif term := self._addition(start, last):
+                terms.append(term)
+            else:
+                break
+        return terms
+
+    def _scale(self, at: int) -> Decimal | None:
+        ordinal = self.known.ordinals.get(self.word(at), 0)
+        return ordinal if ordinal >= 100 else self.known.multipliers.get(self.word(at))
+
+    def _multiply(self, terms: list[Phrase], scale: Decimal, at: int) -> bool:
+        """Scales the smaller terms. If they cannot be scaled they belong to the next number, and are dropped."""
+        kept = sum(term.scale >= scale for term in terms)
+        if not (taken := terms[kept:]):
+            return False
+        is_ordinal = self.word(at) in self.known.ordinals
+        if is_ordinal and self._sum(terms).amount == 1 and self.word(at + 1) in self.known.partitives:
+            return False  # "one hundredth of"
+        amount = self._sum(taken).amount * scale
+        joints = [index for index, term in enumerate(terms) if index >= kept and term.joined]
+        if (kept and amount >= terms[kept - 1].scale) or (
+            joints and taken[0].scale >= 1000 and len(taken) > 1
+        ):
+            del terms[joints[-1] if joints else kept :]
+            return False
+        terms[kept:] = [Phrase(at + 1, amount, scale, is_ordinal, taken[0].joined)]
+        return True
+
+    def _addition(self, start: int, last: Phrase) -> Phrase | None:
+        if not last.scale:
+            return None
+        at = self._past_hyphen(last.end)
+        if joined := self.word(at) in self.known.joiners:
+            at = self._past_hyphen(at + 1)
+            if part := self._simple_fraction(at):
+                of_scale = last.scale not in (1, 100) and not self._scale(part.end)
+                return part._replace(amount=part.amount * last.scale) if of_scale else part
+        elif decimals := self._decimals(at):
+            return decimals
+        elif self.word(at) == "," and last.scale >= 1000 and not self.is_numeral(start):
+            at += self.word(at + 1) in self.known.units and self._scale(at + 2) == 100
+        if last.scale < 100:
+            return None
+        if self.is_numeral(at):
+            end, amount = self.numeral(at)
+            term = Phrase(end, amount) if amount else None
+        else:
+            term = self._small(at)
+        if not term or not 0 < term.amount < last.scale:
+            return None
+        # Beside digits, a small number more likely counts something else: "$5 million two years ago".
+        mixed = self.is_numeral(start) or self.is_numeral(at)
+        if mixed and not (self._scale(term.end) or (joined and last.scale == 100)):
+            return None
+        return term._replace(joined=joined)
+
+    def _small(self, at: int) -> Phrase | None:
+        """One word, or tens and units."""
+        units, ordinals = self.known.units, self.known.ordinals
+        if (amount := units.get(self.word(at))) is None:
+            rank = ordinals.get(self.word(at))
+            return Phrase(at + 1, rank, ordinal=True) if rank else None
+        if 20 <= amount < 100 and amount % 10 == 0:
+            word = self.word(after := self._past_hyphen(at + 1))
+            if 0 < (unit := units.get(word) or ordinals.get(word, 0)) < 10:
+                return Phrase(after + 1, amount + unit, ordinal=word not in units)
+        return Phrase(at + 1, amount, Decimal(100) if amount >= 100 else _ONE)
+
+    def _decimals(self, at: int) -> Phrase | None:
+        if self.word(at) not in self.known.points:
+            return None
+        digits, end = "", at + 1
+        while len(digits) < _MAX_TERMS and self.word(end) in self.known.decimal_digits:
+            digits, end = f"{digits}{self.known.decimal_digits[self.word(end)]}", end + 1
+        if not digits.strip("0") and (pair := self._small(end)) and not pair.ordinal:
+            digits, end = f"{digits}{pair.amount}", pair.end
+        elif not digits and self.is_numeral(at - 1) and self.word(end).isdecimal():
+            digits, end = self.word(end)[:_MAX_TERMS], end + 1
+        # In "at one point five people left", the point is a moment.
+        lead = " ".join(self.word(each) for each in (at - 2, at - 1, at))
+        if not digits.isdecimal() or (
+            lead in self.known.idioms and not (self.is_unit(end) or self._scale(end))
+        ):
+            return None
+        return Phrase(end, Decimal(f"0.{digits}"), Decimal(0))
+
+    def _simple_fraction(self, at: int) -> Phrase | None:
+        """The fraction after "and": "a half", "three quarters", "1/2"."""
+        if numeral := self._fraction(at):
+            return Phrase(*numeral, Decimal(0))
+        if self.known.part.get(self.word(at)) == 2:
+            return Phrase(at + 1, _ONE / 2, Decimal(0))
+        if self.word(at) in self.known.articles:
+            below = self.known.part.get(self.word(end := self._past_hyphen(at + 1)))
+            if below and (
+                self._is_fraction_word(end) or self._ends_fraction(end + 1) or self.is_unit(end + 1)
+            ):
+                return Phrase(end + 1, 1 / below, Decimal(0))
+            return None
+        above = self._small(at)
+        part = self._over_denominator(at, above) if above and not above.ordinal else None
+        return part if part and part.amount < 1 else None
+
+    def _is_fraction_word(self, at: int) -> bool:
+        """As "half" is, and "third" need not be."""
+        return self.word(at) in self.known.part and self.word(at) not in self.known.ordinals
+
+    def _ends_fraction(self, at: int) -> bool:
+        word = self.word(at)
+        return (
+            word in self.known.partitives or bool(self._scale(at)) or not (word[:1].isalpha() or word == "-")
+        )
+
+    def _opening_fraction(self, start: int) -> Phrase | None:
+        """As in "half a million", "a third of them" and "quarter of an hour"."""
+        known, before = self.known, self.word(start - 1)
+        if not (below := known.part.get(self.word(start))) or before in known.periods:
+            return None
+        after = self._past_hyphen(start + 1)
+        if self._is_fraction_word(start):
+            counts = self._scale(self._past_article(after)) or self.is_unit(self._past_article(after))
+            free = (below == 2 or before in known.articles) and after == start + 1
+            if not (counts or free) or (before in known.ordinals and not counts):
+                return None
+        elif before not in known.articles or not self._ends_fraction(start + 1):
+            return None
+        return self._of_scale(Phrase(start + 1, 1 / below, Decimal(0)))
+
+    def _past_article(self, at: int) -> int:
+        at += self.word(at) in self.known.partitives
+        return self._past_hyphen(at + 1) if self.word(at) in self.known.articles else at
+
+    def _of_scale(self, part: Phrase) -> Phrase:
+        at = self._past_article(self._past_hyphen(part.end))
+        scale = self.known.scales.get(self.word(at))
+        return Phrase(at + 1, part.amount * scale, Decimal(0)) if scale else part
+
+    def _over_denominator(self, start: int, above: Phrase) -> Phrase | None:
+        """As in "two thirds" and "one twenty-fifth"."""
+        known = self.known
+        at = self._past_hyphen(above.end)
+        if not above.scale or (self.word(start - 1) in known.periods and self.word(at) not in known.ordinals):
+            return None
+        tens = Decimal(0)
+        if self.word(at) in known.units and (terms := self._denominator_terms(at)):
+            whole = self._sum(terms)
+            if whole.ordinal:
+                at, tens = whole.end - 1, whole.amount - known.ordinals[self.word(whole.end - 1)]
+            else:
+                at, tens = self._past_hyphen(whole.end), whole.amount
+        word = self.word(at)
+        singular = above.amount == 1 or self.word(at + 1) in known.partitives or at == above.end + 1
+        below = known.parts.get(word) or (known.part.get(word) if singular else None)
+        if not below or tens % 10 or (below in (2, 4) and above.amount >= below and not tens):
+            return None
+        return self._of_scale(Phrase(at + 1, above.amount / (tens + below), Decimal(0)))
+
+    def _denominator_terms(self, at: int) -> list[Phrase]:
+        """Only a round number can open one, which keeps a long row of number words from being read again."""
+        small = self._small(at)
+        return self._terms(at, None) if small and (small.amount >= 20 or self._scale(small.end)) else []
+
+    def _range_start(self, start: int, first: Phrase | None, terms: list[Phrase]) -> list[Phrase]:
+        """In "between five hundred and two thousand", the "and" parts two numbers."""
+        known, end = self.known, terms[-1].end
+        lead = start - 1 - (self.word(start - 1) in known.articles or self.is_currency(start - 1))
+        if self.word(lead) not in known.range_openers or self.word(end) in known.joiners | known.range_marks:
+            return terms
+        for at in range(start, end):
+            if self.word(at) in known.joiners and not self._simple_fraction(at + 1):
+                lower = self._terms(start, first, at)
+                return lower if self._sum(lower).amount * 2 < self._sum(terms).amount else terms
+        return terms
