@@ -36,3 +36,18 @@ def test_a_damaged_entry_is_replaced(start, tmp_path):
 def test_a_folder_that_cannot_be_written_does_no_harm(start, tmp_path):
     (tmp_path / "ucwm").touch()
     assert [start("a"), start("a")] == [(["a"], True)] * 2
+
+
+def test_an_entry_with_any_bit_flipped_is_not_believed(start, tmp_path):
+    start("fig")
+    entry = tmp_path / "ucwm" / "gates-a.cozo"
+    whole = entry.read_bytes()
+    for at in range(len(whole)):
+        entry.write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :])
+        assert start("fig") == (["fig"], True)
+
+
+def test_a_failed_write_leaves_nothing_behind(start, tmp_path):
+    (tmp_path / "ucwm" / "gates-a.cozo").mkdir(parents=True)
+    assert start("a") == (["a"], True)
+    assert [entry.name for entry in (tmp_path / "ucwm").rglob("*")] == ["gates-a.cozo"]

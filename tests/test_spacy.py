@@ -1,6 +1,7 @@
 """The gates in a spaCy pipeline, and spaCy as their tokenizer."""
 
 import pickle
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,9 @@ from spacy.tokens import DocBin
 import ucwm
 from tests.support import outcome, rule
 from ucwm.spacy import SpacyTokenizer
+from ucwm.text.facts import FactReader
+from ucwm.text.keywords import Keywords
+from ucwm.text.spacy_tokens import named_tokenizer
 
 TEXTS = ["🎉 Alice gave Bob 2 apples.", "", "  \n", "What is 12*7?", "I don't know.", "What is 12*7?"]
 BUYS = "?[c, from, to] := named_entity['ORG', from, verb], pos['VERB', verb, to], lemma['acquire', verb, to], c = 0.8;"
@@ -125,3 +129,37 @@ def test_a_text_past_spacys_limit_is_refused():
     nlp.max_length = 5
     with pytest.raises(ucwm.InputError, match="max_length"):
         SpacyTokenizer(nlp)("Too long")
+
+
+def test_heads_are_positions_in_their_own_text():
+    def tokenizer(text):
+        spans = [found.span() for found in re.finditer(r"\S+|\s+", text)]
+        return [ucwm.Token(*span, dependency="dep", head=len(spans) - 1) for span in spans]
+
+    reader = FactReader(Keywords([], [], []), "en", tokenizer, ["dependency"])
+    rows = reader.read_batch(["a b", "c", "d "]).rows("dependency:dep")
+    assert rows == [(0, 0, 1), (0, 1, 1), (1, 0, 0)]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not spacy.util.is_package("en_core_web_sm"), reason="en_core_web_sm is not installed")
+def test_a_named_pipeline_gives_dependencies():
+    tokenizer = pickle.loads(pickle.dumps(named_tokenizer("spacy:en_core_web_sm")))
+    datalog = (
+        "?[c, from, to] := lemma['sell', verb, _], dependency['nsubj', from, verb], to = from + 1, c = 1;"
+    )
+    engine = ucwm.Engine([rule(datalog)], tokenizer=tokenizer)
+    assert outcome(engine, "mine", "The farmer who knew Ana sold the mill.") == (1, ["farmer"])
+    assert "en_core_web_sm 3." in tokenizer.fingerprint
+
+
+@pytest.mark.parametrize(
+    "name", ["planted", "planted:run", "spacy:planted", "spacy:./planted", "spacy:", "spacy:json"]
+)
+def test_a_name_is_never_a_module_or_a_path(name, tmp_path, monkeypatch):
+    (tmp_path / "planted.py").write_text("raise SystemExit")
+    spacy.blank("en").to_disk(tmp_path / "planted")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(ucwm.InputError, match=r"unknown tokenizer|no spaCy pipeline named"):
+        named_tokenizer(name)

@@ -6,7 +6,6 @@ Each file has one entry in the user's cache folder. An entry that is stale, dama
 import contextlib
 import functools
 import hashlib
-import os
 import pickle
 import sys
 import tempfile
@@ -28,19 +27,32 @@ def remembered(parse: Callable[[Source], Parsed]) -> Callable[[Source], Parsed]:
     def cached(source: Source) -> Parsed:
         entry = user_cache_path("ucwm") / "-".join(source.path.split("/")[-2:])
         stamp = hashlib.sha256(f"{_code(parse.__module__)}{source.path}{source.text}".encode()).digest()
-        with contextlib.suppress(Exception), entry.open("rb") as file:  # A damaged pickle can raise anything.
-            if file.read(len(stamp)) == stamp:
-                found: Parsed = pickle.load(file)
+        with contextlib.suppress(Exception):  # A pickle can raise anything, if a library has changed since.
+            stored = entry.read_bytes()
+            seal, content = stored[: len(stamp)], stored[len(stamp) :]
+            if seal == _seal(stamp, content):
+                found: Parsed = pickle.loads(content)
                 return found
         parsed = parse(source)
+        content = pickle.dumps(parsed)
         with contextlib.suppress(OSError):
-            entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=entry.parent, delete=False) as draft:
-                draft.write(stamp + pickle.dumps(parsed))
-            os.replace(draft.name, entry)
+            _write(entry, _seal(stamp, content) + content)
         return parsed
 
     return cached
+
+
+def _seal(stamp: bytes, content: bytes) -> bytes:
+    return hashlib.sha256(stamp + content).digest()
+
+
+def _write(entry: Path, content: bytes) -> None:
+    """Whole or not at all, and with nothing left behind."""
+    entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=entry.parent) as folder:
+        draft = Path(folder, entry.name)
+        draft.write_bytes(content)
+        draft.replace(entry)
 
 
 @functools.cache

@@ -3,8 +3,6 @@
 An entry point names `_make_component`, so `nlp.add_pipe("ucwm")` works without importing anything.
 """
 
-import hashlib
-import json
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
@@ -13,45 +11,18 @@ from itertools import tee
 from pathlib import Path
 from typing import Self
 
-import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ucwm.errors import InputError, UnknownGateError
 from ucwm.gates.engine import Engine
 from ucwm.gates.signals import GateSignal, Signals
-from ucwm.text.forms import encodable
+from ucwm.text.spacy_tokens import SpacyTokenizer, tokens_of
 from ucwm.text.tokenizer import Token
 
 __all__ = ["SpacyTokenizer"]
 
 _current_doc: ContextVar[Doc] = ContextVar("doc")
-
-
-class SpacyTokenizer:
-    """A tokenizer for an `Engine` or a `Screener`, from a pipeline or its name.
-
-    Rules get spaCy's boundaries, and its lemmas, `pos` and `named_entity` where the pipeline sets them.
-    """
-
-    def __init__(self, nlp: Language | str) -> None:
-        self._nlp = spacy.load(nlp) if isinstance(nlp, str) else nlp
-
-    def __call__(self, text: str) -> list[Token]:
-        if len(text) > self._nlp.max_length:
-            raise InputError(f"the text has {len(text):,} characters, over spaCy's limit (nlp.max_length)")
-        return _tokens(self._nlp(encodable(text)))
-
-    def boundaries(self, text: str) -> list[Token]:
-        """The same tokens without running the components, for the entries of keyword tables."""
-        return _tokens(self._nlp.make_doc(text))
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """Of the pipeline's settings and weights. Its vocabulary is left out, because that grows with use."""
-        digest = hashlib.sha256(json.dumps([spacy.about.__version__, self._nlp.pipe_names]).encode())
-        digest.update(self._nlp.to_bytes(exclude=["vocab"]))
-        return digest.hexdigest()
 
 
 class _DocTokenizer:
@@ -61,10 +32,10 @@ class _DocTokenizer:
         self._split = split
 
     def __call__(self, text: str) -> list[Token]:
-        return _tokens(_current_doc.get())
+        return tokens_of(_current_doc.get())
 
     def boundaries(self, text: str) -> list[Token]:
-        return _tokens(self._split(text))
+        return tokens_of(self._split(text))
 
 
 class _Component:
@@ -146,16 +117,3 @@ def _make_component(
 def _signals(name: str, doc: Doc) -> Signals | None:
     saved = doc.user_data.get(name)
     return None if saved is None else Signals({gate: GateSignal(**signal) for gate, signal in saved.items()})
-
-
-def _tokens(doc: Doc) -> list[Token]:
-    return [
-        Token(
-            token.idx,
-            token.idx + len(token),
-            token.lemma_ or None,
-            token.pos_ or None,
-            f"{token.ent_iob_}-{token.ent_type_}" if token.ent_type_ else None,
-        )
-        for token in doc
-    ]

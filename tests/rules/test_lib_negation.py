@@ -37,3 +37,16 @@ def test_a_refund_gate_tells_a_complaint_from_a_refusal():
     assert outcome(engine, "mine", "I haven't received my refund") == (0.9, ["refund"])
     assert outcome(engine, "mine", "I don't want a voucher, I want a refund") == (0.9, ["refund"])
     assert outcome(engine, "mine", "I don't want a refund") is None
+
+
+@pytest.mark.parametrize(
+    ("library", "inside", "outside"),
+    [
+        ("negated", "It didn't go through", "It did go through, not here"),
+        ("quoted", 'He said "go through" twice', 'He said "no" and went through'),
+    ],
+)
+def test_a_phrase_is_negated_or_quoted_as_a_word_is(library, inside, outside):
+    datalog = f"?[c, from, to] := keyword['clear', from, to], {library}[from, to], c = 1;"
+    engine = ucwm.Engine([rule(datalog, keywords="clear.words = ['go through']")])
+    assert [outcome(engine, "mine", text) for text in (inside, outside)] == [(1, ["go through"]), None]

@@ -9,7 +9,7 @@ from itertools import accumulate
 from operator import attrgetter
 from typing import Any, TypeAlias
 
-from ucwm.bitsets import EVERYTHING, bitset, members
+from ucwm.bitsets import EVERYTHING, SpanExtent, bitset, members
 from ucwm.text import mentions, sentences
 from ucwm.text.keywords import Keywords
 from ucwm.text.lexicon import END, LETTERS, Lexicon
@@ -22,7 +22,7 @@ from ucwm.text.tokenizer import Tokenizer
 Row: TypeAlias = tuple[Any, ...]
 Extent: TypeAlias = Sequence[int]
 """A bitset for each column, holding the positions that it takes. Any other column has `EVERYTHING`.
-Rows of `[from, to]` may add two more, for just those that may be longer than a token."""
+Rows of `[from, to]` may have a `SpanExtent`."""
 
 _ANYWHERE = [(EVERYTHING,) * 3]
 _FORMS = {"token": attrgetter("typed"), "word": attrgetter("word"), "lemma": attrgetter("lemma")}
@@ -75,9 +75,9 @@ class TextFacts:
         if selector in scan.spans:
             starts, ends = map(bitset, zip(*scan.spans[selector], strict=True))
             tokens = scan.tokens.get(selector, 0)
-            return tokens | starts, tokens << 1 | ends, starts, ends
+            return SpanExtent(tokens | starts, tokens << 1 | ends, starts, ends)
         if selector in scan.tokens:
-            return scan.tokens[selector], scan.tokens[selector] << 1, 0, 0
+            return SpanExtent(scan.tokens[selector], scan.tokens[selector] << 1)
         if selector in _POSITIONS:
             return (positions,) if (positions := _POSITIONS[selector](self)) else None
         if selector in _FORMS:
@@ -85,7 +85,7 @@ class TextFacts:
         if selector in ("sentence_of", "clause_of"):
             return scan.every_token, EVERYTHING
         if selector == "repeated":
-            return self._repeated, self._repeated << 1, 0, 0
+            return SpanExtent(self._repeated, self._repeated << 1)
         if not (rows := self._table(selector)):
             return None
         columns = zip(_columns(selector), zip(*rows, strict=True), strict=True)
@@ -159,9 +159,9 @@ class TextFacts:
             case "length":
                 return [(scan.end(d) - scan.starts[d],) for d in range(len(scan.texts))]
             case "sentence":
-                return self._stretches(self._sentences)
+                return sentences.stretches(scan, self._sentences)
             case "clause":
-                return self._stretches(sentences.clause_starts(scan, self._sentences))
+                return sentences.stretches(scan, sentences.clause_starts(scan, self._sentences))
             case "keyword":
                 return [
                     (s.partition(":")[2], *row) for s in _classes(scan) for row in self._rows(s, _ANYWHERE)
@@ -170,16 +170,19 @@ class TextFacts:
                 return [(token.pos, at, at + 1) for at, token in scan.annotated if token.pos]
             case "named_entity":
                 return self._entities()
+            case "dependency":
+                return [
+                    (token.dependency, at, scan.starts[scan.document_of[at]] + token.head)
+                    for at, token in scan.annotated
+                    if token.dependency and token.head is not None
+                ]
+            case "keyword_phrase":
+                return sorted({span for s in scan.lexicon.offered for span in scan.spans.get(s, ())})
             case "context_word" if context:
                 return [(word,) for word in sorted({each.word for each in context.lexemes[:-1]})]
             case "context_keyword" if context:
                 return [(selector.partition(":")[2],) for selector in _classes(context)]
         return []
-
-    def _stretches(self, starts: int) -> list[Row]:
-        """From each start to the next, or to the end of its document."""
-        ends = (starts & ~self._scan.firsts) | (self._scan.every_token << 1 & ~self._scan.every_token)
-        return list(zip(members(starts), members(ends), strict=True))
 
     def _ids(self, relation: str) -> list[int]:
         """For each position, the index in its document of its sentence or clause."""
@@ -198,9 +201,9 @@ class TextFacts:
                 found.append((label, found.pop()[1] if continues else at, at + 1))
         return found
 
-    @cached_property
+    @property
     def _sentences(self) -> int:
-        return sentences.sentence_starts(self._scan)
+        return self._scan.once(sentences.sentence_starts)
 
     @cached_property
     def _repeated(self) -> int:

@@ -112,7 +112,7 @@ class Keywords:
             problems += faults
             for name, table in found:
                 problems += self._add(source, name, table, tables)
-        private = {name for name, each in self.classes.items() if not each.public}
+        self._private = private = {name for name, each in self.classes.items() if not each.public}
         shipped_includes = {name: len(each.include) for name, each in self.classes.items()}
         for source in users:
             for name, table in _read(source, problems):
@@ -174,6 +174,11 @@ class Keywords:
         for owner, count in shipped_includes.items():
             include = self.classes[owner].include
             include[:count] = [alias if each == name else each for each in include[:count]]
+
+    def offered(self) -> list[str]:
+        """The classes that are meant for users' rules: the public ones, and their own."""
+        private = {self.hidden.get(name, name) for name in self._private}
+        return [name for name in self.classes if name not in private]
 
     def with_keys(self) -> list[str]:
         """The classes of which some entries have a key, with those that include them."""

@@ -4,7 +4,6 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
 
 import regex
@@ -18,6 +17,12 @@ from ucwm.text.tokenizer import Tokenizer
 
 LETTERS = "<letters>"
 STOP = "<stop>"
+FOREIGN = "<foreign>"
+"""A common word of another language, or an unknown word with letters from outside ASCII."""
+SHARED = "<shared>"
+"""A word that this language shares with another."""
+UNLISTED = "<unlisted>"
+"""Any other unknown word in lower case."""
 _REQUIRES = "<requires> "
 _STOPS = frozenset([".", "!", "?", "...", "。", "؟", "।"])
 
@@ -29,7 +34,7 @@ NUMBER_WORD = "number_word"
 NUMBER_SCALE = "number_scale"
 NUMBER_SUFFIX = "number_suffix"
 NUMBER_JOINER = "number_joiner"
-_ALWAYS_READ = (ABBREVIATION, CLAUSE_BREAK, NUMBER_WORD, NUMBER_SCALE, NUMBER_JOINER)
+_ALWAYS_READ = (ABBREVIATION, CLAUSE_BREAK)
 
 _CACHED_SPELLINGS = 50_000
 _CACHED_LENGTH = 60
@@ -104,6 +109,13 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         ]
         """Those whose mentions are wanted."""
         self._wanted.update(f"keyword:{name}" for name in self.keyed_classes)
+        self.offered = (
+            [f"keyword:{name}" for name in keywords.offered()] if "keyword_phrase" in wanted else []
+        )
+        """The selectors whose phrases are wanted together."""
+        self._wanted.update(self.offered)
+        if "foreign_sentence" in wanted:
+            self._wanted.update((FOREIGN, SHARED, UNLISTED, "dictionary_word"))
         self._forms_wanted = any(s.startswith(("token:", "word:", "lemma:")) for s in wanted)
         self._function_word = keywords.hidden.get(FUNCTION_WORD, FUNCTION_WORD)
         selectors = {s.partition(":")[2]: s for s in self._wanted if s.startswith("keyword:")}
@@ -111,10 +123,6 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         self._kinds: dict[Hashable, Kind] = {}
         self.patterns: dict[str, list[Matcher]] = defaultdict(list)
         """Under the selector of the tokens that they require."""
-        self.amounts = [
-            {word: Decimal(str(value)) for word, value in keywords.values(name).items()}
-            for name in (NUMBER_WORD, NUMBER_SCALE, NUMBER_SUFFIX)
-        ]
         for each in keywords.classes.values():
             if each.patterns and (read := self.index.selectors_of(self.index.closure([each.name], ()))):
                 for pattern, requires, lead in each.patterns:
@@ -164,6 +172,8 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
                 facts.append("inflected")
             if common[:1].isupper() or proper[:1].isupper():
                 facts.append("dictionary_name")
+            if FOREIGN in self._wanted:
+                facts += self._origin(tidy, word, known=bool(common or proper))
         elif word in _STOPS:
             facts.append(STOP)
         elif unicodedata.category(typed[-1])[0] == "N" and (typed[0].isnumeric() or word[:1] == "."):
@@ -183,6 +193,19 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         kind = self._kinds.get(key) or self._kinds.setdefault(key, self._classify(*traits))
         return Lexeme(typed, tidy, word, lemma, kind, edges, len(typos))
 
+    def _origin(self, tidy: str, word: str, known: bool) -> tuple[str, ...]:
+        if word in self.language.foreign_words:
+            acronym = tidy.isupper() and len(word) < 4
+            return (SHARED if acronym or self.language.is_shared(word) else FOREIGN,)
+        if known or "'" in word:
+            return ()
+        if word.isascii():
+            return (UNLISTED,) if tidy.islower() else ()
+        # A lone Greek letter is mathematics, and a capital in the Latin alphabet starts a name.
+        script = unicodedata.name(word[0], "").partition(" ")[0]
+        innocent = len(word) == 1 if script == "GREEK" else script == "LATIN" and tidy[0].isupper()
+        return () if innocent else (FOREIGN,)
+
     def _classify(
         self,
         facts: tuple[str, ...],
@@ -193,7 +216,7 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
     ) -> Kind:
         classes = self.index.closure([*(name for node in nodes for name in node.classes), *shapes], barred)
         if self._function_word in classes:
-            facts = tuple("dictionary_word" if fact == "unknown_word" else fact for fact in facts)
+            facts = tuple("dictionary_word" if f == "unknown_word" else f for f in facts if f != UNLISTED)
         phrases = tuple(dict.fromkeys(node for node in nodes if node.edges))
         return Kind(
             (

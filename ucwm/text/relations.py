@@ -1,6 +1,6 @@
 """The catalogue of facts."""
 
-from ucwm.text import layout, mentions, values
+from ucwm.text import foreign, layout, mentions, values
 from ucwm.text.schema import SPAN, Relation
 
 FACTS_VERSION = 2
@@ -32,6 +32,7 @@ RELATIONS = {
         Relation("first_word", ("position",), "the first word of a sentence"),
         Relation("later_word", ("position",), "a word that is not the first of its sentence"),
         Relation("sentence", SPAN, "a sentence"),
+        Relation("foreign_sentence", SPAN, "a sentence in another language", make=foreign.rows),
         Relation("clause", SPAN, "a clause"),
         Relation("sentence_of", ("position", "id"), "a token of sentence {id}"),
         Relation("clause_of", ("position", "id"), "a token of clause {id}"),
@@ -40,6 +41,13 @@ RELATIONS = {
         Relation("context_keyword", ("class",), "a keyword of the class {class} in the context", keyed=True),
         Relation("pos", ("tag", *SPAN), "a token tagged {tag} by the tokenizer", keyed=True),
         Relation("named_entity", ("label", *SPAN), "an entity labelled {label} by the tokenizer", keyed=True),
+        Relation(
+            "dependency",
+            ("label", "position", "head_position"),
+            "a token that is the {label} of another, by the tokenizer",
+            keyed=True,
+        ),
+        Relation("keyword_phrase", SPAN, "a phrase of a keyword class", private=True),
         *values.RELATIONS,
         *layout.RELATIONS,
     )

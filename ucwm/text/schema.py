@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 if TYPE_CHECKING:
     from ucwm.text.scan import Scan
 
-POSITION_COLUMNS = frozenset({"from", "to", "position"})
+POSITION_COLUMNS = frozenset({"from", "to", "position", "head_position"})
 SPAN = ("from", "to")
 
 

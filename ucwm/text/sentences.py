@@ -29,6 +29,12 @@ def clause_starts(scan: Scan, sentences: int) -> int:
     return sentences | scan.starts_of(scan.lexicon.selector(CLAUSE_BREAK))
 
 
+def stretches(scan: Scan, starts: int) -> list[tuple[int, int]]:
+    """From each start to the next, or to the end of its document."""
+    ends = (starts & ~scan.firsts) | (scan.every_token << 1 & ~scan.every_token)
+    return list(zip(members(starts), members(ends), strict=True))
+
+
 def first_words(scan: Scan, sentences: int) -> int:
     """The first token of each sentence that starts with a letter, past any quote mark, bullet or number."""
     letters = scan.tokens.get(LETTERS, 0)

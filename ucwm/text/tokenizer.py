@@ -20,6 +20,10 @@ class Token(NamedTuple):
     pos: str | None = None
     entity: str | None = None
     """`B-LABEL` on the first token of a named entity, and `I-LABEL` on the rest."""
+    dependency: str | None = None
+    """How it depends on its head, such as `nsubj`."""
+    head: int | None = None
+    """The index of its head among the tokens given. A root is its own head."""
 
 
 Tokenizer: TypeAlias = Callable[[str], Iterable[Token | tuple[int, int]]]
@@ -62,10 +66,13 @@ def split_with(tokenizer: Tokenizer, text: str) -> tuple[list[str], list[Token]]
     """As `split`, by another tokenizer; and its tokens, less any that are only white space."""
     parts: list[str] = []
     tokens: list[Token] = []
+    kept: dict[int | None, int] = {}
     at = 0
-    for given in tokenizer(text):
+    for index, given in enumerate(tokenizer(text)):
         if not (
-            isinstance(given, tuple) and len(given) >= 2 and all(hasattr(n, "__index__") for n in given[:2])
+            isinstance(given, tuple)
+            and 2 <= len(given) <= len(Token._fields)
+            and all(hasattr(n, "__index__") for n in given[:2])
         ):
             raise InputError(f"a tokenizer must give ucwm.Token or (start, end) pairs, not {given!r}")
         token = Token(*given)
@@ -73,6 +80,8 @@ def split_with(tokenizer: Tokenizer, text: str) -> tuple[list[str], list[Token]]
             raise InputError(f"the tokenizer gave {token[:2]}, which is out of order or outside the text")
         if text[token.start : token.end].strip():
             parts += text[at : token.start], text[token.start : token.end]
+            kept[index] = len(tokens)
             tokens.append(token)
             at = token.end
+    tokens = [each if each.head is None else each._replace(head=kept.get(each.head)) for each in tokens]
     return [*parts, text[at:]], tokens

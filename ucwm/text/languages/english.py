@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ucwm.text.languages import english_contractions, english_inflections
+from ucwm.text.languages.common_words import ALSO_ENGLISH
 from ucwm.text.languages.language import Language
 
 _PARTICLES = "a an as at by do down for go in it me no not of off on or out over so the to up"
@@ -10,6 +11,9 @@ _PARTICLES = "a an as at by do down for go in it me no not of off on or out over
 
 class English(Language):
     particles = frozenset(_PARTICLES.split())
+
+    def is_shared(self, word: str) -> bool:
+        return word in ALSO_ENGLISH
 
     def corrected(self, word: str, lemma: str) -> str:
         return english_inflections.corrected(word, lemma)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from ucwm.text import forms
+from ucwm.text.languages.common_words import COMMON_WORDS
 
 
 class Language:
@@ -22,6 +23,15 @@ class Language:
             return DefaultDictionaryFactory().get_dictionary(self.code)
         except ValueError:
             return {}
+
+    @cached_property
+    def foreign_words(self) -> frozenset[str]:
+        """The common words of other languages."""
+        return frozenset().union(*COMMON_WORDS.values()).difference(COMMON_WORDS.get(self.code, ()))
+
+    def is_shared(self, word: str) -> bool:
+        """Whether a common word of another language is a word of this one too."""
+        return word in self.dictionary
 
     def corrected(self, word: str, lemma: str) -> str:
         """The lemma of `word`, given the dictionary's."""
