@@ -76,6 +76,13 @@ def test_a_users_class_extends_a_public_class_and_hides_a_private_one():
     ("table", "message", "at"),
     [
         ("[a]\nwords = [fig]", "invalid TOML", "2:10"),
+        ("[a]\nwords = ['fig', ']' # ]\n\n[b]\nwords = ['x']", "this `[` is never closed", "2:9"),
+        ("[a]\nwords = [\n  'fig',\n", "this `[` is never closed", "2:9"),
+        ("[a\nwords = ['fig']", "this `[` is never closed", "1:1"),
+        ("[a]\nvalues = { x = 1\nwords = ['fig']", "this `{` is never closed", "2:10"),
+        ("[a]\nwords = 'fig', 'plum']", "this `]` closes nothing", "2:22"),
+        ("a]\nwords = ['fig']", "this `]` closes nothing", "1:2"),
+        ('[a]\nwords = ["fig, "plum"]', "Unclosed array", "2:17"),
         ("a = ['fig']", "`a` is not a class", "1:1"),
         ("[a]\nword = ['fig']", "unknown key `word`", "2:1"),
         ("[a]\nwords = 'fig'", "must be a list of strings", "2:1"),
@@ -113,3 +120,25 @@ def test_each_shipped_sample_holds_a_match(engine):
     assert [
         (n, text) for n, text in samples if n not in {row[0] for row in engine.facts(text)["keyword"]}
     ] == []
+
+
+@pytest.mark.parametrize(
+    ("table", "samples"),
+    [
+        ("a.words = ['sell', 'give', 'hand over', 'lend']", ["sell", "give", "hand over"]),
+        (
+            "a.exact = ['hes', 'shes']\na.include = ['b']\nb.exact = ['he', 'she', 'they']",
+            ["he", "she", "they"],
+        ),
+        ("""a.exact = ["can't", "cant", "cannot", "have", "has", "june"]""", ["can't", "have", "June"]),
+        (
+            "a.words = ['abandon', 'abdicate', 'ask', 'exonerate', 'give', 'impugn', 'run', 'scarify', 'vacillate']",
+            ["ask", "give", "run"],
+        ),
+        ("a.words = ['zorp', 'qwop']", ["zorp", "qwop"]),
+        ("a.words = ['fig']\na.samples = ['figs']", ["figs"]),
+        ("a.shapes = ['x+']", ["/x+/"]),
+    ],
+)
+def test_samples_are_typical(table, samples):
+    assert Keywords([], [Source("mine.toml", table)], []).samples("a", 3) == samples

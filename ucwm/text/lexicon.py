@@ -10,7 +10,8 @@ import regex
 
 from ucwm.text import forms
 from ucwm.text.index import HYPHEN, Index, Node
-from ucwm.text.keywords import Keywords, compile_pattern
+from ucwm.text.keyword_files import compile_pattern
+from ucwm.text.keywords import Keywords
 from ucwm.text.languages import language_of
 from ucwm.text.shapes import Shapes, containing
 from ucwm.text.tokenizer import Tokenizer
