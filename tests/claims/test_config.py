@@ -35,6 +35,27 @@ def test_a_bad_configuration_names_the_cause(ledger, text, cause):
     assert cause in error.message
 
 
+def test_no_loss_of_the_configuration_softens_a_strict_ledger(tmp_path):
+    ledger = Ledger(tmp_path)
+    ledger.init(strict=True)
+    whole = CONFIG.read_text()
+    for text in [*(whole[:length] for length in range(len(whole))), "[rules]\nwarn = []\n"]:
+        CONFIG.write_text(text)
+        assert refusal(ledger.conclude, "An ex:A.").code in ("config-invalid", "rule-not-met")
+    CONFIG.unlink()
+    assert ledger.init().data["mode"] == "strict"
+
+
+@pytest.mark.parametrize("text", [STRICT, '[rules]\nstrict = ["ungrounded"]'])
+def test_an_emptied_file_is_an_error_once_any_command_has_seen_a_setting(ledger, configure, text):
+    configure(text)
+    ledger.list()
+    configure("")
+    assert "may have been cut" in refusal(ledger.conclude, "An ex:A.").message
+    configure('[project]\nmode = "permissive"')
+    assert ledger.conclude("An ex:A.").warnings
+
+
 def test_a_file_saved_on_windows_reads_the_same(ledger):
     CONFIG.write_text(STRICT, encoding="utf-8-sig", newline="\r\n")
     assert ledger.rules_show("ungrounded").data["severity"] == "strict"

@@ -29,6 +29,18 @@ def test_curies_in_prose(prose, curies):
         ("https://example.org./a", "example.org"),
         ("http://[::1]:80/", "::1"),
         ("DOI:10.1000/ABC", "doi:10.1000/abc"),
+        *(
+            (written, "doi:10.1000/a(1)")
+            for written in (
+                "https://doi.org/10.1000/A(1)",
+                "http://DX.doi.org/10.1000%2Fa%281%29?via=x#top",
+                "doi:https://doi.org/10.1000/a(1)/",
+                "urn:doi:10.1000/a(1)",
+                "info:doi/10.1000/a(1)",
+            )
+        ),
+        ("https://doi.org/help", "doi.org"),
+        ("https://notdoi.org/10.1000/a", "notdoi.org"),
         ("file:///srv/Log.txt", "file:///srv/log.txt"),
         *(
             (bad, None)

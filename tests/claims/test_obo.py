@@ -61,3 +61,37 @@ def test_a_collision_warns_and_leaves_the_coined_term(ledger, write):
 def test_an_unusable_file_imports_nothing(ledger, write, text, cause):
     assert cause in refusal(ledger.import_terms, "obo", write({"go.obo": text}) / "go.obo").message
     assert imported(ledger) == []
+
+
+def test_continued_lines_and_every_kind_of_id(ledger, write):
+    text = r"""! a comment that ends in \
+[Term]
+id: GO:2! comment
+alt_id: GO:20
+alt_id: GO:21 ! older still
+name: cell \
+growth
+def: "Getting \
+larger." []
+
+[Term]
+id: MGI:MGI:97490
+name: C:\\
+"""
+    assert ledger.import_terms("obo", write({"go.obo": text}) / "go.obo").data["imported"] == 2
+    assert [(term["curie"], term["label"], term["definition"]) for term in imported(ledger)] == [
+        *((curie, "cell growth", "Getting larger.") for curie in ("GO:2", "GO:20", "GO:21")),
+        ("MGI:MGI:97490", "C:\\", None),
+    ]
+    assert ledger.conclude("It is GO:21.", depends_on="MGI:MGI:97490").warnings == []
+
+
+def test_obsolete_terms_are_warned_of_and_those_in_use_come_first(ledger, write):
+    ledger.conclude("It is GO:29.")
+    text = "".join(f"[Term]\nid: GO:{n}\nis_obsolete: true\nreplaced_by: GO:99\n" for n in range(30))
+    warnings = ledger.import_terms(
+        "obo", write({"go.obo": text + OBO.replace("GO", "ex")}) / "go.obo"
+    ).warnings
+    first, second, *_, last = (warning["message"] for warning in warnings)
+    assert first == "GO:29 is obsolete, and this ledger refers to it; use GO:99"
+    assert (second, last) == ("GO:0 is obsolete; use GO:99", "10 more terms are obsolete")

@@ -8,10 +8,10 @@ from click.testing import CliRunner
 
 from tests.claims.support import REASON, claim, refusal, refusing_rule, warned
 from ucwm.claims import Ledger
+from ucwm.claims.authoring import ClaimPack
 from ucwm.claims.relations import INPUTS
 from ucwm.claims.severities import SHIPPED
 from ucwm.cli import main
-from ucwm.cli.dont.authoring import ClaimPack
 from ucwm.rules.authoring import Workbench
 from ucwm.rules.folders import read_layers
 
@@ -151,5 +151,5 @@ def test_a_shipped_rule_cannot_be_replaced_by_hand(ledger, write):
 
 
 def test_every_public_relation_is_documented():
-    page = (Path(__file__).parents[2] / "docs/claims-rules.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/claims.md").read_text()
     assert [each.name for each in INPUTS if f"`{each.name}[{', '.join(each.columns)}]`" not in page] == []

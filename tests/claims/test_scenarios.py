@@ -18,7 +18,8 @@ from tests.claims.support import (
     warned,
     weigh_hypotheses,
 )
-from ucwm.claims import Ledger
+from ucwm.claims import Ledger, records
+from ucwm.datalog import storage
 
 ROOT = Path(__file__).parents[2]
 SHIPPED = [
@@ -256,3 +257,17 @@ def test_custom_softer_rule_remains_possible(ledger, write):
     assert warned(ledger.trust(claim(ledger), "Wrong date.")) == ["vague-reason"]
     assert warned(ledger.trust(claim(ledger), REASON)) == []
     assert refusal(ledger.trust, claim(ledger), "maybe").code == "reason-not-hedge"
+
+
+@pytest.mark.parametrize("stored_by_host", [False, True])
+def test_one_paper_is_one_source(ledger, tmp_path, stored_by_host):
+    id, url = weigh_hypotheses(ledger, claim(ledger)), "https://doi.org/10.1000/a"
+    ledger.dismiss(id, ["doi:10.1000/a", url])
+    if stored_by_host:  # As in a ledger that an older release wrote.
+        with storage.opened(tmp_path / ".ucwm/ledger.db") as store:
+            rows = [(id, "doi.org", url, None)], [(id, "doi:10.1000/a", url, None)]
+            evidence = storage.Change(records.TABLES["evidence"], *rows)
+            store.write([evidence, storage.Change(records._HEADER, [], [("sources", 0), ("choices", "")])])
+    assert "2 independent sources, and has 1" in refusal(ledger.lock, id).message
+    ledger.dismiss(id, "https://doi.org/10.1000/b")
+    assert ledger.lock(id).data["status"] == "locked"

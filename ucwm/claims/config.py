@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
 
-from ucwm.claims.envelope import LedgerError
+from ucwm.claims.envelope import Json, LedgerError
 from ucwm.claims.names import AUTHOR_KINDS, is_author, kind_of_id, source_of
 from ucwm.datalog.syntax import Row
 from ucwm.diagnostics import did_you_mean
@@ -82,14 +82,28 @@ class Config(_Section):
     trust: _Trust = _Trust()
     authors: dict[Annotated[str, AfterValidator(_author)], _Author] = {}
 
+    def choices(self) -> Json:
+        """What differs from the defaults."""
+        return self.model_dump(exclude_defaults=True)
+
     def facts(self) -> dict[str, list[Row]]:
         sources = [(author, host) for author, entry in self.authors.items() for host in entry.sources]
         return {"setting": list(_settings(self.model_dump(exclude={"authors"}))), "author_source": [*sources]}
 
 
-def read_config(path: Path) -> Config:
+def read_config(path: Path, last: Json | None) -> Config:
+    """`last` is what the previous command found to differ from the defaults, if that is known.
+
+    A file that was emptied or cut must not soften a ledger, so one that names no mode keeps the last.
+    """
     try:
-        return Config.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if last != {} and all(value == {} for value in written.values()):
+            advice = 'restore it, or write mode = "strict" or "permissive" under [project]'
+            raise invalid(path, f"it sets nothing, and may have been cut; {advice}")
+        if isinstance(project := written.get("project", {}), dict):
+            written["project"] = (last or {}).get("project", {}) | project
+        return Config.model_validate(written)
     except ValidationError as error:
         problems = [
             _problem(each["type"], each["loc"], each["msg"], each["input"]) for each in error.errors()

@@ -1,6 +1,5 @@
 """The verbs."""
 
-import builtins
 import contextlib
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -9,14 +8,14 @@ from typing import Any
 
 from ucwm.claims import arguments, project_rules, transitions
 from ucwm.claims.arguments import Texts
+from ucwm.claims.backup import exported, read_backup
 from ucwm.claims.catalogue import Question
-from ucwm.claims.config import read_config
 from ucwm.claims.entities import STATUSES, Atom, Claim, Entity, Provenance, Term
-from ucwm.claims.envelope import Envelope, Json, step
+from ucwm.claims.envelope import Envelope, Json, LedgerError, step
+from ucwm.claims.importing import import_vocabulary
 from ucwm.claims.names import kind_of_id, new_id
 from ucwm.claims.obo import read_obo
 from ucwm.claims.project import Project
-from ucwm.claims.records import FORMAT
 from ucwm.claims.remedies import next_steps
 from ucwm.claims.session import Session
 from ucwm.claims.severities import severity
@@ -53,8 +52,8 @@ class Ledger:
     def init(self, *, strict: bool = False) -> Envelope:
         """Start a project. Without a path, that is here, even inside another project."""
         self._project = project = Project.at(self._path, search=False)
-        project.create("strict" if strict else "permissive")
-        data = {"path": str(project.folder), "mode": read_config(project.config).project.mode}
+        mode = project.create("strict" if strict else "permissive")
+        data = {"path": str(project.folder), "mode": mode}
         return Envelope("empty", data, hints=[step("conclude STATEMENT", "Record a first claim.")], tx=0)
 
     def conclude(
@@ -175,25 +174,7 @@ class Ledger:
         """Read a vocabulary. The one adapter is `obo`."""
         with self._session() as session:
             arguments.choice(adapter, "the adapter", ["obo"])
-            records = session.records
-            terms, notes = read_obo(Path(file))
-            curies = [term.curie for term in terms]
-            known = {term.curie: term for term in records.imported(*curies)}
-            warnings: builtins.list[Json] = [
-                {"rule_name": "import-skipped", "message": note} for note in notes
-            ]
-            warnings += [
-                {
-                    "rule_name": "import-collision",
-                    "entity_id": id,
-                    "message": f"{curie} is coined, and stays as it is",
-                }
-                for curie, id in records.coined(*curies).items()
-            ]
-            changed = [term for term in terms if known.get(term.curie) != term]
-            records.commit(records.importing(changed), records.last_tx + 1)
-            data = {"imported": len(terms), "new": len(terms) - len(known), "source": terms[0].source}
-            return Envelope("empty", data, warnings, tx=records.last_tx)
+            return import_vocabulary(session.records, read_obo(Path(file)))
 
     def show(self, id: str, *, history: bool = False) -> Envelope:
         """A claim or term, with what the rules make of it."""
@@ -236,14 +217,27 @@ class Ledger:
     def export(self) -> Envelope:
         """Everything stored, as records that each name their `kind`. No rule runs."""
         with self._session() as session:
+            return Envelope("claims", exported(session.records))
+
+    def restore(self, file: str | os.PathLike[str], *, encoding: str = "utf-8") -> Envelope:
+        """Fill an empty ledger from what `export` printed. No rule runs."""
+        with self._session() as session:
             records = session.records
-            lines = [
-                {"kind": "ledger", "format": FORMAT, "tx": records.last_tx},
-                *({"kind": entity.entity_kind, **entity.model_dump()} for entity in records.entities()),
-                *({"kind": "imported_term", **term.model_dump()} for term in records.imported()),
-                *({"kind": "event", **event.model_dump()} for event in records.history()),
+            if records.last_tx:
+                elsewhere = step("init", "Start an empty ledger in another folder, and restore there.")
+                raise LedgerError(
+                    "already-initialised", "only an empty ledger can be restored into", elsewhere
+                )
+            backup = read_backup(Path(file), encoding)
+            changes = [
+                *records.restoring(backup.entities, backup.events),
+                *records.importing(backup.imported),
             ]
-            return Envelope("claims", lines)
+            records.commit(changes, backup.tx)
+            kinds = [entity.entity_kind for entity in backup.entities]
+            data = {"claims": kinds.count("claim"), "terms": kinds.count("term")}
+            data |= {"imported_terms": len(backup.imported), "events": len(backup.events)}
+            return Envelope("empty", data, tx=backup.tx)
 
     def rules_list(self) -> Envelope:
         """The rules in force, with their severity here."""

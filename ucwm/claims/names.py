@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import regex
 
@@ -12,8 +12,13 @@ AUTHOR_KINDS = ("human", "llm", "tool", "ci")
 _CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 # Letters that have case: in a script without spaces, any other letter would join the prose to the prefix.
 _PREFIX = r"\p{LC}[\p{LC}\p{M}\d_-]*+"
-_CURIE = regex.compile(rf"{_PREFIX}:[\p{{L}}\d][^\s:\p{{C}}]*")
+_CURIE = regex.compile(rf"{_PREFIX}:[\p{{L}}\d][^\s:\p{{C}}]*+(?::[\p{{L}}\d][^\s:\p{{C}}]*+)*+")
 _URI = regex.compile(r"[A-Za-z][A-Za-z0-9+.-]*+:[^\s\p{C}]+")
+_DOI = regex.compile(
+    r"(?:(?:doi:)?https?://(?:[^/@]*@)?(?:dx\.|www\.)?doi\.org\.?(?::\d*)?/+(?:doi:)?(?P<doi>10\.[^?#]+).*"
+    r"|(?:doi:/*|urn:doi:|info:doi/)(?P<doi>10\..+))",
+    regex.IGNORECASE,
+)
 _IN_PROSE = regex.compile(
     rf"""
       (?<!`)(?P<fence>`++) .*? (?<!`)(?P=fence)(?!`)
@@ -59,9 +64,14 @@ def is_author(name: str) -> bool:
 
 
 def source_of(uri: str) -> str | None:
-    """A URL's host, or else the whole identifier, in lower case. None if `uri` is malformed."""
+    """A DOI however it is written, a URL's host, or else the whole identifier, in lower case.
+
+    None if `uri` is malformed.
+    """
     if not _URI.fullmatch(uri):
         return None
+    if paper := _DOI.fullmatch(uri):
+        return f"doi:{unquote(paper['doi']).rstrip('/').lower()}"
     try:
         parts = urlsplit(uri)
         parts.port  # noqa: B018  (reading it checks it)

@@ -1,5 +1,6 @@
 """The storage layout: documents, the history, and the rows derived from them for the rules."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -8,7 +9,8 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from ucwm.claims.entities import ENTITY, Entity, Event, ImportedTerm, Term
-from ucwm.claims.envelope import LedgerError, step
+from ucwm.claims.envelope import Json, LedgerError, step
+from ucwm.claims.names import source_of
 from ucwm.claims.relations import TABLES, Fact, entity_facts, event_fact, imported_fact, references
 from ucwm.datalog import storage
 from ucwm.datalog.storage import Change, StorageError, Store, Table
@@ -17,7 +19,11 @@ from ucwm.datalog.syntax import Row
 FORMAT = 1
 
 _HEADER = Table("header", ("key",), ("value",))
-"""`format` and the last `tx`. Every format must keep this table as it is, to be told apart."""
+"""`format` and the last `tx`. Every format must keep this table as it is, to be told apart.
+
+It may also have `choices`, the settings that the last command saw, and `sources`, the last `tx` after which
+the sources of all evidence were as `source_of` gives them.
+"""
 _ENTITIES = Table("entities", ("id",), ("document",))
 _CREATED = Table("created", ("tx",), ("id",))
 _HISTORY = Table("history", ("id", "tx"), ("document",))
@@ -27,16 +33,18 @@ _WAITING = Table("waiting", ("curie", "id"))
 _Document = TypeVar("_Document")
 
 
-def create(path: Path) -> None:
+def create(path: Path, choices: Json) -> None:
     tables = [_HEADER, _ENTITIES, _CREATED, _HISTORY, _WAITING, *TABLES.values()]
-    storage.create(path, tables, [Change(_HEADER, [("format", FORMAT), ("tx", 0)])])
+    header = [("format", FORMAT), ("tx", 0), ("choices", json.dumps(choices))]
+    storage.create(path, tables, [Change(_HEADER, header)])
 
 
 class Records:
     """A ledger's database, open for one command."""
 
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, store: Store, refusal: LedgerError | None = None) -> None:
+        """`refusal` is what to raise for any write."""
+        self.store, self._refusal = store, refusal
         header = dict(store.scan(_HEADER))
         if not all(isinstance(header.get(key), int) for key in ("format", "tx")):
             raise StorageError("it has no format version")
@@ -49,6 +57,22 @@ class Records:
                 step("--help", "The ledger has not been touched."),
             )
         self.last_tx: int = header["tx"]
+        self.choices: Json | None = json.loads(header.get("choices", "null"))
+        if header.get("sources", 0) != self.last_tx:
+            self._mend_sources()
+
+    def _mend_sources(self) -> None:
+        """A release that gave a `doi.org` URL its host for a source has written here."""
+        table = TABLES["evidence"]
+        if wrong := [tuple(row) for row in self.store.scan(table) if row[1] != source_of(row[2])]:
+            right = [(id, source_of(uri), uri, atom) for id, _, uri, atom in wrong]
+            self.store.write([Change(table, right, wrong), Change(_HEADER, [("sources", self.last_tx)])])
+
+    def remember(self, choices: Json) -> None:
+        """Keep the settings, by which to know a file that was cut. A first copy waits for a commit."""
+        if self.choices not in (None, choices):
+            self.store.write([Change(_HEADER, [("choices", json.dumps(choices))])])
+        self.choices = choices
 
     def entity(self, id: str) -> Entity | None:
         found = self.store.find(_ENTITIES, id)
@@ -69,6 +93,10 @@ class Records:
     def coined(self, *curies: str) -> dict[str, str]:
         """The ids of those among `curies` that are coined."""
         return dict(self.store.find(TABLES["coined"], *curies)) if curies else {}
+
+    def referred_to(self, *curies: str) -> set[str]:
+        """Those among `curies` that are not coined, and that some entity refers to."""
+        return {curie for curie, _ in self.store.find(_WAITING, *curies)} if curies else set()
 
     def imported(self, *curies: str) -> list[ImportedTerm]:
         """The imported terms with these CURIEs, or else all of them."""
@@ -102,13 +130,30 @@ class Records:
         put[TABLES["event"]].append(event_fact(event).row)
         return [Change(table, put[table], remove[table]) for table in put | remove]
 
+    def restoring(self, entities: Sequence[Entity], events: Sequence[Event]) -> list[Change]:
+        """What to write so that an empty ledger holds these. `events` are oldest first."""
+        coined = {entity.curie: entity.id for entity in entities if isinstance(entity, Term)}
+        created = {event.entity_id: event.tx for event in reversed(events)}
+        put: dict[Table, list[Row]] = defaultdict(list)
+        for entity in entities:
+            put[_CREATED].append((created[entity.id], entity.id))
+            put[_ENTITIES].append((entity.id, entity.model_dump_json()))
+            for table, row in _rows(entity, coined):
+                put[table].append(row)
+        put[_HISTORY] = [(event.entity_id, event.tx, event.model_dump_json()) for event in events]
+        put[TABLES["event"]] = [event_fact(event).row for event in events]
+        return [Change(table, rows) for table, rows in put.items()]
+
     def importing(self, terms: Iterable[ImportedTerm]) -> list[Change]:
         return [Change(TABLES["imported_term"], [imported_fact(term).row for term in terms])]
 
     def commit(self, changes: Sequence[Change], tx: int) -> None:
         """Store `changes` as transaction `tx`, and read back that it is there."""
+        if self._refusal:
+            raise self._refusal
+        header = Change(_HEADER, [("tx", tx), ("sources", tx), ("choices", json.dumps(self.choices))])
         try:
-            self.store.write([*changes, Change(_HEADER, [("tx", tx)])])
+            self.store.write([*changes, header])
         except StorageError as error:
             raise type(error)(f"the write failed, and nothing was stored: {error}") from None
         if self.store.find(_HEADER, "tx") != [["tx", tx]]:
@@ -120,7 +165,7 @@ def _rows(entity: Entity | None, coined: dict[str, str]) -> set[tuple[Table, Row
     if entity is None:
         return set()
     facts: list[Fact] = list(entity_facts(entity, coined))
-    waiting = {curie for _, curie in references(entity)} - coined.keys()
+    waiting = {curie for _, curie in references(entity) if curie not in coined}
     return {(TABLES[name], row) for name, row in facts} | {
         (_WAITING, (curie, entity.id)) for curie in waiting
     }

@@ -43,7 +43,8 @@ class Session:
     ) -> None:
         self.project = project
         self.records = records
-        self.config = read_config(project.config)
+        self.config = read_config(project.config, records.choices)
+        records.remember(self.config.choices())
         self.now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         self._author, self._sources = author, sources
 

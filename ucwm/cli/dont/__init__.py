@@ -1,5 +1,7 @@
-"""`ucwm dont`: the claim ledger. `verbs` declares the commands, `running` runs one, `printing` shows it."""
+"""`ucwm dont`: the claim ledger. `front` runs one of its commands, and `printing` shows the result."""
 
-from ucwm.cli.dont.verbs import dont
+from ucwm.cli.dont.front import Front
 
 __all__ = ["dont"]
+
+dont = Front()

@@ -54,6 +54,8 @@ def _lines(envelope: Envelope, verb: str) -> Iterable[str]:
             return [f"started a {data['mode']} ledger in {data['path']}"]
         case "import_terms":
             return [f"imported {data['source']}: {data['imported']:,} terms, {data['new']:,} of them new"]
+        case "restore":
+            return [", ".join(f"{what.replace('_', ' ')}: {count:,}" for what, count in data.items())]
         case "show":
             return [*_entity(data), *_history(data.get("history", ())), *_rules(data["applicable_rules"])]
         case "why":
