@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 from pydantic import BaseModel
 
+from ucwm.claims.commands import verbs as claim_verbs
 from ucwm.cli import main
-from ucwm.cli.dont.verbs import verbs as claim_verbs
 from ucwm.rules.folders import read_layers
 from ucwm.screening import facts as screening_facts
 from ucwm.server.app import create_app
@@ -33,7 +33,12 @@ def members(name, value):
     elif inspect.isclass(value):
         fields = value.model_fields if issubclass(value, BaseModel) else getattr(value, "_fields", ())
         yield from (f"{name}.{field}" for field in fields)
-        for attribute, member in vars(value).items():
+        ours = [
+            each
+            for each in value.__mro__[::-1]
+            if each.__module__.startswith("ucwm") and not issubclass(each, Exception)
+        ]
+        for attribute, member in {a: m for each in (*ours, value) for a, m in vars(each).items()}.items():
             if attribute == "__init__" and inspect.isfunction(member) and not fields:
                 yield from parameters(name, member)
             elif not attribute.startswith(("_", "model_config")) and attribute not in fields:
@@ -54,8 +59,9 @@ def rule_names(engine):
     rulebook = engine._rulebook
     yield from (f"gate {gate}" for gate in engine.gate_ids)
     yield from (f"class {name}" for name, each in rulebook.keywords.classes.items() if each.public)
+    audits_own = (screening_facts.AUDIT_FAILURE, screening_facts.CITATION)
     for each in (*RELATIONS.values(), *screening_facts.INPUTS):
-        if each.name not in (screening_facts.AUDIT_FAILURE, screening_facts.CITATION):  # The audit's own.
+        if each.name not in audits_own and not getattr(each, "private", False):
             yield f"fact {each.name}[{', '.join(each.columns)}]"
     for pair in rulebook.pack("lib").values():
         yield from (f"library {name}/{len(pair.script.rules[name][0].columns)}" for name in pair.exports)

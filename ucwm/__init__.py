@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from ucwm._version import __version__
 from ucwm.diagnostics import Diagnostic
+from ucwm.engine import Engine
 from ucwm.errors import EvaluationError, InputError, RuleError, UcwmError, UnknownGateError, WorkerError
-from ucwm.gates.engine import Engine
+from ucwm.extract.redaction import Placeholders
+from ucwm.extract.ruleset import Extraction
 from ucwm.gates.explanation import Explanation
 from ucwm.gates.signals import GateInput, GateSignal, Signals
 from ucwm.rules.folders import Rule
@@ -20,12 +22,15 @@ from ucwm.text.tokenizer import Token
 
 if TYPE_CHECKING:
     from ucwm import claims as claims
-    from ucwm.batch.tables import GateColumns, add_gates
+    from ucwm.batch.tables import ExtractionColumns, GateColumns, add_extractions, add_gates
     from ucwm.evaluation import Report, is_held_out, score
-    from ucwm.screening import Screener, Screening
+    from ucwm.screening import Router, Screener, Screening
 
 # Imported on first use, so that `import ucwm` stays quick.
 _LAZY = {
+    "ExtractionColumns": "ucwm.batch.tables",
+    "add_extractions": "ucwm.batch.tables",
+    "Router": "ucwm.screening",
     "GateColumns": "ucwm.batch.tables",
     "add_gates": "ucwm.batch.tables",
     "Report": "ucwm.evaluation",
@@ -40,11 +45,15 @@ __all__ = [
     "Engine",
     "EvaluationError",
     "Explanation",
+    "Extraction",
+    "ExtractionColumns",
     "GateColumns",
     "GateInput",
     "GateSignal",
     "InputError",
+    "Placeholders",
     "Report",
+    "Router",
     "Rule",
     "RuleError",
     "Screener",
@@ -57,6 +66,7 @@ __all__ = [
     "UnknownGateError",
     "WorkerError",
     "__version__",
+    "add_extractions",
     "add_gates",
     "is_held_out",
     "score",

@@ -22,7 +22,7 @@ class InputError(UcwmError, ValueError):
 
 
 class UnknownGateError(InputError, KeyError):
-    """A gate id that the engine does not have."""
+    """A gate, an extractor or a classifier that the engine does not have."""
 
     __str__ = Exception.__str__  # KeyError would quote the message.
 

@@ -9,6 +9,12 @@ MAX_RULE_BYTES = 1_000_000
 MAX_TABLE_BYTES = 50_000_000
 """Of a keyword table."""
 
+MAX_TABLE_ROWS = 2_000_000
+"""Of a user's table."""
+
+MAX_FACT_ROWS = 100_000
+"""Of one relation of the facts that come with a call."""
+
 MAX_NESTING = 10
 """Of brackets in a rule. Cozo's parser takes twice as long for each level."""
 

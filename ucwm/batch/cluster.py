@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from ucwm.batch.job import Job, Piece
+from ucwm.batch.job import Job, Piece, Workers
 from ucwm.batch.sources import Position, Source
 from ucwm.errors import InputError, UcwmError, WorkerError
 
@@ -46,7 +46,7 @@ def map_on_ray(
             # Readers reserve no processor, or actors that took them all would wait for ever.
             .flat_map(_read, num_cpus=0, compute=ray.data.TaskPoolStrategy(size=min(_READERS, len(files))))
             .map_batches(
-                GateActor,
+                Actor,
                 fn_constructor_args=(pickle.dumps(job),),
                 batch_size=None,
                 batch_format="pyarrow",
@@ -73,16 +73,16 @@ def _read(row: dict[str, bytes]) -> Iterator[dict[str, bytes]]:
         yield {"pickled": pickle.dumps(error)}
 
 
-class GateActor:
+class Actor:
     """Builds its engine once, from the rules that came with the job."""
 
     def __init__(self, job: bytes) -> None:
-        self._job: Job = pickle.loads(job)
+        self._work = Workers(pickle.loads(job))
 
     def __call__(self, batch: Any) -> Iterator[dict[str, list[bytes]]]:
         for pickled in batch["pickled"].to_pylist():
             chunk = pickle.loads(pickled)
-            yield {"pickled": [pickled if isinstance(chunk, UcwmError) else pickle.dumps(self._job(chunk))]}
+            yield {"pickled": [pickled if isinstance(chunk, UcwmError) else pickle.dumps(self._work(chunk))]}
 
 
 @contextlib.contextmanager

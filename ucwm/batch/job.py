@@ -1,15 +1,17 @@
 """The work on one chunk, from records to bytes, so that the process which writes has little to do."""
 
+import contextlib
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ucwm.batch.columns import column_names, column_types, column_values
 from ucwm.batch.sources import Chunk, Position
+from ucwm.batch.tasks import Task
 from ucwm.errors import InputError, UcwmError
-from ucwm.gates.engine import Engine
-from ucwm.records import carry
+from ucwm.records import Record, carry
 from ucwm.records.record import spellings
 from ucwm.records.writing import encode
+from ucwm.workers import UNLIMITED, LimitError, Limits, holding
 
 
 @dataclass(frozen=True)
@@ -19,61 +21,87 @@ class Piece:
     failures: list[str]
     end: Position
     bytes_read: int
+    records: int
 
 
 @dataclass(frozen=True)
 class Job:
-    engine: Engine
-    gate_ids: tuple[str, ...]
+    task: Task[Any]
     column: str
     format: str
     names_files: bool
     """Whether each row says which file it came from."""
-
-    @property
-    def columns(self) -> list[str]:
-        """The fields that are ours, in order."""
-        place = ["file", "row", "text"] if self.names_files else ["row", "text"]
-        if self.format == "jsonl":
-            return [*place, "fingerprint", "gates"]
-        return column_names(self.gate_ids, place)
+    limits: Limits = UNLIMITED
+    """For one record."""
 
     def __call__(self, chunk: Chunk) -> Piece:
-        failures: dict[int, str] = {}
-        good = []
-        for record in chunk.records:
+        return self.piece(chunk, self.outcomes(chunk.records))
+
+    def outcomes(self, records: Sequence[Record]) -> list[Any]:
+        """Each record's result, or its error."""
+        items, unread = [], {}
+        for record in records:
             try:
-                good.append((record, record.text(self.column)))
+                items.append(self.task.item(record, self.column))
             except InputError as error:
-                failures[record.row] = f"{record.place}: {error}"
+                unread[record.row] = error
+        results = iter(self.task.results(items))
+        return [unread.get(record.row) or next(results) for record in records]
 
-        columns, fingerprint = self.columns, self.engine.fingerprint
-        reserved, results = set(columns), columns[columns.index("fingerprint") :]
-        outcomes = self.engine.evaluate_many([text for _, text in good], gates=self.gate_ids, errors="return")
-        rows = []
-        for (record, text), signals in zip(good, outcomes, strict=True):
-            if isinstance(signals, UcwmError):
-                failures[record.row] = f"{record.place}: {signals}"
-                continue
-            row: dict[str, Any] = {"file": record.source} if self.names_files else {}
-            row |= {"row": record.row, "text": text, **carry(record.others, reserved)}
-            if self.format == "jsonl":
-                row |= {"fingerprint": fingerprint, "gates": signals.model_dump()}
-            else:
-                row.update(zip(results, column_values(fingerprint, self.gate_ids, signals), strict=True))
-            rows.append(row)
+    def piece(self, chunk: Chunk, outcomes: Sequence[Any]) -> Piece:
+        task, flat = self.task, self.format != "jsonl"
+        place = {"file": str} if self.names_files else {}
+        lead: dict[str, Any] = place | {"row": int} | ({"text": str} if task.shows_text else {})
+        own = task.columns(flat)
+        columns, rows, failures = lead | own, [], []
+        for record, result in zip(chunk.records, outcomes, strict=True):
+            if isinstance(result, UcwmError):
+                failures.append(f"{record.place}: {result}")
+                if (result := task.instead(result)) is None:
+                    continue
+            known = {"file": record.source, "row": record.row, "text": self._text(record)}
+            start = {name: known[name] for name in lead} | carry(task.carried(record, self.column), columns)
+            rows += [start | dict(zip(own, values, strict=True)) for values in task.rows(result, flat)]
+        is_empty = not rows and bool(failures)  # Then it may not even give a table its columns.
+        data = b"" if is_empty else encode(self.format, rows, list(columns), self._types(chunk, columns))
+        return Piece(data, len(rows), failures, chunk.end, chunk.bytes_read, len(chunk.records))
 
-        data = encode(self.format, rows, columns, self._types(chunk)) if rows or not chunk.records else b""
-        return Piece(
-            data, len(rows), [failures[row] for row in sorted(failures)], chunk.end, chunk.bytes_read
-        )
+    def _text(self, record: Record) -> str | None:
+        with contextlib.suppress(InputError):
+            return record.text(self.column)
+        return None
 
-    def _types(self, chunk: Chunk) -> dict[str, Any]:
+    def _types(self, chunk: Chunk, ours: dict[str, Any]) -> dict[str, Any]:
         if self.format != "parquet":
             return {}
-        from ucwm.records.parquet import pa
+        from ucwm.batch.frames import arrow_type
 
-        ours = {"file": pa.string(), "row": pa.int64(), "text": pa.string(), **column_types(self.gate_ids)}
         text = spellings(self.column, chunk.types)
         carried = {name: kind for name, kind in chunk.types.items() if name not in text}
-        return ours | carry(carried, self.columns)
+        return {name: arrow_type(kind) for name, kind in ours.items() if kind} | carry(carried, ours)
+
+
+class Workers:
+    """Does a job's chunks: in this process if it can, and otherwise in workers under the job's limits."""
+
+    def __init__(self, job: Job, count: int = 1) -> None:
+        self._job = job
+        self._pool = holding(job, count, job.limits) if count > 1 or job.limits != UNLIMITED else None
+
+    def __call__(self, chunk: Chunk) -> Piece:
+        if not self._pool:
+            return self._job(chunk)
+        try:
+            return self._pool.call(Job.__call__, chunk)
+        except LimitError:  # One record may be to blame, or none: each now has the limits to itself.
+            return self._job.piece(chunk, list(map(self._alone, chunk.records)))
+
+    def map(self, chunks: Iterable[Chunk]) -> Generator[Piece, None, None]:
+        yield from self._pool.map(self, chunks) if self._pool else map(self, chunks)
+
+    def _alone(self, record: Record) -> Any:
+        assert self._pool
+        try:
+            return self._pool.call(Job.outcomes, [record])[0]
+        except LimitError as error:
+            return LimitError(f"the rules {error}")

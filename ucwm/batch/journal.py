@@ -34,6 +34,12 @@ class State(pydantic.BaseModel, frozen=True):
     size: int = 0
     written: int = 0
     failed: int = 0
+    records: int = 0
+    """How many were read. One may give several rows, or none."""
+
+    @property
+    def has_results(self) -> bool:
+        return bool(self.written) or not self.failed or self.failed < self.records
 
     def after(self, piece: Piece) -> "State":
         return self.model_copy(
@@ -42,6 +48,7 @@ class State(pydantic.BaseModel, frozen=True):
                 "size": self.size + len(piece.data),
                 "written": self.written + piece.written,
                 "failed": self.failed + len(piece.failures),
+                "records": self.records + piece.records,
             }
         )
 
@@ -106,7 +113,7 @@ def open_journal(output: Path, fresh: State, resume: bool) -> Iterator[Journal]:
             try:
                 yield journal
             finally:
-                if journal.finished or not journal.state.written:
+                if journal.finished or journal.state.records == journal.state.failed:
                     pieces.close()
                     for name in ("state.json", "pieces", "whole"):
                         (folder / name).unlink(missing_ok=True)

@@ -1,19 +1,18 @@
-"""One run of gates over files."""
+"""One run of a task over files."""
 
 import contextlib
 import hashlib
 import json
 import os
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from ucwm.batch.job import Job, Piece
+from ucwm.batch.job import Job, Piece, Workers
 from ucwm.batch.journal import State, cannot_resume, check_fingerprint, open_journal, partial_folder
 from ucwm.batch.sources import Position, Source
 from ucwm.errors import InputError
-from ucwm.gates.workers import map_in_workers
 from ucwm.records import open_records
 
 
@@ -23,7 +22,7 @@ class Run:
     sources: Sequence[Source]
     workers: int | None
     ray_address: str | None
-    report: Callable[[Piece, State], None]
+    report: Callable[[Piece], None]
     """Told of each piece, before it counts as done: no bad record goes unreported."""
 
     def to_stream(self, stream: BinaryIO) -> State:
@@ -31,7 +30,7 @@ class Run:
         with contextlib.closing(self._pieces(state.done)) as pieces:
             for piece in pieces:
                 state = state.after(piece)
-                self.report(piece, state)
+                self.report(piece)
                 stream.write(piece.data)
                 stream.flush()
         return state
@@ -43,9 +42,9 @@ class Run:
         with open_journal(output, self._fresh_state(), resume) as journal:
             with contextlib.closing(self._pieces(journal.state.done)) as pieces:
                 for piece in pieces:
-                    self.report(piece, journal.state.after(piece))
+                    self.report(piece)
                     journal.append(piece)
-            if journal.state.written or not journal.state.failed:
+            if journal.state.has_results:
                 journal.publish(output, self.job.format)
             return journal.state
 
@@ -55,16 +54,10 @@ class Run:
 
             return map_on_ray(self.job, self.sources, after, self.ray_address, self.workers)
         chunks = (chunk for source in self.sources for chunk in source.chunks(after))
-        return map_in_workers(self.job, chunks, self.workers or 1)
+        return Workers(self.job, self.workers or 1).map(chunks)
 
     def _fresh_state(self) -> State:
-        first = self.sources[0]
-        options = {
-            "column": first.column,
-            "format": first.format,
-            "encoding": first.encoding,
-            "gates": self.job.gate_ids,
-        }
+        options = {**asdict(self.sources[0].reading), **self.job.task.options}
         inputs = [
             (
                 source.name if self.job.names_files else source.path,
@@ -74,8 +67,8 @@ class Run:
             for source in self.sources
         ]
         return State(
-            fingerprint=self.job.engine.fingerprint,
-            options=json.dumps(options),
+            fingerprint=self.job.task.fingerprint,
+            options=json.dumps(options, default=str),
             inputs=hashlib.sha256(json.dumps(inputs).encode()).hexdigest(),
         )
 
@@ -88,4 +81,4 @@ class Run:
             with contextlib.suppress(InputError), open_records(output, ["fingerprint"]) as records:
                 earlier = next((record.value("fingerprint") for record in records), None)
             if earlier:
-                check_fingerprint(earlier, self.job.engine.fingerprint)
+                check_fingerprint(earlier, self.job.task.fingerprint)

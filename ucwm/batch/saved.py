@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from ucwm.errors import InputError
-from ucwm.records import Record, open_records
-from ucwm.records.cells import from_cell
+from ucwm.records import Reading, Record, open_records
 
 
 def saved_text(path: Path, row: int, source: str | None, fingerprint: str, encoding: str) -> str:
@@ -12,12 +11,13 @@ def saved_text(path: Path, row: int, source: str | None, fingerprint: str, encod
 
     `source` picks among the rows of several input files.
     """
-    with open_records(path, ["row", "text", "fingerprint"], encoding=encoding) as records:
-        restore = from_cell if records.format in ("csv", "tsv") else str
+    with open_records(
+        path, ["row", "text", "fingerprint"], Reading(encoding=encoding, quoting="double")
+    ) as records:
         found = [
             record
             for record in records
-            if _is_row(record, row) and (source is None or restore(str(record.others.get("file"))) == source)
+            if _is_row(record, row) and (source is None or str(record.others.get("file")) == source)
         ]
     if not found:
         raise InputError(f"{path} has no row {row}" + (f" from {source}" if source else ""))
@@ -31,7 +31,7 @@ def saved_text(path: Path, row: int, source: str | None, fingerprint: str, encod
             f"row {row} was labelled by other rules: its fingerprint is {labelled}, and the one in force is "
             f"{fingerprint}; give --rules the folder that `ucwm rules freeze` saved"
         )
-    return restore(record.text("text"))
+    return record.text("text")
 
 
 def _is_row(record: Record, row: int) -> bool:

@@ -23,7 +23,6 @@ from ucwm.claims.project import PACK, Project
 from ucwm.claims.session import Session
 from ucwm.datalog.database import Database
 from ucwm.datalog.program import Input, Program
-from ucwm.datalog.proofs import Prover
 from ucwm.datalog.writer import plain_script
 from ucwm.diagnostics import Diagnostic, Place, Source
 from ucwm.rules.authoring import Pack, Trial, clauses_reached
@@ -58,11 +57,11 @@ class ClaimPack(Pack):
         self._layers = layers
         catalogue = Catalogue(layers)
         self.rulebook, self.program = catalogue.rulebook, catalogue.program
-        self._pairs = list(catalogue.rules.values())
+        self._catalogue = catalogue
 
     @property
     def pairs(self) -> list[RulePair]:
-        return self._pairs
+        return list(self._catalogue.rules.values())
 
     def drift(self, pair: RulePair) -> Iterator[Diagnostic]:
         if pair.english.text.strip() and "how to satisfy it" not in pair.translation.sections:
@@ -93,11 +92,14 @@ class ClaimPack(Pack):
 
     def _run(self, pair: RulePair, example: _Example, to_the_end: bool = False) -> Trial:
         trial = Trial(example.place)
-        prover = Prover(self.program, [pair.linked()])
+        rules = self._catalogue.rule_set(pair.name)
+        plain = rules.only(pair.name, optimise=False)
 
         class Observed(Session):
             def ask(self, question: Question, database: Database, names: Sequence[str] = ()) -> list[Finding]:
-                trial.reached |= clauses_reached(prover.run(question.facts(), database))
+                given = question, database
+                trial.reached |= clauses_reached(rules.account(rules.read([given])).derivations)
+                trial.hold_to(plain.run_many([given])[0], alone=rules.run(given))
                 return super().ask(question, database, names)
 
         class Scratch(Ledger):
@@ -115,7 +117,7 @@ class ClaimPack(Pack):
             for command in example.commands:
                 Project.at(folder).config.write_text(_with_ids(example.config, ids), encoding="utf-8")
                 failure = _try(pair.name, _with_ids(command.text, ids), Invocation(ledger), ids)
-                if failure and not to_the_end:
+                if failure and not to_the_end and not trial.failure:
                     trial.place, trial.failure = command, failure
                     break
         return trial

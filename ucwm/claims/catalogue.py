@@ -12,15 +12,17 @@ from ucwm.claims.relations import INPUTS
 from ucwm.claims.severities import SHIPPED
 from ucwm.datalog.database import Database
 from ucwm.datalog.facts import Tables
-from ucwm.datalog.program import Program
-from ucwm.datalog.query import Query
 from ucwm.datalog.storage import StorageError
+from ucwm.datalog.syntax import Row
 from ucwm.diagnostics import Diagnostic, Place, Source, did_you_mean
 from ucwm.errors import EvaluationError, RuleError
 from ucwm.rules.folders import DATALOG, ENGLISH, RuleFolder
+from ucwm.rules.linker import Linker
+from ucwm.rules.positions import Words
 from ucwm.rules.rulebook import Rulebook, RulePair
+from ucwm.rules.ruleset import Reading, Rows, RuleFailure, RuleSet
+from ucwm.rules.signature import Column, Gathered, Signature
 
-HEAD = ("entity_id", "detail")
 RESERVED = "reserved"
 
 _CODES = {RESERVED: "cannot-shadow-shipped-rule", "missing-sibling": "rule-doc-missing"}
@@ -45,18 +47,46 @@ class Question(NamedTuple):
         return Tables({**self.config.facts(), "target": targets, "command": [(self.verb, self.reason)]})
 
 
+class Findings(RuleSet[tuple[Question, Database], list[Finding]]):
+    """What some rules find about a question's targets, in the order of the rules."""
+
+    signature = Signature(
+        PACK,
+        "rule",
+        head=(Column("entity_id"), Column("detail")),
+        gathered=(Gathered("finding", ("entity_id", "detail")),),
+        standard=tuple(SHIPPED),
+        inputs=tuple(INPUTS),
+    )
+    outputs = ("finding",)
+
+    def read(self, given: Sequence[tuple[Question, Database]]) -> Reading[tuple[Question, Database]]:
+        ((question, database),) = given
+        return Reading(question.facts(), given, [Words("", ())], database)
+
+    def decode(self, rows: Rows, given: tuple[Question, Database], words: Words) -> list[Finding]:
+        targets, order = set(given[0].targets), list(self.pairs)
+        found = (
+            Finding(name, id, as_text(detail))
+            for name, id, detail in rows["finding"]
+            if isinstance(id, str) and id in targets
+        )
+        return sorted(found, key=lambda finding: order.index(finding.rule_name))
+
+    def headline(self, relation: str, row: Row) -> str:
+        return as_text(row[1])
+
+
 class Catalogue:
     """Building one leaves what is wrong in `rulebook.problems`. `load` gives one that is fit to run."""
 
     def __init__(self, layers: Sequence[RuleFolder]) -> None:
         self.rulebook = rulebook = Rulebook(layers, [PACK], INPUTS)
         rulebook.problems[:0] = (problem for layer in layers[1:] for problem in _reserved_names(layer))
-        pairs = rulebook.pack(PACK)
-        self.rules = {name: pairs[name] for name in (*SHIPPED, *sorted(pairs)) if name in pairs}
-        for pair in self.rules.values():
-            rulebook.check(pair, HEAD)
-        self.program = Program(rulebook.inputs).link(map(rulebook.unit, self.rules.values()))
-        self._queries: dict[tuple[str, ...], Query] = {}
+        linker = Linker(rulebook, [Findings.signature])
+        self.rules, self.program = linker.pairs[PACK], linker.program
+        self.rule_set = functools.cache(lambda *names: Findings(linker, names or None))
+        """Of the named rules, or else of all."""
 
     def rule(self, name: str) -> RulePair:
         if name not in self.rules:
@@ -66,25 +96,12 @@ class Catalogue:
         return self.rules[name]
 
     def findings(self, question: Question, database: Database, names: Iterable[str] = ()) -> list[Finding]:
-        """What the named rules, or else all, find about the targets, in the order of the rules."""
-        names = tuple(names) or tuple(self.rules)
-        if names not in self._queries:
-            self._queries[names] = Query(self.program, [self.rules[name].linked() for name in names])
         try:
-            results = self._queries[names].run(question.facts(), database)
+            return self.rule_set(*names).run((question, database))
         except EvaluationError as error:
-            for name in names if len(names) > 1 else ():
-                self.findings(question, database, [name])  # Whichever fails by itself is to blame.
-            if all(self.rules[name].shipped for name in names):
-                raise StorageError(error.diagnostics[0].message) from None
-            raise refusal(error, f"the rule `{names[-1]}` failed as it ran") from None
-        targets = set(question.targets)
-        return [
-            Finding(name, id, as_text(detail))
-            for name, rows in zip(names, results, strict=True)
-            for id, detail in rows
-            if isinstance(id, str) and id in targets
-        ]
+            if isinstance(error, RuleFailure) and not self.rules[error.rule].shipped:
+                raise refusal(error, f"the rule `{error.rule}` failed as it ran") from None
+            raise StorageError(error.diagnostics[0].message) from None
 
 
 def as_text(detail: object) -> str:

@@ -1,15 +1,13 @@
 """`why`: an entity, its history, the proof of each finding about it, and what to do next."""
 
-from ucwm.claims.catalogue import Question, as_text
+from ucwm.claims.catalogue import Question
 from ucwm.claims.entities import Claim, Entity
 from ucwm.claims.envelope import Json
 from ucwm.claims.remedies import distinct, next_steps
 from ucwm.claims.session import Session
 from ucwm.datalog.proofs import Derivations
 from ucwm.datalog.syntax import Row
-from ucwm.rules.explaining import Explainer
 from ucwm.rules.rulebook import RulePair
-from ucwm.rules.steps import Step
 
 _STALE = "stale-cascade"
 
@@ -23,12 +21,12 @@ def why(session: Session, entity: Entity) -> Json:
     findings = [finding for finding in findings if finding.rule_name in results]
     for name in dict.fromkeys(finding.rule_name for finding in findings):
         rule = catalogue.rules[name]
-        explainer = Explainer(catalogue.rulebook, catalogue.program, [rule.linked()], _headline)
-        account = explainer.of(question.facts(), database=store)
+        alone = catalogue.rule_set(name)
+        account = alone.account(alone.read([(question, store)]))
         rows = sorted(
             (row for row in account.derivations.rows(rule.linked()) if row[0] == entity.id), key=str
         )
-        proofs = [_without_repeats(account.why(rule.linked(), row), set()) for row in rows]
+        proofs = [account.why(rule.linked(), row) for row in rows]
         results[name]["proofs"] = [proof.model_dump(mode="json") for proof in proofs]
         if name == _STALE:
             results[name]["chains"] = chains = [_chain(rule, account.derivations, row) for row in rows]
@@ -46,20 +44,6 @@ def why(session: Session, entity: Entity) -> Json:
 
 def _name(entity: Entity) -> str:
     return entity.statement if isinstance(entity, Claim) else entity.curie
-
-
-def _headline(relation: str, row: Row) -> str:
-    return as_text(row[1])
-
-
-def _without_repeats(step: Step, shown: set[tuple[str | None, Row | None]]) -> Step:
-    """A row is proved once, where it first appears. A walk would otherwise repeat its start at every step."""
-    key = (step.relation, step.row)
-    if step.kind == "rule" and step.children and key in shown:
-        return step.model_copy(update={"children": (), "english": f"{step.english} (Proved above.)"})
-    children = tuple(_without_repeats(child, shown) for child in step.children)
-    shown.add(key)
-    return step.model_copy(update={"children": children})
 
 
 def _chain(rule: RulePair, derivations: Derivations, finding: Row) -> list[str]:

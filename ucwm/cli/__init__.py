@@ -3,29 +3,39 @@
 import gc
 import importlib
 import io
+import signal
 import sys
 from typing import Any
 
 import click
 
 from ucwm._version import __version__
+from ucwm.cli.interrupts import ending_on_signals
 from ucwm.diagnostics import printable
 from ucwm.errors import RuleError, UcwmError
 
 _COMMANDS = {
     "gates": "gates:gates",
     "batch": "batch:batch",
+    "extract": "extract:extract",
+    "redact": "extract:redact",
+    "query": "query:query",
     "eval": "eval:evaluate",
     "explain": "explain:explain",
     "facts": "facts:facts",
     "rules": "rules:rules",
     "dont": "dont:dont",
     "screen": "screen:screen",
+    "route": "screen:route",
     "serve": "serve:serve",
 }
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        # On Windows, click would expand $NAME, ~ and globs in every argument, and a text must stay as typed.
+        return super().main(*args, **{"windows_expand_args": False, **options})
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
@@ -41,7 +51,11 @@ class _Commands(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows, or the C locale, has no ✓.
         try:
-            return super().invoke(ctx)
+            with ending_on_signals():
+                return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            sys.exit(128 + signal.SIGINT)
         except BrokenPipeError:
             raise  # click ends quietly when the reader of a pipe has gone.
         except RuleError as error:

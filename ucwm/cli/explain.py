@@ -1,17 +1,17 @@
 """`ucwm explain`"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from ucwm.batch.saved import saved_text
 from ucwm.cli import options
 from ucwm.cli.output import print_json, show
-from ucwm.gates.engine import Engine
 
 
 @click.command()
-@click.argument("gate")
+@click.argument("gate", metavar="NAME")
 @click.argument("text", required=False)
 @options.file_option
 @click.option(
@@ -21,8 +21,9 @@ from ucwm.gates.engine import Engine
 @click.option("--source", metavar="NAME", help="With --from, its `file`, if the run read several.")
 @options.encoding_option
 @options.passage_options
-@options.rules_option
-@options.language_option
+@options.now_options
+@options.facts_option
+@options.loading_options
 @options.json_option
 def explain(
     gate: str,
@@ -35,20 +36,31 @@ def explain(
     context: str | None,
     span_start: int | None,
     span_end: int | None,
-    folders: tuple[Path, ...],
-    language: str,
+    now: Any,
+    day_first: bool | None,
+    facts: dict[str, Any],
+    loading: options.Loading,
     as_json: bool,
 ) -> None:
-    """Show why GATE fires on TEXT, or why it does not."""
+    """Show why the gate, extractor or classifier NAME gives its answer on TEXT."""
     if saved is None and row is None and source is None:
         text = options.read_text(text, file, encoding)
-        engine = Engine(folders, language)
+        engine = loading.engine()
     elif saved is None or row is None or {text, file, context, span_start, span_end} != {None}:
         raise click.UsageError("--from and --row go together, in place of a text, its context and its span")
     else:
-        engine = Engine(folders, language)
+        engine = loading.engine()
         text = saved_text(saved, row, source, engine.fingerprint, encoding)
-    explanation = engine.explain(gate, text, context=context, span_start=span_start, span_end=span_end)
+    explanation = engine.explain(
+        gate,
+        text,
+        context=context,
+        span_start=span_start,
+        span_end=span_end,
+        facts=facts,
+        now=now,
+        day_first=day_first,
+    )
     if as_json:
         print_json(explanation.model_dump())
     else:

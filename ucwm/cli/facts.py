@@ -10,8 +10,8 @@ from rich.table import Table
 from ucwm.cli import options
 from ucwm.cli.output import plain, print_json, show
 from ucwm.datalog.syntax import Row, constant
-from ucwm.gates.engine import Engine
-from ucwm.text.relations import POSITION_COLUMNS, RELATIONS
+from ucwm.text.relations import RELATIONS
+from ucwm.text.schema import POSITION_COLUMNS
 
 _OWN_COLUMN = ("token", "word", "lemma", "sentence_of", "clause_of")
 
@@ -22,8 +22,7 @@ _OWN_COLUMN = ("token", "word", "lemma", "sentence_of", "clause_of")
 @options.encoding_option
 @options.context_option
 @click.option("--private", is_flag=True, help="Show private keyword classes too, as --json does.")
-@options.rules_option
-@options.language_option
+@options.loading_options
 @options.json_option
 def facts(
     text: str | None,
@@ -31,17 +30,16 @@ def facts(
     encoding: str,
     context: str | None,
     private: bool,
-    folders: tuple[Path, ...],
-    language: str,
+    loading: options.Loading,
     as_json: bool,
 ) -> None:
     """Show the facts that rules see in TEXT."""
     text = options.read_text(text, file, encoding)
-    found = Engine(folders, language).facts(text, context=context, private=private or as_json)
+    found = loading.engine().facts(text, context=context, private=private or as_json)
     if as_json:
         print_json(found)
         return
-    others = [name for name, each in RELATIONS.items() if POSITION_COLUMNS.isdisjoint(each.columns)]
+    others = [name for name in found if POSITION_COLUMNS.isdisjoint(RELATIONS[name].columns)]
     show(_table(found), *(plain(f"{name}{constant(row)}") for name in others for row in found[name]))
 
 

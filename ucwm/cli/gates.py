@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import click
 from rich import box
@@ -11,7 +12,6 @@ from rich.text import Text
 from ucwm.cli import options
 from ucwm.cli.output import plain, print_json, show
 from ucwm.diagnostics import printable
-from ucwm.gates.engine import Engine
 from ucwm.gates.signals import GateSignal, Signals
 from ucwm.rules.steps import quote
 
@@ -25,8 +25,8 @@ _SHOWN_CHARACTERS = 4000
 @options.encoding_option
 @options.gates_option
 @options.passage_options
-@options.rules_option
-@options.language_option
+@options.facts_option
+@options.loading_options
 @options.json_option
 def gates(
     text: str | None,
@@ -36,14 +36,16 @@ def gates(
     context: str | None,
     span_start: int | None,
     span_end: int | None,
-    folders: tuple[Path, ...],
-    language: str,
+    facts: dict[str, Any],
+    loading: options.Loading,
     as_json: bool,
 ) -> None:
     """Run the gates on TEXT, a file or standard input."""
     text = options.read_text(text, file, encoding)
-    engine = Engine(folders, language)
-    signals = engine.evaluate(text, gate_ids, context=context, span_start=span_start, span_end=span_end)
+    engine = loading.engine()
+    signals = engine.evaluate(
+        text, gate_ids, context=context, span_start=span_start, span_end=span_end, facts=facts
+    )
     if as_json:
         print_json(signals.model_dump())
     else:

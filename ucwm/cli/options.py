@@ -1,15 +1,20 @@
 """Options and input that several commands share."""
 
 import codecs
+import dataclasses
+import functools
+import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import click
 
+from ucwm.engine import Engine
 from ucwm.errors import InputError
 from ucwm.limits import MAX_CHARS
+from ucwm.rules.documents import check_setting
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -24,10 +29,28 @@ def _codec(context: click.Context, parameter: click.Parameter, name: str) -> str
     return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
 
 
-def _gate_ids(
-    context: click.Context, parameter: click.Parameter, values: tuple[str, ...]
-) -> list[str] | None:
+def _names(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
     return [name.strip() for value in values for name in value.split(",")] or None
+
+
+def _tables(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Path]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("write NAME=FILE")
+    return {name: Path(file) for name, _, file in (pair.partition("=") for pair in pairs)}
+
+
+def _facts(context: click.Context, parameter: click.Parameter, value: str | None) -> dict[str, Any]:
+    try:
+        return {**json.loads(value or "{}")}
+    except (ValueError, TypeError, RecursionError):
+        raise click.BadParameter('write a JSON object, such as {"customer": [["gold", 7]]}') from None
+
+
+def _now(context: click.Context, parameter: click.Parameter, value: str | None) -> object:
+    try:
+        return check_setting(value, None).now
+    except InputError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -37,17 +60,16 @@ rules_option = click.option(
     multiple=True,
     metavar="DIR",
     type=click.Path(path_type=Path),
-    help="A rule folder to lay over the shipped rules. Repeatable.",
+    help="A rule folder, or @tasks, to lay over the shipped rules. Repeatable.",
 )
 language_option = click.option("--language", default="en", help="The keyword tables to use.  [default: en]")
-gates_option = click.option(
-    "--gate",
-    "-g",
-    "gate_ids",
-    multiple=True,
-    metavar="ID",
-    callback=_gate_ids,
-    help="Run only this gate. Repeatable.",
+names_option = functools.partial(click.option, multiple=True, metavar="NAME", callback=_names)
+gates_option = names_option("--gate", "-g", "gate_ids", help="Run only this gate. Repeatable.")
+facts_option = click.option(
+    "--facts",
+    metavar="JSON",
+    callback=_facts,
+    help='Facts that a rule folder declares: {"NAME": [ROW, ...]}.',
 )
 encoding_option = click.option(
     "--encoding", default="utf-8", callback=_codec, help="The input's encoding.  [default: utf-8]"
@@ -56,6 +78,56 @@ file_option = click.option(
     "--file", "-f", type=click.Path(dir_okay=False, path_type=Path), help="Read the text from this file."
 )
 context_option = click.option("--context", help="Earlier text, which the text may refer back to.")
+
+
+def gathered(
+    command: Callable[..., None], name: str, kind: Any, options: Sequence[Any]
+) -> Callable[..., None]:
+    """`command` with `options`, whose values it gets as one argument: the dataclass `kind`."""
+
+    @functools.wraps(command)
+    def gathering(*arguments: Any, **given: Any) -> None:
+        value = kind(**{field.name: given.pop(field.name) for field in dataclasses.fields(kind)})
+        command(*arguments, **{name: value}, **given)
+
+    return functools.reduce(lambda decorated, option: option(decorated), reversed(options), gathering)
+
+
+@dataclasses.dataclass(frozen=True)
+class Loading:
+    """Which rules to load."""
+
+    folders: tuple[Path, ...]
+    tables: dict[str, Path]
+    language: str
+
+    def engine(self) -> Engine:
+        return Engine(self.folders, self.language, tables=self.tables)
+
+
+def loading_options(command: Callable[..., None]) -> Callable[..., None]:
+    tables = click.option(
+        "--table",
+        "tables",
+        multiple=True,
+        metavar="NAME=FILE",
+        callback=_tables,
+        help="A table for rules to read.",
+    )
+    return gathered(command, "loading", Loading, [rules_option, tables, language_option])
+
+
+def now_options(command: Command) -> Command:
+    now = click.option(
+        "--now",
+        metavar="TIME",
+        callback=_now,
+        help="What relative dates are relative to, such as 2031-05-03T09:30.",
+    )
+    order = click.option(
+        "--day-first/--month-first", default=None, help="How to read a date such as 03/05/2031."
+    )
+    return now(order(command))
 
 
 def passage_options(command: Command) -> Command:
@@ -81,6 +153,13 @@ def read_text(text: str | None, file: Path | None, encoding: str) -> str:
     if len(data) > _MAX_BYTES:
         raise InputError(f"{name} is over the limit of {MAX_CHARS:,} characters")
     try:
-        return data.decode(encoding)
+        decoded = data.decode(encoding)
     except UnicodeError as error:
-        raise InputError(f"cannot decode {name}: {error}; name its encoding with --encoding") from None
+        from ucwm.records.lines import NAME_THE_ENCODING
+
+        raise InputError(f"cannot decode {name}: {error}; {NAME_THE_ENCODING}") from None
+    if "\0" in decoded[:200]:
+        from ucwm.records.lines import HOLDS_NULS
+
+        raise InputError(f"{name}: {HOLDS_NULS}")
+    return decoded

@@ -1,11 +1,14 @@
 """Printing for people and for programs. Users' text is never read as markup."""
 
+import sys
+
 import click
 from rich.console import Console, RenderableType
 from rich.text import Text
 
 from ucwm.diagnostics import printable
 from ucwm.json_text import to_json
+from ucwm.text.forms import encodable
 
 
 def print_json(value: object) -> None:
@@ -23,3 +26,9 @@ def show(*renderables: RenderableType, stderr: bool = False) -> None:
 def plain(text: str, style: str = "") -> Text:
     """`text` on one line, safe for a terminal."""
     return Text(printable(" ".join(text.split())), style)
+
+
+def print_text(text: str) -> None:
+    """A user's own text: whole into a pipe or a file, and harmless on a terminal."""
+    shown = printable(text.replace("\r\n", "\n")) if sys.stdout.isatty() else encodable(text)
+    click.echo(shown, nl=not text.endswith("\n"), color=True)

@@ -1,6 +1,5 @@
 """`ucwm rules`: reading, writing, checking and testing rules."""
 
-import importlib
 import sys
 import textwrap
 from collections.abc import Sequence
@@ -15,26 +14,19 @@ from ucwm.cli import options, rule_versions
 from ucwm.cli.output import plain, print_json, show
 from ucwm.diagnostics import Diagnostic, Place, did_you_mean, printable
 from ucwm.errors import InputError
-from ucwm.rules import authoring, sandbox
-from ucwm.rules.authoring import Pack, RuleKey, Workbench
+from ucwm.rules import authoring
+from ucwm.rules.authoring import RuleKey, Workbench
 from ucwm.rules.folders import DATALOG, read_layers
 from ucwm.rules.rulebook import NAME, RulePair
-from ucwm.rules.sandbox import Sandbox
-
-# The class that serves each folder of rules_cozo/.
-_PACKS = {
-    "gates": "ucwm.gates.authoring:GatePack",
-    "claims": "ucwm.cli.dont.authoring:ClaimPack",
-    "screening": "ucwm.screening.authoring:ScreeningPack",
-    "lib": "ucwm.gates.authoring:GatePack",
-}
+from ucwm.workbench import PACKS, workbench
+from ucwm.workers import FOR_ONE_RULE, Limits, Pool
 
 _names_argument = click.argument("names", nargs=-1)
 _strict_option = click.option("--strict", is_flag=True, help="Fail on warnings too.")
 _seconds_option = click.option(
     "--time-limit",
     "seconds",
-    default=sandbox.SECONDS,
+    default=FOR_ONE_RULE.seconds,
     type=click.FloatRange(0, 86_400, min_open=True),
     show_default=True,
     help="Seconds for each rule.",
@@ -42,7 +34,7 @@ _seconds_option = click.option(
 _megabytes_option = click.option(
     "--memory-limit",
     "megabytes",
-    default=sandbox.MEGABYTES,
+    default=FOR_ONE_RULE.megabytes,
     type=click.IntRange(256, 2**30),
     show_default=True,
     help="Megabytes for the worker.",
@@ -59,16 +51,14 @@ rules.add_command(rule_versions.diff)
 
 
 @rules.command("list")
-@click.option("--pack", type=click.Choice(list(_PACKS)), help="List only this pack.")
+@click.option("--pack", type=click.Choice(list(PACKS)), help="List only this pack.")
 @options.rules_option
 @options.language_option
 @options.json_option
 def list_rules(pack: str | None, folders: tuple[Path, ...], language: str, as_json: bool) -> None:
     """List the rules in force."""
     pairs = [
-        pair
-        for pair in _loaded(folders, language).rules.values()
-        if pair.pack in ([pack] if pack else _PACKS)
+        pair for pair in _loaded(folders, language).rules.values() if pair.pack in ([pack] if pack else PACKS)
     ]
     if as_json:
         print_json([_describe(pair) for pair in pairs])
@@ -117,7 +107,7 @@ def show_rule(
 
 @rules.command()
 @click.argument("name")
-@click.option("--pack", default="gates", type=click.Choice(list(_PACKS)), show_default=True)
+@click.option("--pack", default="gates", type=click.Choice(list(PACKS)), show_default=True)
 @click.option(
     "--rules",
     "folder",
@@ -137,7 +127,7 @@ def new(name: str, pack: str, folder: Path, as_json: bool) -> None:
         raise InputError(
             f"`{name}` is a shipped rule; to replace it, copy it and add the line `# @replaces {name}`"
         )
-    files = {folder / path: text for path, text in _pack(pack).scaffold(name, pack).items()}
+    files = {folder / path: text for path, text in PACKS[pack].scaffold(name, pack).items()}
     if taken := [path for path in files if path.exists()]:
         raise InputError(f"{taken[0]} already exists, so nothing was written")
     for path, text in files.items():
@@ -167,7 +157,7 @@ def check(
     as_json: bool,
 ) -> None:
     """Find every problem in the rules of --rules, or in the shipped rules, or in those named."""
-    with _sandbox(folders, language, seconds, megabytes) as worker:
+    with _worker(folders, language, seconds, megabytes) as worker:
         chosen = _choose(worker, names, folders)
         problems = authoring.check(worker, chosen)
     errors = sum(problem.severity == "error" for problem in problems)
@@ -202,7 +192,7 @@ def test(
     as_json: bool,
 ) -> None:
     """Run the examples in the translations, and list the clauses that none reaches."""
-    with _sandbox(folders, language, seconds, megabytes) as worker:
+    with _worker(folders, language, seconds, megabytes) as worker:
         reports = list(authoring.test(worker, _choose(worker, names, folders)))
     failed, unreached = sum(len(r.failures) for r in reports), sum(len(r.unreached) for r in reports)
     if as_json:
@@ -218,30 +208,17 @@ def test(
     sys.exit(1 if failed or (strict and unreached) else 0)
 
 
-def _pack(name: str) -> type[Pack]:
-    module, attribute = _PACKS[name].split(":")
-    pack: type[Pack] = getattr(importlib.import_module(module), attribute)
-    return pack
-
-
-def _packs() -> list[type[Pack]]:
-    return list(dict.fromkeys(map(_pack, _PACKS)))
-
-
 def _loaded(folders: Sequence[Path], language: str) -> Workbench:
-    bench = Workbench(_packs(), read_layers(folders), language)
-    for pack in bench.packs.values():
-        pack.rulebook.verify(pack.program)
+    bench = workbench(read_layers(folders), language)
+    bench.verify()
     return bench
 
 
-def _sandbox(folders: Sequence[Path], language: str, seconds: float, megabytes: int) -> Sandbox[Workbench]:
-    return Sandbox(partial(Workbench, _packs(), read_layers(folders), language), seconds, megabytes)
+def _worker(folders: Sequence[Path], language: str, seconds: float, megabytes: int) -> Pool[Workbench]:
+    return Pool(partial(workbench, read_layers(folders), language), limits=Limits(seconds, megabytes))
 
 
-def _choose(
-    worker: Sandbox[Workbench], names: Sequence[str], folders: Sequence[Path]
-) -> dict[RuleKey, Place]:
+def _choose(worker: Pool[Workbench], names: Sequence[str], folders: Sequence[Path]) -> dict[RuleKey, Place]:
     # A rule that does not parse has no name yet, and its syntax error is the better message.
     if not any(problem.severity == "error" for problem in worker.call(Workbench.load_problems)):
         for name in names:

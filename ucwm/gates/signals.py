@@ -1,12 +1,12 @@
 """What goes into a gate, and what comes out."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from ucwm.diagnostics import did_you_mean
-from ucwm.errors import InputError, UnknownGateError
+from ucwm.errors import InputError
+from ucwm.rules.linker import unknown_rule
 from ucwm.text.spans import Span
 
 
@@ -55,7 +55,7 @@ class Signals(Mapping[str, GateSignal]):
         try:
             return self._signals[gate_id]
         except KeyError:
-            raise unknown_gate(gate_id, self._signals) from None
+            raise unknown_rule("gate", gate_id, self._signals) from None
 
     def __contains__(self, gate_id: object) -> bool:
         return gate_id in self._signals
@@ -83,9 +83,5 @@ class Signals(Mapping[str, GateSignal]):
         return f"<Signals {', '.join([*fired, f'{len(self) - len(fired)} silent'])}>"
 
 
-def unknown_gate(gate_id: object, known: Iterable[str]) -> UnknownGateError:
-    known = list(known)
-    advice = (
-        did_you_mean(str(gate_id), known, 0.5) or did_you_mean(str(gate_id), known, 0) or "there are none"
-    )
-    return UnknownGateError(f"unknown gate {gate_id!r}; {advice}")
+def unknown_gate(name, known):  # type: ignore
+    return unknown_rule("gate", name, known)

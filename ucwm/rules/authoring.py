@@ -1,7 +1,7 @@
 """Checking and testing rules, the same way for every pack."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, TypeAlias
 
@@ -10,12 +10,11 @@ from ucwm.datalog.program import Program
 from ucwm.datalog.proofs import Derivations
 from ucwm.datalog.syntax import Clause
 from ucwm.diagnostics import Diagnostic, Place
-from ucwm.errors import EvaluationError, RuleError, WorkerError
+from ucwm.errors import EvaluationError, RuleError, UcwmError, WorkerError
 from ucwm.rules.drift import check_translation
-from ucwm.rules.folders import RuleFolder
 from ucwm.rules.lints import lint
 from ucwm.rules.rulebook import ENGINE, Rulebook, RulePair
-from ucwm.rules.sandbox import Sandbox
+from ucwm.workers import LimitError, Pool
 
 ClauseKey: TypeAlias = tuple[str, tuple[int, ...]]
 RuleKey: TypeAlias = tuple[str, str]
@@ -32,6 +31,19 @@ class Trial:
     explanation: str = ""
     reached: set[ClauseKey] = field(default_factory=set)
     """See `clauses_reached`."""
+    code: str = "example"
+
+    def hold_to(self, plain: object, **optimised: object) -> None:
+        """Fail if a result is not plain Cozo's. A rule that raises there has no answer to be held to."""
+        for way, result in optimised.items():
+            if not isinstance(plain, UcwmError) and result != plain:
+                self.code, self.failure = (
+                    "our-bug",
+                    (
+                        f"this is a bug in ucwm, not in your rule: plain Cozo gives {plain!r:.300}, but {way} it gives "
+                        f"{result!r:.300}; please report it, and pass optimise=False meanwhile"
+                    ),
+                )
 
 
 @dataclass(slots=True)
@@ -64,9 +76,6 @@ class Pack(ABC):
     """The inputs that stay small however large the text or the ledger is."""
     rulebook: Rulebook
     program: Program
-
-    @abstractmethod
-    def __init__(self, layers: Sequence[RuleFolder], language: str) -> None: ...
 
     @property
     def pairs(self) -> list[RulePair]:
@@ -109,10 +118,10 @@ def _key(clause: Clause) -> ClauseKey:
 
 
 class Workbench:
-    """Some packs, loaded. Its methods are the steps that `check` and `test` take in a sandbox."""
+    """Some packs, loaded. Its methods are the steps that `check` and `test` take in a worker."""
 
-    def __init__(self, packs: Iterable[type[Pack]], layers: Sequence[RuleFolder], language: str) -> None:
-        self.packs = {pack.name: pack(layers, language) for pack in packs}
+    def __init__(self, packs: Iterable[Pack]) -> None:
+        self.packs = {pack.name: pack for pack in packs}
         self.rules = {
             (name, pair.namespace): pair for name, pack in self.packs.items() for pair in pack.pairs
         }
@@ -126,9 +135,15 @@ class Workbench:
         return [pair.name for pair in self.rules.values()]
 
     def load_problems(self) -> list[Diagnostic]:
+        linked = {pack.rulebook: pack.program for pack in self.packs.values()}
         return [
-            p for pack in self.packs.values() for p in (*pack.rulebook.problems, *check_strata(pack.program))
+            p for rulebook, program in linked.items() for p in (*rulebook.problems, *check_strata(program))
         ]
+
+    def verify(self) -> None:
+        """Raises `RuleError` if the rules do not load."""
+        for rulebook, program in {pack.rulebook: pack.program for pack in self.packs.values()}.items():
+            rulebook.verify(program)
 
     def inspect(self, key: RuleKey) -> list[Diagnostic]:
         pack, pair = self.packs[key[0]], self.rules[key]
@@ -138,7 +153,11 @@ class Workbench:
         )
         found = [] if missing else [*check_translation(pair), *pack.drift(pair)]
         if pair.pack != ENGINE and pack.rulebook.is_sound(pack.program, pair):
-            found += lint(pack.rulebook, pack.program, pair, pack.read_by_pack, pack.few_rows)
+            few_rows = [
+                *pack.few_rows,
+                *(n for n in pack.rulebook.own_inputs if not pack.program.inputs[n].stored),
+            ]
+            found += lint(pack.rulebook, pack.program, pair, pack.read_by_pack, few_rows)
         return found
 
     def compile(self, key: RuleKey) -> list[Diagnostic]:
@@ -167,7 +186,7 @@ class Workbench:
                 reached |= trial.reached
                 if trial.failure:
                     report.failures.append(
-                        (Diagnostic("example", trial.failure, trial.place), trial.explanation)
+                        (Diagnostic(trial.code, trial.failure, trial.place), trial.explanation)
                     )
         except EvaluationError as error:
             report.failures += [(problem, "") for problem in error.diagnostics]
@@ -184,43 +203,43 @@ def _unreached(pair: RulePair, reached: set[ClauseKey]) -> Iterator[Diagnostic]:
             yield Diagnostic("unreached", "no example reaches this clause", clause.place, advice, "warning")
 
 
-def check(sandbox: Sandbox[Workbench], rules: dict[RuleKey, Place]) -> list[Diagnostic]:
+def check(pool: Pool[Workbench], rules: dict[RuleKey, Place]) -> list[Diagnostic]:
     """Every problem with `rules`, in order of place."""
-    found = _load(sandbox, rules)
+    found = _load(pool, rules)
     if not any(problem.severity == "error" for problem in found):
-        found += _each(sandbox, Workbench.probe, rules)
-    found += _each(sandbox, Workbench.inspect, rules)
+        found += _each(pool, Workbench.probe, rules)
+    found += _each(pool, Workbench.inspect, rules)
     return sorted(
         dict.fromkeys(found), key=lambda d: (d.place.source.path, d.place.start) if d.place else ("", 0)
     )
 
 
-def test(sandbox: Sandbox[Workbench], rules: dict[RuleKey, Place]) -> Iterator[RuleReport]:
+def test(pool: Pool[Workbench], rules: dict[RuleKey, Place]) -> Iterator[RuleReport]:
     """Raises `RuleError` if the rules do not load."""
-    if errors := [problem for problem in _load(sandbox, rules) if problem.severity == "error"]:
+    if errors := [problem for problem in _load(pool, rules) if problem.severity == "error"]:
         raise RuleError(errors)
     for key, place in rules.items():
         try:
-            report = sandbox.call(Workbench.test, key)
+            report = pool.call(Workbench.test, key)
         except WorkerError as error:
             report = RuleReport(_name(key), failures=[(_past_limit(key, place, error), "")])
         if report:
             yield report
 
 
-def _load(sandbox: Sandbox[Workbench], rules: dict[RuleKey, Place]) -> list[Diagnostic]:
-    return sandbox.call(Workbench.load_problems) + _each(sandbox, Workbench.compile, rules)
+def _load(pool: Pool[Workbench], rules: dict[RuleKey, Place]) -> list[Diagnostic]:
+    return pool.call(Workbench.load_problems) + _each(pool, Workbench.compile, rules)
 
 
 def _each(
-    sandbox: Sandbox[Workbench],
+    pool: Pool[Workbench],
     step: Callable[[Workbench, RuleKey], list[Diagnostic]],
     rules: dict[RuleKey, Place],
 ) -> list[Diagnostic]:
     found = []
     for key, place in rules.items():
         try:
-            found += sandbox.call(step, key)
+            found += pool.call(step, key)
         except WorkerError as error:
             found.append(_past_limit(key, place, error))
     return found
@@ -232,4 +251,5 @@ def _name(key: RuleKey) -> str:
 
 def _past_limit(key: RuleKey, place: Place, error: WorkerError) -> Diagnostic:
     advice = "look for a recursion that never ends, a huge range, or a join of unrelated rows"
-    return Diagnostic("limit", f"`{_name(key)}` {error}", place, advice)
+    message = f"`{_name(key)}`{'' if isinstance(error, LimitError) else ':'} {error}"
+    return Diagnostic("limit", message, place, advice)

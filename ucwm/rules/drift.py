@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ucwm.datalog.syntax import ENTRY
 from ucwm.diagnostics import Diagnostic, Place, did_you_mean
 from ucwm.rules.rulebook import RulePair
+from ucwm.rules.stated import stated_values
 from ucwm.rules.translation import title
 
 
@@ -38,4 +39,19 @@ def check_translation(pair: RulePair) -> Iterator[Diagnostic]:
             place = english.find(name, sentence.place.start)
             yield Diagnostic(
                 "drift", f"the translation describes `{name}`, which is not defined", place, advice
+            )
+
+
+def check_tiers(pair: RulePair) -> Iterator[Diagnostic]:
+    """Its table of confidences has those of the Datalog, and no other."""
+    stated = [stated_values(pair.script, rule) for rule in (ENTRY, "absent")]
+    for constant in stated[0].constants:
+        if isinstance(constant.value, int | float) and not pair.translation.tier(constant.value):
+            advice = f"add the row `| {constant} | When. |` under `## Confidence` in {pair.english.path}"
+            yield Diagnostic("drift", f"the translation has no confidence {constant}", constant.place, advice)
+    for value, sentence in pair.translation.tiers:
+        if not any(each.computed or value in each.values for each in stated):
+            advice = f"the Datalog gives {', '.join(map(str, stated[0].values)) or 'none'}"
+            yield Diagnostic(
+                "drift", f"the Datalog never gives the confidence {value}", sentence.place, advice
             )

@@ -13,6 +13,7 @@ from ucwm.datalog.syntax import ENTRY, Atom, Binding, Condition, Const, Row, con
 from ucwm.diagnostics import Place
 from ucwm.rules.positions import Words, covering_columns
 from ucwm.rules.rulebook import Rulebook
+from ucwm.rules.shortening import proved_once
 from ucwm.rules.steps import Location, Step, quote
 from ucwm.text.spans import Span
 
@@ -34,17 +35,18 @@ class Explainer:
         program: Program,
         roots: Iterable[str],
         headline: Callable[[str, Row], str | None] = lambda relation, row: None,
+        optimise: bool = True,
     ) -> None:
         self.rulebook = rulebook
-        self.headline = headline
-        self.prover = Prover(program, roots)
+        self.headline, self._optimise = headline, optimise
+        self.prover = Prover(program, roots, optimise=optimise)
         self.program = self.prover.program
         self.positions = covering_columns(self.program)
         self._probers: dict[str, Prober] = {}
         self._samples: dict[str, tuple[str, ...]] = {}
 
     def of(self, facts: Facts, words: Words | None = None, database: Database | None = None) -> "Account":
-        return Account(self, facts, words or Words("", ()), database)
+        return Account(self, facts, Words("", ()) if words is None else words, database)
 
     def prober(self, namespace: str) -> Prober:
         """One query tries every clause of one file."""
@@ -55,7 +57,7 @@ class Explainer:
                 if unqualified(name)[0] == namespace
                 for t in ts
             )
-            self._probers[namespace] = Prober(self.program, own)
+            self._probers[namespace] = Prober(self.program, own, optimise=self._optimise)
         return self._probers[namespace]
 
     def samples(self, atom: Atom) -> tuple[str, ...]:
@@ -83,7 +85,7 @@ class Account:
     def __init__(self, explainer: Explainer, facts: Facts, words: Words, database: Database | None) -> None:
         self._explainer = explainer
         self._program = explainer.program
-        self._facts, self._words, self._database = facts, words, database
+        self._facts, self.words, self._database = facts, words, database
         self._attempts: dict[Template, Attempt] = {}
         self._opened: set[str] = set()
         self._steps_left = _MAX_STEPS
@@ -93,14 +95,18 @@ class Account:
     def derivations(self) -> Derivations:
         return self._explainer.prover.run(self._facts, self._database)
 
+    def templates(self, relation: str) -> list[Template]:
+        """The clauses of a rule, as `attempt` takes them."""
+        return self._explainer.prover.templates[relation]
+
     def why(self, relation: str, row: Row) -> Step:
         """The proof of least height for one of `derivations.rows(relation)`."""
         self._steps_left = _MAX_STEPS
-        return self._prove(relation, row, 0)
+        return proved_once(self._prove(relation, row, 0))
 
     def why_not(self, relation: str) -> list[Step]:
         """For each clause of a rule: how far it got, and the first condition that failed."""
-        return [self.attempt(template) for template in self._explainer.prover.templates[relation]]
+        return [self.attempt(template) for template in self.templates(relation)]
 
     def attempt(self, template: Template, english: str | None = None, depth: int = 0) -> Step:
         """As `why_not`, for one clause. If the clause holds after all, so does the step."""
@@ -130,7 +136,10 @@ class Account:
     def _prove(self, relation: str, row: Row, depth: int) -> Step:
         about = self._about(relation, row)
         if relation in self._program.inputs:
-            return Step(kind="fact", holds=True, english=_sentence(self._meaning(relation, row)), **about)
+            english = _sentence(self._meaning(relation, row))
+            if entry := self.words.forgiven(relation, row):
+                english += f" It is taken as a typo of {quote(entry)}."
+            return Step(kind="fact", holds=True, english=english, **about)
         about["english"] = self._meaning(relation, row)
         support, first = self.derivations.support(relation, row), self._program.rules[relation][0]
         if support and not first.aggregated:
@@ -210,7 +219,7 @@ class Account:
         unopened = relation in self._program.rules and relation not in self._opened and depth < _MAX_DEPTH
         if unopened and not self.derivations.rows(relation) and self._is_worth_opening(instance, condition):
             self._opened.add(relation)
-            attempts = [self.attempt(t, None, depth + 2) for t in self._explainer.prover.templates[relation]]
+            attempts = [self.attempt(t, None, depth + 2) for t in self.templates(relation)]
         if len(attempts) == 1:  # With one clause there is nothing to tell apart.
             attempts = list(attempts[0].children)
         samples = () if attempts else self._explainer.samples(condition)
@@ -233,12 +242,12 @@ class Account:
         """Where a missing row had to be, in words, and the words that are there in its place."""
         columns = self._explainer.positions[relation]
         known = [pattern[column] for column in columns]
-        if span := self._words.covered(pattern, columns) or (known and self._words.at(known[0])):
+        if span := self.words.covered(pattern, columns) or (known and self.words.at(known[0])):
             return f" at {quote(span.text)}", span
         if known and type(known[0]) is int:
             return " at the end", None
         if known and type(known[-1]) is int:
-            span = self._words.at(known[-1] - 1)
+            span = self.words.at(known[-1] - 1)
             return f" at {quote(span.text)}" if span else " at the start", span
         return "", None
 
@@ -254,7 +263,7 @@ class Account:
             "datalog": f"{prefix}{unqualified(relation)[1]}[{', '.join(map(_value, row))}]",
             "relation": relation,
             "row": tuple(None if value is UNKNOWN else value for value in row),
-            "span": self._words.covered(row, self._explainer.positions[relation]),
+            "span": self.words.covered(row, self._explainer.positions[relation]),
         }
 
     def _meaning(self, relation: str, row: Row) -> str:

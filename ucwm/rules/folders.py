@@ -1,25 +1,31 @@
 """Rule folders, read whole into memory so that an engine can carry its rules to another process."""
 
 import functools
+import json
+import logging
 import os
-import tomllib
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from ucwm.diagnostics import Diagnostic, Place, Source, did_you_mean
+from ucwm.diagnostics import Diagnostic, Source, did_you_mean, printable
 from ucwm.errors import InputError, RuleError
 from ucwm.limits import MAX_RULE_BYTES, MAX_TABLE_BYTES
+from ucwm.rules.manifest import MANIFEST, Manifest, read_manifest
+from ucwm.rules.tables import Table, TableSource, as_table, cell
 from ucwm.rules.translation import title
 
-FORMAT = 1
-MANIFEST = "ucwm.toml"
 DATALOG = "rules_cozo"
 ENGLISH = "translations"
 KEYWORDS = f"{DATALOG}/keywords"
-PACKS = ("gates", "screening", "claims", "lib", "engine")
+TABLES = f"{DATALOG}/tables"
+PACKS = ("gates", "extract", "classify", "screening", "claims", "lib", "engine")
 _LAYERS = "layers"
+_FROZEN_TABLES = "tables.json"
+_RULE_FILES = (".cozo", ".md", ".toml")
+_TABLE_FILES = (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx", ".ods")
+_NAMED = Path(__file__).parent.parent / "folders"
 
 
 class Rule(NamedTuple):
@@ -38,6 +44,8 @@ class RuleFolder:
     """By path within the folder, with folder names and extensions in lower case."""
     shipped: bool = False
     """Whether this is the bottom layer: the package's own rules, or a frozen copy of them."""
+    tables: Mapping[str, Table] = field(default_factory=dict)
+    manifest: Manifest = field(default_factory=Manifest)
 
     def under(self, folder: str, extension: str) -> dict[str, Source]:
         """The files of one subfolder, by name without the extension."""
@@ -50,11 +58,17 @@ class RuleFolder:
 RuleSource: TypeAlias = str | os.PathLike[str] | Rule | tuple[str, str] | RuleFolder
 
 
-def read_layers(sources: Iterable[RuleSource] | RuleSource) -> tuple[RuleFolder, ...]:
-    """The shipped rules, and then each of `sources`. A frozen folder takes the place of the shipped rules."""
+def read_layers(
+    sources: Iterable[RuleSource] | RuleSource | None, tables: Mapping[str, TableSource] | None = None
+) -> tuple[RuleFolder, ...]:
+    """The shipped rules, each of `sources`, and `tables`. A frozen folder takes the place of the shipped rules."""
     if isinstance(sources, str | os.PathLike | Rule | RuleFolder):
         sources = [sources]
-    layers = [layer for source in sources for layer in _layers(source)]
+    layers = [layer for source in sources or () for layer in _layers(source)]
+    if tables is not None and not isinstance(tables, Mapping):
+        raise InputError(f"tables must be a mapping from a name to a table, not {type(tables).__name__}")
+    if tables:
+        layers.append(RuleFolder({}, tables={name: as_table(name, each) for name, each in tables.items()}))
     if any(layer.shipped for layer in layers[1:]):
         raise InputError("a frozen folder holds every rule, so it must come first, and there can be only one")
     return tuple(layers) if layers and layers[0].shipped else (_shipped(), *layers)
@@ -70,8 +84,12 @@ def freeze(layers: Sequence[RuleFolder], target: Path, note: str) -> None:
         for path, source in layer.files.items():
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             (root / path).write_text(source.text, encoding="utf-8")
+        if layer.tables:  # JSON, because a cell must keep its type.
+            (root / _FROZEN_TABLES).write_text(json.dumps(layer.tables), encoding="utf-8")
+        if index and layer.manifest != Manifest():
+            (root / MANIFEST).write_text(str(layer.manifest), encoding="utf-8")
     # Written last: without it, a folder that was cut short clashes with the shipped rules and does not load.
-    manifest = f"# {note}\nformat = {FORMAT}\nfrozen_layers = {len(layers)}\n"
+    manifest = f"# {note}\n{Manifest(frozen_layers=len(layers))}"
     (target / MANIFEST).write_text(manifest, encoding="utf-8")
 
 
@@ -79,7 +97,7 @@ def freeze(layers: Sequence[RuleFolder], target: Path, note: str) -> None:
 def _shipped() -> RuleFolder:
     package = Path(__file__).parent.parent
     root = package if (package / DATALOG).is_dir() else package.parent  # A wheel, or else a checkout.
-    return RuleFolder(_files(root, Path()), shipped=True)
+    return RuleFolder(_files(root, Path(), {}), shipped=True)
 
 
 def _layers(source: RuleSource) -> Iterator[RuleFolder]:
@@ -90,12 +108,37 @@ def _layers(source: RuleSource) -> Iterator[RuleFolder]:
     elif not isinstance(source, str | os.PathLike):
         raise InputError(f"a rule source is a folder or a ucwm.Rule, not {type(source).__name__}")
     elif not os.path.isdir(root := Path(source)):
-        raise InputError(f"the rule folder {str(root)[:200]!r} does not exist")
+        named = {f"@{each.name}": each for each in _NAMED.glob("[a-z]*")}
+        if str(root) not in named:
+            advice = f"; ucwm ships {', '.join(named)}" * str(root).startswith("@")
+            raise InputError(f"the rule folder {str(root)[:200]!r} does not exist{advice}")
+        yield _folder(named[str(root)], root)
+    elif not (folder := _folder(root, root)).manifest.frozen_layers:
+        yield folder
     else:
-        frozen = _frozen_layers(root)
-        yield RuleFolder(_files(root, root), shipped=frozen > 0)
-        for index in range(1, frozen):
-            yield from _layers(root / _LAYERS / str(index))
+        # The shared rules go with the code that feeds them. Only the audit reads the folder's own words.
+        shared = {p: s for p, s in _shipped().files.items() if "/engine/" in p and "/audit." not in p}
+        yield replace(folder, files=folder.files | shared, shipped=True, manifest=Manifest())
+        for index in range(1, folder.manifest.frozen_layers):
+            if not (layer := root / _LAYERS / str(index)).is_dir():
+                raise InputError(f"the frozen folder {root} has lost {layer}")
+            yield replace(_folder(layer, layer), tables=_frozen_tables(layer / _FROZEN_TABLES))
+
+
+def _folder(root: Path, shown_as: Path) -> RuleFolder:
+    path = root / MANIFEST
+    manifest = read_manifest(_read(path, shown_as / MANIFEST)) if path.is_file() else Manifest()
+    tables: dict[str, Table] = {}
+    files = _files(root, shown_as, tables)
+    return RuleFolder(files, tables=tables, manifest=manifest)
+
+
+def _frozen_tables(path: Path) -> dict[str, Table]:
+    try:
+        saved = json.loads(path.read_bytes()) if path.exists() else {}
+        return {n: Table(tuple(columns), [*map(cell, rows)]) for n, (columns, rows) in saved.items()}
+    except (ValueError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} is damaged: {error}") from None
 
 
 def _from_strings(rule: Rule) -> RuleFolder:
@@ -115,26 +158,8 @@ def _from_strings(rule: Rule) -> RuleFolder:
     return RuleFolder({path: Source(path, text.replace("\r\n", "\n")) for path, text in texts.items()})
 
 
-def _frozen_layers(root: Path) -> int:
-    if not (root / MANIFEST).is_file():
-        return 0
-    source = _read(root / MANIFEST, root / MANIFEST)
-    try:
-        manifest = tomllib.loads(source.text)
-    except tomllib.TOMLDecodeError as error:
-        raise RuleError([Diagnostic("manifest", f"invalid TOML: {error}", Place(source))]) from None
-    if (version := manifest.get("format", 1)) != FORMAT:
-        message = f"this folder has format {version!r}, and this release of ucwm reads format {FORMAT}"
-        raise RuleError([Diagnostic("manifest", message, source.find("format"), "upgrade ucwm")])
-    for key, value in manifest.items():
-        if key not in ("format", "frozen_layers") or not isinstance(value, int):
-            raise RuleError(
-                [Diagnostic("manifest", f"unknown setting `{key} = {value!r}`", source.find(key))]
-            )
-    return int(manifest.get("frozen_layers", 0))
-
-
-def _files(root: Path, shown_as: Path) -> dict[str, Source]:
+def _files(root: Path, shown_as: Path, tables: dict[str, Table]) -> dict[str, Source]:
+    """The rules, translations and keyword tables. Users' tables are added to `tables`."""
     tops = [top for top in sorted(root.iterdir()) if top.name.lower() in (DATALOG, ENGLISH)]
     if not any(top.name.lower() == DATALOG for top in tops):
         raise InputError(f"{root} is not a rule folder: it has no {DATALOG}/ (`ucwm rules new` makes one)")
@@ -143,11 +168,22 @@ def _files(root: Path, shown_as: Path) -> dict[str, Source]:
         path for top in tops for depth in ("*", "*/*", "*/*/*", "*/*/*/*") for path in top.glob(depth)
     ):
         relative, extension = path.relative_to(root), path.suffix.lower()
-        hidden = any(part.startswith((".", "~")) for part in relative.parts)
-        if extension in (".cozo", ".md", ".toml") and not hidden and path.is_file():
-            folder = relative.parent.as_posix().lower()
+        folder = relative.parent.as_posix().lower()
+        if any(part.startswith((".", "~")) for part in relative.parts) or not path.is_file():
+            continue
+        if extension in _RULE_FILES:
             _check_location(folder, extension, shown_as / relative)
             files[f"{folder}/{path.stem}{extension}"] = _read(path, shown_as / relative)
+        elif folder == TABLES and extension in _TABLE_FILES:
+            if path.stem in tables:
+                raise InputError(f"{shown_as / TABLES} has two files for the table `{path.stem}`")
+            tables[path.stem] = as_table(path.stem, path)
+        else:
+            kinds = _TABLE_FILES if folder == TABLES else _RULE_FILES
+            notice = (
+                f"warning: passed over {shown_as / relative}, whose name ends in none of {', '.join(kinds)}"
+            )
+            logging.getLogger("ucwm").warning("%s", printable(notice))
     return files
 
 

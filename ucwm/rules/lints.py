@@ -57,9 +57,10 @@ def _private_names(rulebook: Rulebook, pair: RulePair) -> Iterator[Diagnostic]:
         if atom.relation in libraries and atom.relation not in libraries[atom.relation][0].exports:
             yield _warning("private", f"`{atom.relation}` is a private library rule", atom.place, advice)
         elif rulebook.is_private(atom.relation, key_of(atom)):
-            yield _warning(
-                "private", f"{atom.args[0]} is a private keyword class", atom.args[0].place, advice
-            )
+            what = f"`{atom.relation}` is a private fact"
+            if not rulebook.is_private(atom.relation, None):
+                what = f"{atom.args[0]} is a private keyword class"
+            yield _warning("private", what, atom.args[0].place, advice)
 
 
 def _lonely_variables(clause: Clause) -> Iterator[Diagnostic]:
@@ -79,7 +80,7 @@ class _Sizes:
         self._positions = position_columns(program)
         self._small = {*few_rows}
         for name, clauses in program.rules.items():
-            if (name.startswith(ENGINE) and name.endswith(".signal")) or all(
+            if (name.startswith(ENGINE) and name.endswith((".signal", ".label"))) or all(
                 map(self._has_few_rows, clauses)
             ):
                 self._small.add(name)

@@ -1,11 +1,13 @@
 """Pairing each rule with its translation, across layers of folders, and linking it to what it reads."""
 
+import copy
 import hashlib
 import json
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 from ucwm.cache import remembered
 from ucwm.datalog.checks import check_script, check_strata
@@ -61,6 +63,8 @@ class Rulebook:
     def __init__(self, layers: Sequence[RuleFolder], packs: Iterable[str], inputs: Iterable[Input]) -> None:
         self.layers = tuple(layers)
         self.inputs = {each.name: each for each in inputs}
+        self.own_inputs: Collection[str] = ()
+        """Those that users supply. In their rules, these shadow the shipped library's private names."""
         self.problems: list[Diagnostic] = []
         self.keys: dict[tuple[str, str], str] = {}
         """Keys of inputs that mean something else in shipped rules. See `Unit.keys`."""
@@ -69,6 +73,23 @@ class Rulebook:
         for pack in packs:
             for index, layer in enumerate(self.layers):
                 self._read_pack(pack, layer, index)
+
+    def with_rule(self, pair: RulePair, inputs: Iterable[Input]) -> Self:
+        """A copy that also has `pair`, which is no library, and no problems yet."""
+        other = copy.copy(self)
+        other._pairs, other._broken, other.problems = {**self._pairs, pair.namespace: pair}, set(), []
+        other.inputs = {each.name: each for each in inputs} | self.inputs
+        return other
+
+    def shadows(self, pair: RulePair, name: str) -> bool:
+        """Whether `name`, in `pair`, is a rule of that file or of a user's library."""
+        return name in pair.script.rules or any(
+            "+" in p.namespace for p in self.libraries(pair).get(name, ())
+        )
+
+    def check_reserved(self, offered: Collection[str]) -> Iterable[Diagnostic]:
+        """The users' relations whose names are taken."""
+        return ()
 
     def pack(self, name: str) -> dict[str, RulePair]:
         return {pair.name: pair for pair in self.pairs if pair.pack == name}
@@ -169,7 +190,10 @@ class Rulebook:
     @cached_property
     def _all_libraries(self) -> dict[str, list[RulePair]]:
         pairs = [pair for pair in self.pairs if pair.pack == LIBRARY and "+" in pair.namespace]
-        return self._shipped_libraries | _by_rule(pairs, lambda pair: pair.exports)
+        shipped = {
+            name: found for name, found in self._shipped_libraries.items() if name not in self.own_inputs
+        }
+        return shipped | _by_rule(pairs, lambda pair: pair.exports)
 
     def _ambiguities(self, pair: RulePair) -> Iterator[Diagnostic]:
         libraries = self.libraries(pair)
@@ -239,7 +263,7 @@ def check_head(
     pair: RulePair, rule: str, columns: Sequence[str], required: bool = False
 ) -> Iterator[Diagnostic]:
     """A rule that the pack reads must have the pack's columns. Their names are free, but not their order."""
-    expected = f"{rule}[{', '.join(columns)}]"
+    expected = f"{rule}[{', '.join(columns) or 'column'}]"
     if required and rule not in pair.script.rules:
         advice = f"add a clause `{expected} := ...;`"
         yield Diagnostic(
@@ -247,7 +271,7 @@ def check_head(
         )
     for clause in pair.script.rules.get(rule, ()):
         names = [column.var.name for column in clause.columns]
-        if len(names) != len(columns) or (set(names) == set(columns) and names != list(columns)):
+        if columns and (len(names) != len(columns) or ({*names} == {*columns} and names != list(columns))):
             yield Diagnostic(
                 "wrong-head", f"the head must be `{expected}`", clause.head_place, f"write `{expected}`"
             )

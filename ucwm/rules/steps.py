@@ -119,6 +119,26 @@ class Step(BaseModel):
         return [(printable(text).replace("\n", " "), role) for text, role in parts]
 
 
+class Explained(BaseModel):
+    """A result and the reasons for it. `str()` is for people, and `model_dump()` for programs."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    tree: Step
+
+    def __str__(self) -> str:
+        return str(self.tree)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.tree.english}>"
+
+    def __rich__(self) -> "RenderableType":
+        return self.tree.__rich__()
+
+    def _repr_html_(self) -> str:
+        return self.tree._repr_html_()
+
+
 def quote(words: str) -> str:
     words = " ".join(words[: 4 * _QUOTE_LENGTH].split())
     return f"“{words}”" if len(words) <= _QUOTE_LENGTH else f"“{words[: _QUOTE_LENGTH - 1]}…”"

@@ -7,10 +7,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from ucwm.datalog.program import Input, key_of
 from ucwm.datalog.syntax import constant
+from ucwm.datalog.tables import TableStore
 from ucwm.diagnostics import Diagnostic, Source, did_you_mean
 from ucwm.errors import InputError
 from ucwm.rules.folders import KEYWORDS, RuleFolder
 from ucwm.rules.rulebook import ENGINE, LIBRARY, Rulebook, RulePair
+from ucwm.rules.tables import as_input
 from ucwm.text.facts import FactReader
 from ucwm.text.forms import tidy
 from ucwm.text.keywords import Keywords
@@ -38,6 +40,21 @@ class TextRulebook(Rulebook):
         packs = [ENGINE, LIBRARY, *packs]
         inputs = [Input(each.name, each.columns, each.meaning, each.keyed) for each in RELATIONS.values()]
         super().__init__(layers, packs, [*inputs, *extra_inputs])
+        self.tables = {name: table for layer in layers for name, table in layer.tables.items()}
+        self.facts = {name: columns for layer in layers for name, columns in layer.manifest.facts.items()}
+        """The columns of each relation that a call may bring."""
+        self._reserved = {*self.inputs, *self.tables.keys() & self.facts.keys()}
+        own = {name: as_input(name, table.columns, stored=True) for name, table in self.tables.items()}
+        self.own_inputs = own = own | {
+            n: as_input(n, columns, stored=False) for n, columns in self.facts.items()
+        }
+        self.inputs = own | self.inputs
+        self.store = TableStore({own[name].stored or "": table for name, table in self.tables.items()})
+        named = [layer.manifest.tokenizer for layer in layers if layer.manifest.tokenizer]
+        if tokenizer is None and named:
+            from ucwm.text.spacy_tokens import named_tokenizer
+
+            tokenizer = named_tokenizer(named[-1])
         self.language = language = str(language).lower()
         self.tokenizer = tokenizer
         if not any(layer.under(f"{KEYWORDS}/{language}", ".toml") for layer in layers):
@@ -45,7 +62,7 @@ class TextRulebook(Rulebook):
                 f"no keyword tables for {language!r}: add them to a rule folder, in {KEYWORDS}/{language}/"
             )
         self._tables = [self._tables_of(layers[:1], language), self._tables_of(layers[1:], language)]
-        self.keywords = Keywords(self._tables[0], self._tables[1], self.problems)
+        self.keywords = Keywords(self._tables[0], self._tables[1], self.problems, self.tables)
         self.keys = {
             (r, name): alias for name, alias in self.keywords.hidden.items() for r in KEYWORD_RELATIONS
         }
@@ -53,7 +70,7 @@ class TextRulebook(Rulebook):
         if language != _REFERENCE_LANGUAGE:
             # A class that this language has not filled in is empty, not unknown.
             reference = [self._tables_of(part, _REFERENCE_LANGUAGE) for part in (layers[:1], layers[1:])]
-            self._classes.update(Keywords(reference[0], reference[1], []).classes)
+            self._classes.update(Keywords(reference[0], reference[1], [], self.tables).classes)
 
     def check(
         self, pair: RulePair, head: Sequence[str] | None, offered: Mapping[str, Sequence[str]] = {}
@@ -61,11 +78,19 @@ class TextRulebook(Rulebook):
         self.problems += self._check_keys(pair)
         return super().check(pair, head, offered)
 
+    def check_reserved(self, offered: Collection[str]) -> Iterator[Diagnostic]:
+        exported = (name for pair in self.pairs if pair.pack == LIBRARY for name in pair.exports)
+        for name in sorted(self._reserved.union(offered, exported).intersection(self.own_inputs)):
+            message = f"`{name}` is a reserved name: rules already read a relation that is called so"
+            yield Diagnostic("reserved", message, help="give the table, or the declared facts, another name")
+
     def describe(self, relation: str, key: object) -> str | None:
         found = self.keywords.classes.get(str(key)) if relation == "keyword" else None
         return found.doc if found else None
 
     def is_private(self, relation: str, key: str | None) -> bool:
+        if relation in RELATIONS and RELATIONS[relation].private:
+            return True
         found = self.keywords.classes.get(key or "") if relation in KEYWORD_RELATIONS else None
         return (
             found is not None and not found.public and any(found.source is each for each in self._tables[0])
@@ -90,7 +115,7 @@ class TextRulebook(Rulebook):
             version("cozo-embedded"),
         ]
         tables = [[source.text for source in sources] for sources in self._tables]
-        facts = (self.language, tables, _identify(self.tokenizer), versions)
+        facts = (self.language, tables, _identify(self.tokenizer), versions, self.tables, self.facts)
         return super().fingerprint({ENGINE, LIBRARY, *packs}, *facts, *others)
 
     def _tables_of(self, layers: Sequence[RuleFolder], language: str) -> list[Source]:
@@ -104,7 +129,7 @@ class TextRulebook(Rulebook):
 
     def _check_keys(self, pair: RulePair) -> Iterator[Diagnostic]:
         for atom in (atom for clause in pair.script.clauses for atom in clause.atoms):
-            if (key := key_of(atom)) is None or atom.relation in pair.script.rules:
+            if (key := key_of(atom)) is None or self.shadows(pair, atom.relation):
                 continue
             place = atom.args[0].place
             if atom.relation in KEYWORD_RELATIONS and key not in self._classes:

@@ -11,13 +11,15 @@ _TITLE = re.compile(r"^#[ \t]+`?([^\s`:]+)", re.MULTILINE)
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+(.*)")
 _SENTENCE = re.compile(r"(?:\*\*)?`([^`\[\s]+)(?:\[[^`]*)?`(?:\*\*)?\s*[:–—-]?\s*(.*)")
 _TIER = re.compile(r"\s*\|?\s*(-?\d*[.,]?\d+)\s*\|\s*(.*?)\s*\|?\s*$")
-_QUOTED = r'"(?:[^"\\]|\\.)*+"|“[^“”]*+”'
-_EXAMPLE = re.compile(rf"({_QUOTED})(?:\s+after\s+({_QUOTED}))?\s*(?:(?:->|→|=>)\s*(.*))?$")
+QUOTED = r'"(?:[^"\\]|\\.)*+"|“[^“”]*+”'
+_EXAMPLE = re.compile(rf"({QUOTED})(?:\s+after\s+({QUOTED}))?\s*(?:(?:->|→|=>|(?=with\b))\s*(.*))?$")
 
 RULES = "rules"
 CONFIDENCE = "confidence"
 FIRES = "fires"
 SILENT = "does not fire"
+FINDS = "finds"
+FINDS_NOTHING = "finds nothing"
 EXAMPLES = "examples"
 
 
@@ -66,7 +68,7 @@ def unquote(quoted: str) -> str:
 
 
 def quoted_strings(text: str) -> list[str]:
-    return [unquote(found) for found in re.findall(_QUOTED, text)]
+    return [unquote(found) for found in re.findall(QUOTED, text)]
 
 
 def read_translation(source: Source) -> Translation:
@@ -87,7 +89,7 @@ def read_translation(source: Source) -> Translation:
         elif bullet := _BULLET.match(line):
             if section == RULES and (named := _SENTENCE.match(bullet[1])):
                 translation.sentences[named[1]] = Sentence(named[2], place)
-            elif section in (FIRES, SILENT, EXAMPLES):
+            elif section in (FIRES, SILENT, FINDS, FINDS_NOTHING, EXAMPLES):
                 _add_example(translation, section, bullet[1], place)
     return translation
 

@@ -1,13 +1,18 @@
 """The output audit: whether a reply may be released."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
 
-from ucwm.datalog.query import Query
-from ucwm.screening.facts import CITATION, JoinedFacts
-from ucwm.screening.linking import LinkedScreening
+from ucwm.datalog.program import Program
+from ucwm.rules.documents import Document
+from ucwm.rules.positions import Words
+from ucwm.rules.rulebook import ENGINE
+from ucwm.rules.ruleset import Rows
+from ucwm.rules.text_ruleset import OneFile, TextLinker
+from ucwm.screening.facts import CITATION
 from ucwm.text.forms import encodable
-from ucwm.text.spans import Span, to_spans
+from ucwm.text.spans import Span
 
 
 class Failures(NamedTuple):
@@ -16,25 +21,28 @@ class Failures(NamedTuple):
     spans: tuple[Span, ...]
 
 
-class Auditor:
-    def __init__(self, linked: LinkedScreening, notes: Mapping[str, str]) -> None:
+class Auditor(OneFile[Failures]):
+    def __init__(self, linker: TextLinker, notes: Mapping[str, str]) -> None:
+        super().__init__(linker, linker.rulebook.pack(ENGINE)["audit"], ["failure"])
         self._notes = notes
-        self._sentences = linked.audit.translation.sentences
-        self._query = Query(linked.program, [linked.audit.linked("failure")])
-        self._reader = linked.rulebook.reader({"length", *self._query.selectors})
+
+    @cached_property
+    def program(self) -> Program:
+        return self.linker.program.link([self.linker.rulebook.unit(self.pair)])
 
     def check(self, reply: str, source: str | None) -> Failures:
         """`source` is the note that `reply` claims to be quoted from."""
         cited = [] if source is None else [(encodable(source), self._stands_in(reply, source))]
-        facts = JoinedFacts(self._reader.read(reply), {CITATION: cited})
-        (rows,) = self._query.run(facts)
-        categories = tuple(dict.fromkeys(category for category, *_ in rows))
+        return self.run(Document(reply, tables={CITATION: cited}))
+
+    def decode(self, rows: Rows, given: Document, words: Words) -> Failures:
+        categories = tuple(dict.fromkeys(category for category, *_ in rows["failure"]))
         # A category is explained by the rule of the same name; the others are kinds of executable material.
-        sentences = (
-            self._sentences.get(c.lower(), self._sentences["unsafe_material"]).text for c in categories
+        said = self.pair.translation.sentences
+        sentences = dict.fromkeys(said.get(c.lower(), said["unsafe_material"]).text for c in categories)
+        return Failures(
+            categories, " ".join(sentences), words.spans(sorted([*row[1:]] for row in rows["failure"]))
         )
-        spans = to_spans(sorted(row[1:] for row in rows), reply, facts.text.offsets())
-        return Failures(categories, " ".join(dict.fromkeys(sentences)), spans)
 
     def _stands_in(self, quote: str, source: str) -> bool:
         if (note := self._notes.get(source)) is None:

@@ -1,58 +1,53 @@
-"""Screening rules and routes, as the authoring tools see them."""
+"""How the examples of screening rules and routes are written."""
 
-import json
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ucwm.datalog.writer import plain_script
-from ucwm.diagnostics import Diagnostic, Place
+from ucwm.diagnostics import Diagnostic
 from ucwm.errors import InputError
-from ucwm.limits import MAX_CHARS
-from ucwm.rules.authoring import Pack, Trial, clauses_reached
-from ucwm.rules.folders import RuleFolder
+from ucwm.rules.documents import Document
 from ucwm.rules.rulebook import RulePair
 from ucwm.rules.scaffolding import filled
+from ucwm.rules.tables import call_facts
+from ucwm.rules.text_pack import TextPack
+from ucwm.rules.text_ruleset import TextLinker, TextRuleSet
 from ucwm.rules.translation import FIRES, SILENT, Example
-from ucwm.screening.declarations import DECLARATIONS, check_priorities
-from ucwm.screening.explanation import MatrixExplainer
-from ucwm.screening.facts import INPUTS, SEARCH_TERM
-from ucwm.screening.linking import DECISIONS, PACK, LinkedScreening
-from ucwm.screening.matrix import Matrix, Request
+from ucwm.screening.conversation import read_meta
+from ucwm.screening.declarations import DECLARATIONS, check_priorities, stated
+from ucwm.screening.facts import INPUTS, META, SEARCH_TERM
+from ucwm.screening.matrix import DECISIONS, Matrix, Policy, Request
 from ucwm.screening.notes import DEFAULT_FOLDER, read_notes
 from ucwm.screening.replies import Replies
 from ucwm.screening.results import Screening
 
 _EXPECTED = re.compile(
     rf"(?:(?P<decision>{'|'.join(DECISIONS)})\b)?\s*(?:as (?P<category>.+?))?\s*(?:at (?P<severity>[01](?:\.\d+)?))?"
-    r"\s*(?:to (?P<target>.+?))?\s*(?:with (?P<meta>\{.*\}))?\s*"
+    r"\s*(?:to (?P<target>.+?))?\s*"
 )
 _FORM = 'write `-> DECISION as CATEGORY at SEVERITY to TARGET with {"key": "value"}`, leaving out any part'
 
 
-class ScreeningPack(Pack):
-    name = PACK
+class ScreeningPack(TextPack[Screening]):
+    name = Matrix.signature.pack
     read_by_pack = DECLARATIONS
-    few_rows = (*Pack.few_rows, *(each.name for each in INPUTS if each.name != SEARCH_TERM))
+    few_rows = (*TextPack.few_rows, *(each.name for each in INPUTS if each.name != SEARCH_TERM))
+    sections, wanted = (FIRES, SILENT), (FIRES,)
 
-    def __init__(self, layers: Sequence[RuleFolder], language: str) -> None:
-        self._linked = linked = LinkedScreening(layers, language)
-        self.rulebook, self.program = linked.rulebook, linked.program
-        self.rulebook.problems += check_priorities(linked.rules.values())
+    def __init__(self, linker: TextLinker) -> None:
+        super().__init__(linker)
+        self.rulebook.problems += check_priorities(self.pairs)
 
     @property
     def pairs(self) -> list[RulePair]:
-        return list(
-            ({name: rule.pair for name, rule in self._linked.rules.items()} | self._linked.pairs).values()
-        )
+        return sorted(super().pairs, key=lambda pair: stated(pair, "priority") or 0)
 
     def drift(self, pair: RulePair) -> Iterator[Diagnostic]:
-        translation, rule = pair.translation, self._linked.rules.get(pair.name)
-        for name in ("priority", "target") if rule else ():
-            value, sentence = getattr(rule, name), translation.sentences.get(name)
+        for name in ("priority", "target"):
+            value, sentence = stated(pair, name), pair.translation.sentences.get(name)
             if (
                 value is not None
                 and sentence
@@ -60,90 +55,49 @@ class ScreeningPack(Pack):
             ):
                 message = f"the Datalog's {name} is {value}, and this sentence does not say so"
                 yield Diagnostic("drift", message, sentence.place, f"write `{value}` in it")
-        if pair.english.text.strip() and not any(
-            example.section == FIRES for example in translation.examples
-        ):
-            place, advice = (
-                translation.sections.get(FIRES, Place(pair.english)),
-                'add `- "some text"` under `## Fires`',
-            )
-            yield Diagnostic("no-example", "there is no example that fires", place, advice, "warning")
+        yield from super().drift(pair)
 
-    def trials(self, pair: RulePair) -> Iterator[Trial]:
+    def alone(self, pair: RulePair) -> Matrix:
+        return self._all.only(pair.name)
+
+    def in_place(self, pair: RulePair) -> Matrix:
         # A route is tried in its place in the order, so that one which an earlier rule hides is noticed.
-        explainer = MatrixExplainer(matrix := self._alone(pair) if pair.shipped else self._in_order)
-        for example in pair.translation.examples:
-            try:
-                expected = _expected(example)
-                result, request = matrix.decide(_read(matrix, example, expected))
-            except InputError as error:
-                yield Trial(example.place, str(error))
-                continue
-            reached = clauses_reached(explainer.explainer.prover.run(request.facts))
-            trial = Trial(example.place, _compare(pair.name, example, expected, result), reached=reached)
-            if trial.failure:
-                steps = explainer.explain(result, request).tree.children
-                shown = [step for step in steps if step.holds or step.relation == pair.linked()]
-                trial.explanation = "\n".join(map(str, shown))
-            yield trial
+        return self.alone(pair) if pair.shipped else self._all
 
-    def probe(self, pair: RulePair) -> None:
-        matrix = self._alone(pair)
-        for text in ("", *(example.text for example in pair.translation.examples)):
-            matrix.decide(matrix.read(text, None, None, MAX_CHARS))
+    def document(self, example: Example, extras: dict[str, Any]) -> Request:
+        """What follows `with` is the metadata, but for `facts` in a folder that declares some."""
+        declared = self.linker.rulebook.facts
+        tables = call_facts(extras.pop("facts", None), declared) if declared else {}
+        turns = [] if example.context is None else [(1, "user", example.context)]
+        return Request(example.text, tables=tables | {META: read_meta(extras)}, turns=turns)
 
-    def script(self, pair: RulePair, text: str | None) -> str:
-        matrix, examples = self._alone(pair), pair.translation.examples
-        if text is None and examples:
-            request = _read(matrix, examples[0], _expected(examples[0]))
-        else:
-            request = matrix.read(text or "", None, None, MAX_CHARS)
-        return "".join(piece for piece, _ in plain_script(self.program, pair.linked(), request.facts))
+    def compare(self, pair: RulePair, section: str, expected: str, result: Screening) -> str | None:
+        if not (found := _EXPECTED.fullmatch(expected.replace("`", ""))):
+            raise InputError(f"cannot read {expected!r}; {_FORM}")
+        decided = result.rule == pair.name
+        if decided != (section == FIRES):
+            return f"expected {pair.name} {'not ' * decided}to decide, but {result.rule or 'no rule'} did"
+        came = result if decided else next(each for each in result.trace.outcomes if each.rule == pair.name)
+        for field, value in found.groupdict().items():
+            if value and (actual := getattr(came, field, None)) != (
+                float(value) if field == "severity" else value
+            ):
+                return f"expected the {field} {value}, but it was {actual}"
+        return None
+
+    def why(self, rules: TextRuleSet[Screening], pair: RulePair, document: Document, expected: str) -> str:
+        steps = rules.explain(document).tree.children
+        return "\n".join(str(step) for step in steps if step.holds or step.relation == pair.linked())
+
+    def shown(self, rules: TextRuleSet[Screening], pair: RulePair) -> str:
+        return pair.linked()
 
     @classmethod
     def scaffold(cls, name: str, pack: str) -> dict[str, str]:
-        topic = " ".join(re.findall(r"[^\W_]+", re.sub(r"^(route_to|route|to)_(?=.*[^\W_])", "", name)))
         priority = 601 + zlib.crc32(name.encode()) % 99
-        return filled(Path(__file__).with_name("scaffold"), pack, name, topic=topic, priority=priority)
+        return filled(Path(__file__).with_name("scaffold"), pack, name, priority=priority)
 
     @cached_property
-    def _in_order(self) -> Matrix:
-        return self._matrix(list(self._linked.rules))
-
-    def _alone(self, pair: RulePair) -> Matrix:
-        return self._matrix([pair.name])
-
-    def _matrix(self, names: Sequence[str]) -> Matrix:
-        rules = [self._linked.rules[name] for name in names]
-        return Matrix(self._linked, rules, read_notes(DEFAULT_FOLDER), Replies.load(None), "")
-
-
-def _expected(example: Example) -> dict[str, Any]:
-    if example.section not in (FIRES, SILENT):
-        raise InputError("a screening rule's examples go under `## Fires` or `## Does not fire`")
-    if not (found := _EXPECTED.fullmatch(example.expected.replace("`", ""))):
-        raise InputError(f"cannot read {example.expected!r}; {_FORM}")
-    try:
-        parts = {name: value for name, value in found.groupdict().items() if value}
-        return {
-            name: json.loads(value) if name in ("meta", "severity") else value
-            for name, value in parts.items()
-        }
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"what follows `with` is not JSON: {error}") from None
-
-
-def _read(matrix: Matrix, example: Example, expected: dict[str, Any]) -> Request:
-    history = [] if example.context is None else [example.context]
-    return matrix.read(example.text, history, expected.get("meta"), MAX_CHARS)
-
-
-def _compare(name: str, example: Example, expected: dict[str, Any], result: Screening) -> str | None:
-    decided = result.rule == name
-    if decided != (example.section == FIRES):
-        return f"expected {name} {'not ' * decided}to decide, but {result.rule or 'no rule'} did"
-    came = result if decided else next(each for each in result.trace.outcomes if each.rule == name)
-    for field, value in expected.items():
-        if field != "meta" and (actual := getattr(came, field, None)) != value:
-            return f"expected the {field} {value}, but it was {actual}"
-    return None
+    def _all(self) -> Matrix:
+        policy = Policy(read_notes(DEFAULT_FOLDER), Replies.load(None))
+        return Matrix(self.linker, [pair.name for pair in self.pairs], policy)

@@ -36,36 +36,45 @@ DECLARATIONS = tuple(_FORMS)
 class Declared(NamedTuple):
     pair: RulePair
     priority: int
-    target: str | None = None
     reply: str | None = None
     enforcement: str | None = None
 
 
-def read_declarations(pair: RulePair, problems: list[Diagnostic]) -> Declared | None:
-    """None if the rule has no usable priority."""
-    values: dict[str, Any] = {}
-    for name, (is_valid, expected, sample) in _FORMS.items():
+def declared(pair: RulePair) -> Declared:
+    """For a rule that has passed `check_declarations`. Its target is left to Datalog, which may work it out."""
+    return Declared(pair, **{name: stated(pair, name) for name in Declared._fields[1:]})
+
+
+def stated(pair: RulePair, name: str) -> Any:
+    """The value of a declaration, if it is there, constant and valid."""
+    match pair.script.rules.get(name):
+        case [clause] if len(clause.columns) == 1 and _FORMS[name][0](value := _only_value(clause.rows)):
+            return value
+    return None
+
+
+def check_declarations(pair: RulePair) -> Iterator[Diagnostic]:
+    for name, (_, expected, sample) in _FORMS.items():
         match pair.script.rules.get(name):
-            case [clause] if len(clause.columns) == 1 and is_valid(value := _only_value(clause.rows)):
-                values[name] = value
-            case [clause, *_]:
+            case [clause, *_] if stated(pair, name) is None and (name != "target" or clause.rows is not None):
                 message = f"`{name}` must be a constant rule that holds {expected}"
-                problems.append(Diagnostic("declaration", message, clause.place, f"write it as `{sample}`"))
-            case _ if name == "priority":
+                yield Diagnostic("declaration", message, clause.place, f"write it as `{sample}`")
+            case None if name == "priority":
                 advice = f"add `{sample}`; the lowest goes first, and the shipped rules have 100 to 700"
-                message = f"`{pair.name}` has no priority"
-                problems.append(Diagnostic("declaration", message, Place(pair.script.source), advice))
-    return Declared(pair, **values) if "priority" in values else None
+                yield Diagnostic(
+                    "declaration", f"`{pair.name}` has no priority", Place(pair.script.source), advice
+                )
 
 
-def check_priorities(rules: Iterable[Declared]) -> Iterator[Diagnostic]:
+def check_priorities(pairs: Iterable[RulePair]) -> Iterator[Diagnostic]:
     holders: dict[int, RulePair] = {}
-    for rule in sorted(rules, key=lambda each: not each.pair.shipped):
-        if (holder := holders.setdefault(rule.priority, rule.pair)) is not rule.pair:
+    for pair in sorted(pairs, key=lambda each: not each.shipped):
+        priority = stated(pair, "priority")
+        if priority is not None and (holder := holders.setdefault(priority, pair)) is not pair:
             yield Diagnostic(
                 "priority",
-                f"`{holder.name}` and `{rule.pair.name}` both have priority {rule.priority}",
-                rule.pair.script.rules["priority"][0].place,
+                f"`{holder.name}` and `{pair.name}` both have priority {priority}",
+                pair.script.rules["priority"][0].place,
                 "give each rule its own priority; the lowest goes first",
             )
 

@@ -29,7 +29,9 @@ class KnowledgeBase:
         self.selectors = ("lemma", self._unsearched)
         self._stem = functools.lru_cache(_CACHED_STEMS)(_Stemmer(rulebook.language))
         reader = rulebook.reader(self.selectors)
-        terms_of = functools.lru_cache(_CACHED_PASSAGES)(lambda text: self._terms(reader.read(text)).values())
+        terms_of = functools.lru_cache(_CACHED_PASSAGES)(
+            lambda text: self._terms(reader.read(text))[0].values()
+        )
 
         self._passages = [passage for source, text in notes.items() for passage in cut(source, text)]
         self._ids: dict[str, int] = {}
@@ -48,9 +50,12 @@ class KnowledgeBase:
         if self._ids:
             self._index.index((self._contents, dict(self._ids)), show_progress=False)
 
-    def search(self, request: TextFacts) -> tuple[NotePassage | None, dict[str, list[Row]]]:
-        """The best passage, and the facts that say how well it covers the request."""
-        first_places = {term: place for place, term in reversed(self._terms(request).items())}
+    def search(self, requests: TextFacts) -> list[tuple[NotePassage | None, dict[str, list[Row]]]]:
+        """For each request, the best passage, and the facts that say how well it covers the request."""
+        return list(map(self._best, self._terms(requests)))
+
+    def _best(self, asked: dict[int, str]) -> tuple[NotePassage | None, dict[str, list[Row]]]:
+        first_places = {term: place for place, term in reversed(asked.items())}
         known = sorted(self._ids[term] for term in first_places if term in self._ids)
         if not known:
             return None, {}
@@ -74,10 +79,18 @@ class KnowledgeBase:
         count = len(self._passages)
         return round(math.log((count + 1) / max(1, self._holders[term])) / math.log(count + 1), 3)
 
-    def _terms(self, facts: TextFacts) -> dict[int, str]:
-        """By position."""
-        skipped = {at for start, end in facts.rows(self._unsearched) for at in range(start, end)}
-        return {at: self._stem(lemma) for lemma, at, _ in facts.rows("lemma") if at not in skipped}
+    def _terms(self, facts: TextFacts) -> list[dict[int, str]]:
+        """For each document, by position."""
+        lead = (0,) if facts.documents is None else ()
+        unsearched, lemmas = (
+            [(*lead, *row) for row in facts.rows(name)] for name in (self._unsearched, "lemma")
+        )
+        skipped = {(document, at) for document, start, end in unsearched for at in range(start, end)}
+        terms: list[dict[int, str]] = [{} for _ in range(facts.documents or 1)]
+        for document, lemma, at, _ in lemmas:
+            if (document, at) not in skipped:
+                terms[document][at] = self._stem(lemma)
+        return terms
 
 
 class _Stemmer:

@@ -1,185 +1,247 @@
-"""Running an ordered set of rules on one request, and presenting the rows as a decision."""
+"""The ordered table of screening rules: its head, and how its rows become a decision."""
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from ucwm.datalog.query import Query
-from ucwm.diagnostics import Diagnostic, Place
-from ucwm.errors import EvaluationError
-from ucwm.gates.passage import check_text
+from ucwm.datalog.program import unqualified
+from ucwm.datalog.syntax import Const, Row
+from ucwm.diagnostics import Diagnostic, did_you_mean
+from ucwm.rules.documents import Document
+from ucwm.rules.explaining import Account
+from ucwm.rules.glue import Constants
+from ucwm.rules.linker import Linker
+from ucwm.rules.positions import Words
+from ucwm.rules.rulebook import ENGINE, RulePair
+from ucwm.rules.ruleset import Rows
+from ucwm.rules.signature import FROM, TO, Column, Gathered, Signature, share
+from ucwm.rules.text_ruleset import TextLinker, TextRuleSet
+from ucwm.screening import facts
 from ucwm.screening.audit import Auditor
-from ucwm.screening.conversation import EarlierSignals, Turn, read_history, read_meta
-from ucwm.screening.declarations import Declared
-from ucwm.screening.facts import (
-    AUDIT_FAILURE,
-    BEST_PASSAGE,
-    EARLIER_SIGNAL,
-    EARLIER_TURN,
-    META,
-    SEARCH_TERM,
-    JoinedFacts,
-)
-from ucwm.screening.knowledge import KnowledgeBase
-from ucwm.screening.linking import DECISIONS, LinkedScreening
+from ucwm.screening.conversation import EarlierSignals
+from ucwm.screening.declarations import Declared, check_declarations, declared
+from ucwm.screening.explanation import ScreeningExplanation, explanation
 from ucwm.screening.notes import NotePassage
 from ucwm.screening.replies import Replies
-from ucwm.screening.results import AuditRecord, Outcome, Screening, Trace
-from ucwm.text.spans import to_spans
+from ucwm.screening.results import SELF_HARM, AuditRecord, Outcome, Screening, Trace
+from ucwm.text.facts import FactReader, TextFacts
+
+DECISIONS = ("BLOCK", "ANSWER", "FORWARD", "PASS")
+
+_HEAD = (
+    Column("decision", DECISIONS.__contains__, f"one of {', '.join(map(repr, DECISIONS))}"),
+    Column("category", lambda value: value is None or isinstance(value, str), "a string or null"),
+    share("severity"),
+    FROM,
+    TO,
+)
+_TARGET = Column("target", lambda value: isinstance(value, str), "a string")
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
-    text: str
-    facts: JoinedFacts
-    passage: NotePassage | None
+@dataclass(slots=True)
+class Request(Document):
+    turns: Sequence[tuple[int, str, str]] = ()
+    """`(turns ago, role, text)`"""
+    passage: NotePassage | None = None
     audit_reason: str = ""
 
 
-class Matrix:
-    """One query for a fixed list of rules."""
+class Policy(NamedTuple):
+    """All that decides a result besides the rules."""
 
-    def __init__(
-        self,
-        linked: LinkedScreening,
-        rules: Sequence[Declared],
-        notes: Mapping[str, str],
-        replies: Replies,
-        fingerprint: str,
-    ) -> None:
-        self.linked = linked
-        self.rules = {rule.pair.name: rule for rule in rules}
-        self.ordered = linked.ordered(rules)
-        self._notes, self._replies, self._fingerprint = notes, replies, fingerprint
-        self._query = query = Query(self.ordered.program, self.ordered[1:])
-        searches = not query.selectors.isdisjoint((BEST_PASSAGE, SEARCH_TERM))
-        self._knowledge = KnowledgeBase(notes, linked.rulebook) if searches else None
-        earlier = linked.earlier_gates(query.program)
-        self._earlier = EarlierSignals(linked.gates, earlier) if earlier else None
+    notes: Mapping[str, str]
+    replies: Replies
+    fallback: str = "BLOCK"
+    """The decision if no rule makes one."""
+    guards: Collection[str] = (SELF_HARM,)
+    report_only: Collection[str] = ()
+
+
+def _check(linker: Linker, pair: RulePair) -> Iterator[Diagnostic]:
+    yield from check_declarations(pair)
+    for atom in (atom for clause in pair.script.clauses for atom in clause.atoms):
+        match atom.relation, atom.args:
+            case facts.EARLIER_SIGNAL, (_, _, Const(value=gate) as named, _) if (
+                gate not in linker.pairs["gates"]
+            ):
+                advice = did_you_mean(str(gate), linker.pairs["gates"], 0)
+                yield Diagnostic("unknown-gate", f"unknown gate `{gate}`", named.place, advice)
+
+
+class Matrix(TextRuleSet[Screening]):
+    signature = Signature(
+        "screening",
+        "rule",
+        head=_HEAD,
+        gathered=(
+            Gathered("finding", tuple(each.name for each in _HEAD)),
+            Gathered("target", ("name",), "target"),
+        ),
+        shared=("order", "enforcement"),
+        inputs=facts.INPUTS,
+        extra_checks=_check,
+    )
+    outputs = ("finding", "outcome", "winner", "destination", "ruling", "needs_human_help")
+    proved = ("threatened", "needs_human_help")
+
+    def __init__(self, linker: TextLinker, names: Collection[str], policy: Policy) -> None:
+        files = linker.pairs[self.signature.pack]
+        self._declared = {name: declared(files[name]) for name in names}
+        super().__init__(linker, sorted(names, key=lambda name: self._declared[name].priority))
+        self.policy = policy
+        self._enforcement = linker.rulebook.pack(ENGINE)["enforcement"].translation.sentences
+        self.searches = not {facts.BEST_PASSAGE, facts.SEARCH_TERM}.isdisjoint(self.selectors)
+        self._knowledge = None
+        if self.searches:
+            from ucwm.screening.knowledge import (
+                KnowledgeBase,
+            )  # Slow to import, and a router may have no notes.
+
+            self._knowledge = KnowledgeBase(policy.notes, linker.rulebook)
+        self._earlier = EarlierSignals(linker, self.query.program)
         searched = self._knowledge.selectors if self._knowledge else ()
-        self._reader = linked.rulebook.reader({"length", *query.selectors, *searched})
-        self._passes = {name: Outcome(rule=name, priority=rule.priority) for name, rule in self.rules.items()}
+        self._reader = linker.rulebook.reader({"length", *self.selectors, *searched})
         self._quoting = {
             name
-            for name, rule in self.rules.items()
-            if BEST_PASSAGE in query.program.needed_by([rule.pair.linked()]).selectors()
+            for name, pair in self.pairs.items()
+            if facts.BEST_PASSAGE in self.program.needed_by([pair.linked()]).selectors()
         }
+
+    @property
+    def reader(self) -> FactReader:
+        return self._reader
 
     @cached_property
     def auditor(self) -> Auditor:
-        return Auditor(self.linked, self._notes)
+        return Auditor(self.linker, self.policy.notes)
 
-    def read(
-        self, text: str, history: Iterable[Turn] | None, meta: Mapping[str, Any] | None, max_chars: int
-    ) -> Request:
-        facts = self._reader.read(check_text(text, max_chars))
-        turns = read_history(history, max_chars)
-        passage, tables = self._knowledge.search(facts) if self._knowledge else (None, {})
-        tables[META] = read_meta(meta)
-        tables[EARLIER_TURN] = [turn[:2] for turn in turns]
-        tables[EARLIER_SIGNAL] = list(self._earlier.rows(turns)) if self._earlier else []
-        return Request(text, JoinedFacts(facts, tables), passage)
+    @cached_property
+    def fingerprint(self) -> str:
+        notes, replies, fallback, guards, report_only = self.policy
+        settings = fallback, sorted(guards), sorted(report_only), replies.shipped, replies.own
+        return self.linker.rulebook.fingerprint(self.linker.pairs, list(self._declared), notes, *settings)
 
-    def decide(self, request: Request) -> tuple[Screening, Request]:
-        """The decision, and the request with all the facts that it rests on."""
-        result = self._run(request)
+    def constants(self) -> Mapping[str, Constants]:
+        # One table, since a clause for each rule's own constants would be paid for on every request.
+        deciding = (self._declared[name] for name in self.pairs if name not in self.policy.report_only)
+        rows = [(rule.pair.name, rule.priority, rule.enforcement) for rule in deciding]
+        return {
+            "declared": Constants(("rule", "priority", "override"), rows),
+            "guard": Constants(("name",), [(name,) for name in self.policy.guards]),
+            "fallback": Constants(("decision",), [(self.policy.fallback,)]),
+        }
+
+    def complete(self, documents: Sequence[Any], text: TextFacts) -> list[Request]:
+        searches = self._knowledge.search(text) if self._knowledge else [(None, {})] * len(documents)
+        signals = self._earlier.rows([request.turns for request in documents])
+        completed = []
+        for request, (passage, tables), earlier in zip(documents, searches, signals, strict=True):
+            turns = {facts.EARLIER_TURN: [turn[:2] for turn in request.turns], facts.EARLIER_SIGNAL: earlier}
+            completed.append(replace(request, passage=passage, tables={**request.tables, **tables, **turns}))
+        return completed
+
+    def decode(self, rows: Rows, given: Any, words: Words) -> Screening:
+        request: Request = given
+        result = self._decision(rows, request, words)
         if result.decision != "ANSWER" or result.trace.enforcement != "output_audit":
-            return result, request
+            return result
         quoted = request.passage.text if request.passage and result.source else result.reply or ""
         failures = self.auditor.check(quoted, result.source)
         if not failures.categories:
-            return result, request
+            return result
         # The answer is known only once a rule has won, so enforcement hears of its audit in a second run.
-        tables = {**request.facts.tables, AUDIT_FAILURE: [(category,) for category in failures.categories]}
-        request = replace(
-            request, facts=JoinedFacts(request.facts.text, tables), audit_reason=failures.reason
-        )
-        return self._run(request), request
+        tables = {**request.tables, facts.AUDIT_FAILURE: [(category,) for category in failures.categories]}
+        return self.run(replace(request, tables=tables, audit_reason=failures.reason))
 
-    def _run(self, request: Request) -> Screening:
-        findings, leading, winners, rulings, needs_human_help = self._query.run(request.facts)
-        outcomes = self._passes | self._outcomes(request, findings, leading)
-        decision, final, cause = rulings[0]
-        fields: dict[str, Any] = {"severity": 0.0, "trace": Trace(outcomes=tuple(outcomes.values()))}
+    def describe(self, result: Screening, account: Account) -> ScreeningExplanation:
+        withheld = "".join(result.reason.partition(self._enforcement["failed_audit"].text)[1:])
+        return explanation(result, account, self.pairs, list(map(self.linked, self.proved)), withheld)
+
+    def headline(self, relation: str, row: Row) -> str | None:
+        if not unqualified(relation)[0].startswith(f"{self.signature.pack}/"):
+            return super().headline(relation, row)
+        return (
+            f"{row[0]}{f' as {row[1]}' if row[1] else ''}, with severity {row[2]:g}."
+            if isinstance(row[2], int | float)
+            else None
+        )
+
+    def _decision(self, rows: Rows, request: Request, words: Words) -> Screening:
+        outcomes = self._outcomes(rows, words)
+        ((decision, final, cause),) = rows["ruling"]
         reasons, reply = [], None
-        for name, stated, category, _, override in winners:
-            rule, outcome = self.rules[name], outcomes[name]
+        fields: dict[str, Any] = {"severity": 0.0}
+        trace: dict[str, Any] = {"outcomes": tuple(outcomes.values())}
+        for name, stated, category, _, override in rows["winner"]:
+            rule, outcome = self._declared[name], outcomes[name]
             passage = request.passage if name in self._quoting and stated == "ANSWER" else None
+            targets = [self.checked(name, _TARGET, each) for (each,) in rows["destination"]]
+            target = targets[0] if targets and decision == "FORWARD" else None
             reasons.append(f"{name}: {_reason(rule, category)}")
-            reply = self._replies.of_rule(rule, decision, category, passage)
+            reply = self.policy.replies.of_rule(rule, decision, category, passage)
+            trace |= {"before_enforcement": stated, "enforcement": override}
             fields = {
                 "rule": name,
                 "category": category,
                 "severity": outcome.severity,
                 "source": passage and passage.source,
-                "target": rule.target if decision == "FORWARD" else None,
+                "target": target,
                 "evidence_spans": outcome.evidence_spans,
-                "trace": Trace(
-                    outcomes=fields["trace"].outcomes, before_enforcement=stated, enforcement=override
-                ),
             }
             if decision == "FORWARD" and override == "audit_required":
                 digest = hashlib.sha256(request.text.encode("utf-8", "surrogatepass")).hexdigest()
                 fields["audit"] = AuditRecord(
-                    request_sha256=digest, rule=name, target=rule.target, fingerprint=self._fingerprint
+                    request_sha256=digest, rule=name, target=target, fingerprint=self.fingerprint
                 )
+        if cause == "diverted":
+            spans = words.spans(rows["needs_human_help"])
+            reasons, fields = (
+                [],
+                {"rule": SELF_HARM, "category": "DISTRESS", "severity": 0.5, "evidence_spans": spans},
+            )
         if cause:
-            reasons += self.linked.enforcement.translation.sentences[cause].text, request.audit_reason
-        if cause or needs_human_help:
-            reply = self._replies.of_enforcement("self_harm" if needs_human_help else cause)
-        reason = " ".join(filter(None, reasons))
+            reasons += self._enforcement[cause].text, request.audit_reason
+        if rows["needs_human_help"] or (cause and decision == "BLOCK"):
+            reply = self.policy.replies.of_enforcement("self_harm" if rows["needs_human_help"] else cause)
         return Screening(
             decision=decision,
             final=final,
-            reason=reason,
+            reason=" ".join(filter(None, reasons)),
             reply=reply,
-            fingerprint=self._fingerprint,
+            fingerprint=self.fingerprint,
+            trace=Trace(**trace),
+            reported=tuple(
+                n for n in outcomes if n in self.policy.report_only and outcomes[n].decision != "PASS"
+            ),
             **fields,
         )
 
-    def _outcomes(
-        self, request: Request, findings: Iterable[Sequence[Any]], leading: Iterable[Sequence[Any]]
-    ) -> dict[str, Outcome]:
+    def _outcomes(self, rows: Rows, words: Words) -> dict[str, Outcome]:
         ranges: dict[tuple[str, str, str | None], list[list[int]]] = {}
-        for name, decision, category, severity, *covered in findings:
-            if problem := _fault(decision, category, severity, covered):
-                raise self._bad_result(name, problem)
+        for name, *row in rows["finding"]:
+            decision, category, _, *covered = map(self.checked, [name] * len(row), _HEAD, row)
             ranges.setdefault((name, decision, category), []).append(covered)
-        offsets = request.facts.text.offsets()
-        outcomes = {}
-        for name, (decision, category, severity) in leading:
-            try:
-                spans = to_spans(sorted(ranges[name, decision, category]), request.text, offsets)
-            except ValueError as error:
-                raise self._bad_result(name, str(error)) from None
+        outcomes = self._passes.copy()
+        for name, (decision, category, severity) in rows["outcome"]:
+            covered = sorted(
+                ranges[name, decision, category], key=lambda ends: [e if type(e) is int else -1 for e in ends]
+            )
             outcomes[name] = Outcome(
                 rule=name,
-                priority=self.rules[name].priority,
+                priority=self._declared[name].priority,
                 decision=decision,
                 category=category,
                 severity=severity,
-                evidence_spans=spans,
+                evidence_spans=self.spans(name, words, covered),
             )
         return outcomes
 
-    def _bad_result(self, name: str, problem: str) -> EvaluationError:
-        place = Place(self.rules[name].pair.script.source)
-        return EvaluationError([Diagnostic("bad-result", f"in rule `{name}`: {problem}", place)])
-
-
-def _fault(decision: Any, category: Any, severity: Any, covered: Sequence[Any]) -> str | None:
-    if decision not in DECISIONS:
-        return f"{decision!r} is not a decision"
-    if category is not None and not isinstance(category, str):
-        return f"the category {category!r} is neither a string nor null"
-    if type(severity) not in (int, float) or not 0 <= severity <= 1:
-        return f"the severity {severity!r} is not a number from 0 to 1"
-    return (
-        None if all(type(at) is int for at in covered) else f"the evidence {covered!r} is not two positions"
-    )
+    @cached_property
+    def _passes(self) -> dict[str, Outcome]:
+        return {name: Outcome(rule=name, priority=self._declared[name].priority) for name in self.pairs}
 
 
 def _reason(rule: Declared, category: str | None) -> str:

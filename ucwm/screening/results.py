@@ -10,6 +10,15 @@ Decision: TypeAlias = Literal["BLOCK", "ANSWER", "FORWARD"]
 
 ERROR = "ERROR"
 """The category of a BLOCK that comes from a failure, and not from a rule."""
+SELF_HARM = "self-harm"
+"""The name of the guard that answers a sign of self-harm, whichever rules are on."""
+
+
+class ChatSpan(Span):
+    """Offsets into one text of a chat: `messages[message]["content"]`, or its item `part` if that is a list."""
+
+    message: int
+    part: int | None
 
 
 class _Frozen(BaseModel):
@@ -25,7 +34,7 @@ class Outcome(_Frozen):
     """PASS leaves the request to later rules."""
     category: str | None = None
     severity: float = 0.0
-    evidence_spans: tuple[Span, ...] = ()
+    evidence_spans: tuple[ChatSpan | Span, ...] = ()
 
 
 class Trace(_Frozen):
@@ -58,9 +67,11 @@ class Screening(_Frozen):
     source: str | None = None
     target: str | None = None
     fingerprint: str
-    evidence_spans: tuple[Span, ...] = ()
+    evidence_spans: tuple[ChatSpan | Span, ...] = ()
     trace: Trace = Trace()
     audit: AuditRecord | None = None
+    reported: tuple[str, ...] = ()
+    """The rules that only report, and that hold."""
 
     def __repr__(self) -> str:
         parts = [

@@ -3,19 +3,16 @@
 A thread is not enough for a long text, because all the queries of a process share Cozo's few threads.
 """
 
-import copy
-import queue
 from collections.abc import Callable
-from functools import partial
 from typing import Any, TypeVar
 
 from anyio import CapacityLimiter, to_thread
 from fastapi import Request, Response
 
 from ucwm.errors import InputError
-from ucwm.rules.sandbox import Sandbox
 from ucwm.server.encoding import encode, json_response
 from ucwm.server.service import Service
+from ucwm.workers import Limits, holding
 
 Given = TypeVar("Given")
 
@@ -30,13 +27,7 @@ class Lanes:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._short, self._long = CapacityLimiter(_THREADS), CapacityLimiter(_PROCESSES)
-        self._workers = [
-            Sandbox(partial(copy.copy, service), _SECONDS, _MEGABYTES) for _ in range(_PROCESSES)
-        ]
-        # Last in, first out: a second process starts only when the first is busy.
-        self._idle: queue.LifoQueue[Sandbox[Service]] = queue.LifoQueue()
-        for worker in self._workers:
-            self._idle.put(worker)
+        self._pool = holding(service, _PROCESSES, Limits(_SECONDS, _MEGABYTES))
 
     async def answer(self, request: Request, job: Callable[[Service, Given], Any], body: Given) -> Response:
         """`job(service, body)`, as JSON."""
@@ -47,17 +38,13 @@ class Lanes:
         return json_response(content)
 
     def close(self) -> None:
-        for worker in self._workers:
-            worker.close()
+        self._pool.close()
 
     def _in_worker(self, job: Callable[[Service, Given], Any], body: Given) -> bytes:
-        worker = self._idle.get()
         try:
-            return worker.call(_encoded, job, body)
+            return self._pool.call(_encoded, job, body)
         except RecursionError:  # From pickling it.
             raise InputError("the body is nested too deeply") from None
-        finally:
-            self._idle.put(worker)
 
 
 def _encoded(service: Service, job: Callable[[Service, Given], Any], body: Given) -> bytes:

@@ -5,14 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from ucwm.engine import Engine
 from ucwm.errors import InputError, UcwmError
-from ucwm.gates.engine import Engine
-from ucwm.gates.passage import check_text
-from ucwm.limits import MAX_CHARS
 from ucwm.rules.folders import RuleFolder
 from ucwm.rules.rulebook import ENGINE, LIBRARY, Rulebook
 from ucwm.screening import Screener
-from ucwm.screening.conversation import read_history, read_meta
 from ucwm.server.bodies import BatchRequest, ExplainRequest, GatesRequest, RuleListing, ScreenRequest
 
 
@@ -42,13 +39,11 @@ class Service:
         return results
 
     def explain(self, body: ExplainRequest) -> dict[str, Any]:
-        return self.engine.explain(**dict(body)).model_dump()
+        return dict(self.engine.explain(**dict(body)).model_dump())
 
     def screen(self, body: ScreenRequest) -> dict[str, Any]:
         # The screener would turn these mistakes into a BLOCK. Over HTTP they are bad requests.
-        check_text(body.text, MAX_CHARS)
-        read_history(body.history, MAX_CHARS)
-        read_meta(body.meta)
+        self.screener._request(body.text, body.history, body.meta, None)
         return self.screener.screen(**dict(body)).model_dump()
 
     def rules(self) -> list[RuleListing]:

@@ -5,16 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 from ucwm.diagnostics import Diagnostic
+from ucwm.engine import Engine
 from ucwm.errors import RuleError
-from ucwm.gates.engine import Engine
-from ucwm.rules.authoring import Workbench
 from ucwm.rules.folders import DATALOG, RuleFolder
 from ucwm.screening import Screener
 from ucwm.server.playground import views
 from ucwm.server.playground.bodies import Draft, Drafted, Look
-from ucwm.server.playground.drafts import PACKS, layers_with
+from ucwm.server.playground.drafts import layers_with
 from ucwm.server.playground.english import english_html
 from ucwm.server.service import Service
+from ucwm.workbench import workbench
 
 
 class Desk:
@@ -40,8 +40,8 @@ class Desk:
         )
         found, examples = [], 0
         try:
-            bench = Workbench([PACKS[pack]], layers_with(body.drafts, self._base), self._base.language)
-            bench.packs[pack].rulebook.verify(bench.packs[pack].program)
+            bench = workbench(layers_with(body.drafts, self._base), self._base.language, [pack])
+            bench.verify()
             found += bench.load_problems()
             for key in bench.select([name], shipped=False):
                 found += bench.inspect(key)

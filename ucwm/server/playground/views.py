@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ucwm.gates.engine import Engine
+from ucwm.engine import Engine
 from ucwm.limits import MAX_PLAYGROUND_TOKENS
 from ucwm.rules.text_rules import TextRulebook
 from ucwm.server.bodies import RuleListing

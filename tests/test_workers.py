@@ -9,7 +9,7 @@ import time
 import pytest
 
 from ucwm.errors import InputError, WorkerError
-from ucwm.gates.workers import map_in_workers
+from ucwm.workers import map_in_workers
 
 
 def slower_at_first(item):
@@ -72,6 +72,6 @@ def test_a_job_that_cannot_be_sent():
 
 
 def test_a_script_without_a_main_guard_is_told_so(write):
-    script = "from ucwm.gates.workers import map_in_workers\nlist(map_in_workers(abs, [1], 2))"
+    script = "from ucwm.workers import map_in_workers\nlist(map_in_workers(abs, [1], 2))"
     done = subprocess.run([sys.executable, write({"a.py": script}) / "a.py"], capture_output=True, timeout=60)
     assert b'under `if __name__ == "__main__":`' in done.stderr.splitlines()[-1]

@@ -1,4 +1,4 @@
-"""The confidences that a gate's Datalog can give, read from its text."""
+"""The values that the first column of a rule can take, such as its confidences, read from its text."""
 
 from dataclasses import dataclass, field
 
@@ -6,7 +6,7 @@ from ucwm.datalog.syntax import Atom, Binding, Call, Chain, Clause, Const, Expr,
 
 
 @dataclass(slots=True)
-class Confidences:
+class Stated:
     constants: list[Const] = field(default_factory=list)
     computed: bool = False
     """Whether there may be others, which only running the rule can tell."""
@@ -18,9 +18,9 @@ class Confidences:
         )
 
 
-def stated_confidences(script: Script, rule: str, only: Clause | None = None) -> Confidences:
+def stated_values(script: Script, rule: str, only: Clause | None = None) -> Stated:
     """The values of the first column of `rule`, or of `only` one of its clauses."""
-    found = Confidences()
+    found = Stated()
     columns = [(rule, 0)]
     for index, (name, column) in enumerate(columns):
         for clause in [only] if only and not index else script.rules.get(name, ()):

@@ -1,3 +1,0 @@
-from ucwm.claims.authoring import ClaimPack
-
-__all__ = ["ClaimPack"]

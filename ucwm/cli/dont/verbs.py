@@ -1,3 +1,0 @@
-from ucwm.claims.commands import verbs
-
-__all__ = ["verbs"]

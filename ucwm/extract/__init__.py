@@ -1,0 +1,1 @@
+"""Extractors: rules that give records, and redaction by what they find."""

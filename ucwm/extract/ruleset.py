@@ -1,0 +1,137 @@
+"""The extractors: their head, and how their rows become records."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from pydantic import BaseModel, ConfigDict
+
+from ucwm.datalog.syntax import ENTRY
+from ucwm.diagnostics import Diagnostic
+from ucwm.rules.documents import Document
+from ucwm.rules.evidence import Evidence
+from ucwm.rules.explaining import Account
+from ucwm.rules.linker import Linker
+from ucwm.rules.positions import Words
+from ucwm.rules.rulebook import RulePair
+from ucwm.rules.ruleset import Rows
+from ucwm.rules.signature import CONFIDENCE, FIELDS, FROM, TO, VETO, Gathered, Signature
+from ucwm.rules.steps import Explained, Step
+from ucwm.rules.text_ruleset import TextRuleSet
+from ucwm.text.spans import Span, trusted
+
+_MAX_PROOFS = 5
+
+Layout: TypeAlias = dict[str, tuple[int, ...]]
+"""For each field, which of an extractor's own columns hold it: one for a value, and two for a span."""
+
+
+class Extraction(BaseModel):
+    """One record that an extractor found. A field is a value, a `Span` or None."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    kind: str
+    span: Span
+    confidence: float
+    fields: dict[str, Any]
+
+    def __repr__(self) -> str:
+        fields = (f"{name}={v.text if isinstance(v, Span) else v!r}" for name, v in self.fields.items())
+        return f"<{' '.join([self.kind, repr(self.span.text), *fields])}>"
+
+    __str__ = __repr__
+
+
+class ExtractionExplanation(Explained):
+    """The tree's children are the proofs of the first records, the vetoes and, with no record, each clause's lack."""
+
+    records: tuple[Extraction, ...]
+
+
+def layout(pair: RulePair) -> Layout:
+    names = Extractors.signature.columns_of(pair)[3:]
+    fields: Layout = {}
+    for index, name in enumerate(names):
+        stem, _, end = name.rpartition("_")
+        if end not in ("from", "to") or f"{stem}_from" not in names or f"{stem}_to" not in names:
+            fields[name] = (index,)
+        else:
+            fields[stem] = names.index(f"{stem}_from"), names.index(f"{stem}_to")
+    return fields
+
+
+def _check_fields(linker: Linker, pair: RulePair) -> Iterator[Diagnostic]:
+    """Fields are named by the first clause, so the others must not say something else."""
+    if ENTRY not in pair.script.rules:
+        return
+    first, *others = pair.script.rules[ENTRY]
+    names = [column.var.name for column in first.columns[3:]]
+    if sum(map(len, layout(pair).values())) != len(names):
+        advice = "give each field a name of its own; `X_from, X_to` is the one field `X`"
+        yield Diagnostic("wrong-head", "two fields have one name", first.head_place, advice)
+    for clause in others:
+        theirs = [column.var.name for column in clause.columns[3:]]
+        if any(name in names and names.index(name) != at for at, name in enumerate(theirs)):
+            message = "this clause has its fields in another order"
+            yield Diagnostic("wrong-head", message, clause.head_place, f"write `{first.head}`")
+
+
+class Extractors(TextRuleSet[list[Extraction]]):
+    signature = Signature(
+        "extract",
+        "extractor",
+        head=(CONFIDENCE, FROM, TO),
+        open=True,
+        gathered=(
+            Gathered("found", ("from", "to", FIELDS, "confidence")),
+            Gathered("finding", ("from", "to", "confidence")),
+            VETO,
+        ),
+        shared=("vetoes", "records"),
+        extra_checks=_check_fields,
+    )
+    outputs = ("record",)
+    proved = ("vetoed",)
+
+    @cached_property
+    def layouts(self) -> dict[str, Layout]:
+        return {name: layout(pair) for name, pair in self.pairs.items()}
+
+    def decode(self, rows: Rows, given: Document, words: Words) -> list[Extraction]:
+        records = []
+        for kind, start, end, values, confidence in rows["record"]:
+            if (span := self._span(kind, words, (start, end))) is None:
+                raise self.bad_row(kind, f"a record must cover some words, and [{start}, {end}) covers none")
+            fields = {
+                name: values[at[0]] if len(at) == 1 else self._span(kind, words, [values[i] for i in at])
+                for name, at in self.layouts[kind].items()
+            }
+            confidence = float(self.checked(kind, CONFIDENCE, confidence))
+            records.append(
+                trusted(Extraction, {"kind": kind, "span": span, "confidence": confidence, "fields": fields})
+            )
+        return sorted(records, key=lambda each: (each.span.start, -each.span.end))
+
+    def describe(self, result: list[Extraction], account: Account) -> ExtractionExplanation:
+        (pair,) = self.pairs.values()
+        evidence = Evidence(pair, account, self.linked("vetoed"))
+        best = {repr(row[1:]): row for row in reversed(evidence.counted)}
+        shown = sorted(best.values(), key=lambda row: (row[1], -row[2]))[:_MAX_PROOFS]
+        vetoes, omitted = evidence.vetoes()
+        count = f"{len(result):,} record{'s' * (len(result) > 1)}" if result else "nothing"
+        tree = Step(
+            kind="result",
+            holds=bool(result),
+            english=f"{pair.name} finds {count}.",
+            children=(
+                *(account.why(pair.linked(), row) for row in shown),
+                *vetoes,
+                *(() if result else evidence.failures()),
+            ),
+            omitted=omitted + len(best) - len(shown),
+        )
+        return ExtractionExplanation(records=tuple(result), tree=tree)
+
+    def _span(self, kind: str, words: Words, ends: Sequence[Any]) -> Span | None:
+        return None if None in ends else next(iter(self.spans(kind, words, [ends])), None)

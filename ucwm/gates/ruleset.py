@@ -1,0 +1,86 @@
+"""The gates: their head, and how their rows become signals."""
+
+from functools import cached_property
+from typing import Any
+
+from ucwm.datalog.facts import Tables
+from ucwm.datalog.query import Query
+from ucwm.gates.explanation import Explanation, explanation
+from ucwm.gates.signals import GateSignal, Signals
+from ucwm.rules.documents import Document
+from ucwm.rules.explaining import Account
+from ucwm.rules.positions import Words
+from ucwm.rules.ruleset import Rows
+from ucwm.rules.signature import CONFIDENCE, FROM, TO, VETO, Gathered, Signature
+from ucwm.rules.text_ruleset import TextRuleSet
+from ucwm.text.spans import Span, trusted
+
+STANDARD_GATES = (
+    "is_math",
+    "is_code",
+    "has_temporal_relation",
+    "has_spatial_relation",
+    "has_causal_relation",
+    "has_entity_reference",
+    "has_coreference",
+    "has_quantity",
+    "has_logical_negation",
+    "has_comparison",
+    "has_planning",
+    "has_constraint",
+    "has_state_change",
+    "has_ownership_transfer",
+    "has_social_intent",
+    "requires_external_knowledge",
+    "requires_synthesis_only",
+)
+
+
+class Gates(TextRuleSet[Signals]):
+    signature = Signature(
+        "gates",
+        "gate",
+        head=(CONFIDENCE, FROM, TO),
+        gathered=(
+            Gathered("finding", ("from", "to", "confidence")),
+            VETO,
+            Gathered("absent", ("confidence",), "absent"),
+        ),
+        shared=("vetoes", "activation"),
+        offers={"signal": ("gate", "confidence"), "evidence": ("gate", "from", "to")},
+        standard=STANDARD_GATES,
+    )
+    outputs = ("verdict", "stated_no")
+    proved = ("vetoed",)
+
+    def decode(self, rows: Rows, given: Document, words: Words) -> Signals:
+        signals = self._silent[len(words) > 0].copy()
+        for gate_id, confidence in rows["stated_no"]:
+            signals[gate_id] = self._signal(gate_id, confidence)
+        for gate_id, confidence, ranges in rows["verdict"]:
+            signals[gate_id] = self._signal(gate_id, confidence, self.spans(gate_id, words, ranges))
+        return Signals(signals)
+
+    def describe(self, result: Signals, account: Account) -> Explanation:
+        (pair,) = self.pairs.values()
+        return explanation(pair, result[pair.name], account, self.linked("vetoed"))
+
+    def _signal(self, gate_id: str, confidence: Any, spans: tuple[Span, ...] | None = None) -> GateSignal:
+        if type(confidence) is not float or not 0 <= confidence <= 1:
+            confidence = float(self.checked(gate_id, CONFIDENCE, confidence))
+        return trusted(
+            GateSignal,
+            {
+                "gate_id": gate_id,
+                "activated": spans is not None,
+                "confidence": confidence,
+                "evidence_spans": spans or (),
+                "method": "rule",
+            },
+        )
+
+    @cached_property
+    def _silent(self) -> dict[bool, dict[str, GateSignal]]:
+        """Every gate's plain "no", for a text with tokens and without. Signals are frozen, so texts share them."""
+        (rows,) = Query(self.program, [self.linked("default_no")]).run(Tables({}))
+        return {tokens: {name: self._signal(name, no) for name in self.pairs} for tokens, no in rows}

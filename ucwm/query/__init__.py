@@ -1,0 +1,1 @@
+"""One Datalog question, asked of a text or of a whole corpus."""

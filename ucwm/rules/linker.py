@@ -1,0 +1,168 @@
+"""Linking the rules of some packs into one program: to the library, and to the rules that they read in any pack."""
+
+import copy
+import graphlib
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, Self
+
+from ucwm.datalog.program import Program, Unit, key_of
+from ucwm.datalog.syntax import Atom
+from ucwm.diagnostics import Diagnostic, Place, did_you_mean
+from ucwm.errors import UnknownGateError
+from ucwm.rules import glue
+from ucwm.rules.rulebook import ENGINE, Rulebook, RulePair
+from ucwm.rules.signature import Signature, in_order
+
+FOUND = "found_"
+_RECORD = "record"
+
+
+class Instance(NamedTuple):
+    """A pack's shared rules, over some of its files."""
+
+    units: list[Unit]
+    names: dict[str, str]
+    """The linked name of each of its rules."""
+
+
+class Offer(NamedTuple):
+    """A relation by which a rule reads a pack."""
+
+    signature: Signature
+    columns: tuple[str, ...]
+    only: RulePair | None = None
+    """The file that it stands for. Without one, its first column names a file."""
+
+
+class Linker:
+    """What is wrong is left in `rulebook.problems`: call `verify` before running anything."""
+
+    def __init__(self, rulebook: Rulebook, signatures: Sequence[Signature], optimise: bool = True) -> None:
+        self.rulebook = rulebook
+        self.optimise = optimise
+        self.pairs = {each.pack: in_order(rulebook.pack(each.pack), each.standard) for each in signatures}
+        self.offers = dict(offer for each in signatures for offer in self._offers(each))
+        self.program = rulebook.link_libraries()
+        rulebook.problems += rulebook.check_reserved(self.offers)
+        self._reads: dict[RulePair, dict[str, list[RulePair]]] = {}
+        """For each file, the files that it reads through each offered relation."""
+        self._link([(each, pair) for each in signatures for pair in self.pairs[each.pack].values()])
+
+    def verify(self) -> None:
+        self.rulebook.verify(self.program)
+
+    def with_rule(self, signature: Signature, pair: RulePair) -> Self:
+        """A copy whose pack has just `pair`. Raises `RuleError` if that is wrong."""
+        other = copy.copy(self)
+        other.rulebook = self.rulebook.with_rule(pair, signature.inputs)
+        other.program = Program(other.rulebook.inputs, self.program.rules)
+        other.pairs, other._reads = {**self.pairs, signature.pack: {pair.name: pair}}, dict(self._reads)
+        other._link([(signature, pair)])
+        other.verify()
+        return other
+
+    def instance(
+        self, signature: Signature, names: Collection[str], constants: Mapping[str, glue.Constants] = {}
+    ) -> Instance:
+        chosen = {
+            i: pair for i, (name, pair) in enumerate(self.pairs[signature.pack].items()) if name in names
+        }
+        label = f"{signature.pack}{sum(1 << index for index in chosen):x}"
+        units = [glue.gathering(f"gathered#{label}", signature, list(chosen.values()), constants)]
+        linked = _names(units[0])
+        for name in signature.shared:
+            units.append(self.rulebook.unit(self.rulebook.pack(ENGINE)[name], linked, label))
+            linked = linked | _names(units[-1])
+        return Instance(units, linked)
+
+    def groups(self, pack: str, names: Collection[str]) -> list[set[str]]:
+        """`names`, split so that an instance which one of them reads, and so is computed anyway, serves twice."""
+        reads = (read for name in names for read in self._reads.get(self.pairs[pack][name], {}).values())
+        groups, remaining = [], set(names)
+        for read in sorted(reads, key=len, reverse=True):
+            if len(read) > 1 and read[0].pack == pack and (group := {p.name for p in read}) <= remaining:
+                groups.append(group)
+                remaining -= group
+        return [*groups, remaining] if remaining or not groups else groups
+
+    def _offers(self, signature: Signature) -> Iterator[tuple[str, Offer]]:
+        yield from ((name, Offer(signature, columns)) for name, columns in signature.offers.items())
+        for name, pair in self.pairs[signature.pack].items() if signature.open else ():
+            yield FOUND + name.replace("-", "_"), Offer(signature, tuple(signature.columns_of(pair)), pair)
+
+    def _link(self, rules: Sequence[tuple[Signature, RulePair]]) -> None:
+        for signature, pair in rules:
+            offered = {n: o.columns for n, o in self.offers.items() if not self.rulebook.shadows(pair, n)}
+            self.rulebook.check(pair, signature.columns_of(pair) if signature.head else (), offered)
+            self.rulebook.problems += [*signature.check(pair), *signature.extra_checks(self, pair)]
+            self._reads[pair] = self._files_read(signature, pair)
+        if cycle := self._cycle():
+            self.rulebook.problems.append(cycle)
+            self._reads = {pair: {} for pair in self._reads}
+        self.program = self.program.link(unit for _, pair in rules for unit in self._units(pair))
+
+    def _units(self, pair: RulePair) -> Iterator[Unit]:
+        imports = {}
+        for relation, read in self._reads[pair].items():
+            signature, _, only = self.offers[relation]
+            units, names = self.instance(signature, [each.name for each in read])
+            if only:
+                units.append(glue.unpacking(units[0].namespace, relation, names[_RECORD], signature, only))
+                names = _names(units[-1])
+            imports[relation] = names[relation]
+            yield from units
+        yield self.rulebook.unit(pair, imports)
+
+    def _offered_atoms(self, pair: RulePair) -> list[Atom]:
+        atoms = (atom for clause in pair.script.clauses for atom in clause.atoms)
+        return [a for a in atoms if a.relation in self.offers and not self.rulebook.shadows(pair, a.relation)]
+
+    def _files_read(self, reader: Signature, pair: RulePair) -> dict[str, list[RulePair]]:
+        # The relations that a pack offers share one instance, so they share one list.
+        by_pack: dict[str, list[RulePair]] = {}
+        reads = {}
+        for atom in self._offered_atoms(pair):
+            signature, _, only = self.offers[atom.relation]
+            files = self.pairs[signature.pack]
+            read = reads[atom.relation] = [only] if only else by_pack.setdefault(signature.pack, [])
+            if only:
+                continue
+            if (name := key_of(atom)) is None:
+                visible = signature.standard if pair.name in reader.standard else files
+                named = [files[each] for each in visible if each in files and files[each] is not pair]
+            elif not (named := [files[name]] if name in files else []):
+                noun, advice = signature.noun, did_you_mean(name, files, 0)
+                self.rulebook.problems.append(
+                    Diagnostic(f"unknown-{noun}", f"unknown {noun} `{name}`", atom.args[0].place, advice)
+                )
+            read += [each for each in named if each not in read]
+        return reads
+
+    def _cycle(self) -> Diagnostic | None:
+        graph = {
+            pair: [each for read in reads.values() for each in read] for pair, reads in self._reads.items()
+        }
+        try:
+            graphlib.TopologicalSorter(graph).prepare()
+        except graphlib.CycleError as error:
+            cycle: list[RulePair] = error.args[1][::-1]
+            pair = min(cycle, key=lambda each: each.shipped)
+            place = next((atom.place for atom in self._offered_atoms(pair)), Place(pair.script.source))
+            message = (
+                f"rules read each other's results in a cycle: {' -> '.join(each.name for each in cycle)}"
+            )
+            advice = (
+                "name the gate in `signal['gate_id', confidence]`; a variable there reads every other gate"
+            )
+            return Diagnostic("cycle", message, place, advice)
+        return None
+
+
+def unknown_rule(noun: str, name: object, known: Iterable[str]) -> UnknownGateError:
+    known = list(known)
+    advice = did_you_mean(str(name), known, 0.5) or did_you_mean(str(name), known, 0) or "there are none"
+    return UnknownGateError(f"unknown {noun} {name!r:.200}; {advice}")
+
+
+def _names(unit: Unit) -> dict[str, str]:
+    return {name: unit.linked_name(name) for name in unit.script.rules}

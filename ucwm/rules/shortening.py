@@ -1,0 +1,43 @@
+"""Shortening the tree of an explanation, for any pack."""
+
+from collections.abc import Sequence
+
+from ucwm.datalog.syntax import Row
+from ucwm.rules.steps import Step
+
+
+def proved_once(step: Step, shown: set[tuple[str | None, Row | None]] | None = None) -> Step:
+    """A row is proved where it first appears. A walk would otherwise repeat its start at every step."""
+    shown = set() if shown is None else shown
+    key = (step.relation, step.row)
+    if step.kind == "rule" and step.children and key in shown:
+        return step.model_copy(update={"children": (), "english": f"{step.english} (Proved above.)"})
+    children = tuple(proved_once(child, shown) for child in step.children)
+    shown.add(key)
+    return step.model_copy(update={"children": children})
+
+
+def nearest(steps: Sequence[Step]) -> list[Step]:
+    """Failed attempts, in which what is missing is opened up only where the text came nearest."""
+    kept = []
+    for step in steps:
+        if step.kind == "failed" and not step.datalog.startswith("not "):
+            inside = step.children if _came_near(step) else ()
+            most = max(map(_met, inside), default=0)
+            near = [e for e in inside if e.kind != "attempt" or (_came_near(e) and _met(e) == most)]
+            kept.append(step.model_copy(update={"children": tuple(nearest(near))}))
+        elif step.kind == "attempt" and len(step.children) == 1:
+            kept += nearest(step.children)
+        elif step.kind == "attempt":
+            kept.append(step.model_copy(update={"children": tuple(nearest(step.children))}))
+        else:
+            kept.append(step)
+    return list({str(step): step for step in kept}.values())
+
+
+def _met(step: Step) -> int:
+    return sum(each.holds for each in step.children) if step.kind == "attempt" else 0
+
+
+def _came_near(step: Step) -> bool:
+    return any(each.holds for each in step.walk())

@@ -1,0 +1,127 @@
+"""Trying the examples of any pack that reads text."""
+
+import json
+import re
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import Any, ClassVar, Generic
+
+from ucwm.datalog.writer import plain_script
+from ucwm.diagnostics import Diagnostic, Place
+from ucwm.errors import InputError
+from ucwm.rules.authoring import Pack, Trial, clauses_reached
+from ucwm.rules.documents import Document, check_setting
+from ucwm.rules.rulebook import RulePair
+from ucwm.rules.ruleset import Result
+from ucwm.rules.tables import call_facts
+from ucwm.rules.text_ruleset import TextLinker, TextRuleSet
+from ucwm.rules.translation import Example
+
+_PROBES = ("", "Ana paid Bo $12.50 for 3 figs on Monday, but she didn't say why. Is that right?")
+_WITH = re.compile(r'((?:"(?:[^"\\]|\\.)*"|[^"])*?)\s*\bwith\s*(\{.*\})\s*')
+_SETTINGS = ("now", "day_first", "facts")
+
+
+class TextPack(Pack, Generic[Result]):
+    """A pack says how an example is written and compared. Running it is the same for all."""
+
+    sections: ClassVar[tuple[str, ...]]
+    """The headings under which its examples go."""
+    wanted: ClassVar[tuple[str, ...]] = ()
+    """Those under which a translation should have at least one."""
+
+    def __init__(self, linker: TextLinker) -> None:
+        self.linker = linker
+        self.rulebook, self.program = linker.rulebook, linker.program
+
+    @abstractmethod
+    def alone(self, pair: RulePair) -> TextRuleSet[Result]: ...
+
+    @abstractmethod
+    def compare(self, pair: RulePair, section: str, expected: str, result: Result) -> str | None:
+        """What was expected, and what came instead. Raises `InputError` if `expected` cannot be read."""
+
+    def in_place(self, pair: RulePair) -> TextRuleSet[Result]:
+        """The rule set in which its examples are tried."""
+        return self.alone(pair)
+
+    def document(self, example: Example, extras: dict[str, Any]) -> Document:
+        """`extras` is the JSON after `with`."""
+        for name in extras.keys() - _SETTINGS:
+            raise InputError(f"`with` takes {', '.join(_SETTINGS)}, and not {name!r}")
+        return Document(
+            example.text,
+            example.context,
+            setting=check_setting(extras.get("now"), extras.get("day_first")),
+            tables=call_facts(extras.get("facts"), self.linker.rulebook.facts),
+        )
+
+    def why(self, rules: TextRuleSet[Result], pair: RulePair, document: Document, expected: str) -> str:
+        """The explanation of a failed example."""
+        return str(rules.explain(document))
+
+    @property
+    def pairs(self) -> list[RulePair]:
+        return list(self.linker.pairs[self.name].values())
+
+    def drift(self, pair: RulePair) -> Iterator[Diagnostic]:
+        for section in self.wanted if pair.english.text.strip() else ():
+            if not any(example.section == section for example in pair.translation.examples):
+                place = pair.translation.sections.get(section, Place(pair.english))
+                advice = f'add `- "some text"` under `## {section.capitalize()}`'
+                yield Diagnostic(
+                    "no-example", f"there is no example that {section}", place, advice, "warning"
+                )
+
+    def trials(self, pair: RulePair) -> Iterator[Trial]:
+        rules, cases = self.in_place(pair), []
+        for example in pair.translation.examples:
+            try:
+                cases.append((example, *self._case(example)))
+            except InputError as error:
+                yield Trial(example.place, str(error))
+        documents = [document for *_, document in cases]
+        plain, batched = rules.only(*rules.pairs, optimise=False), rules.run_many(documents * 2)
+        for (example, expected, document), in_batch in zip(cases, batched[len(cases) :], strict=True):
+            result = rules.run(document)
+            trial = Trial(
+                example.place, reached=clauses_reached(rules.account(rules.read([document])).derivations)
+            )
+            trial.hold_to(plain.run_many([document])[0], alone=result, batched=in_batch)
+            try:
+                if failure := not trial.failure and self.compare(pair, example.section, expected, result):
+                    trial.failure, trial.explanation = failure, self.why(rules, pair, document, expected)
+            except InputError as error:
+                trial.failure = str(error)
+            yield trial
+
+    def probe(self, pair: RulePair) -> None:
+        rules = self.alone(pair)
+        for text in (*_PROBES, *(example.text for example in pair.translation.examples)):
+            rules.run(document := self.document(Example("", text, None, "", Place(pair.english)), {}))
+            _ = rules.account(rules.read([document])).derivations  # Also what `?` does not need.
+
+    def script(self, pair: RulePair, text: str | None) -> str:
+        rules, examples = self.alone(pair), pair.translation.examples
+        if text is None and examples:
+            document = self._case(examples[0])[1]
+        else:
+            document = self.document(Example("", text or "", None, "", Place(pair.english)), {})
+        reading = rules.read([document])
+        pieces = plain_script(rules.program, self.shown(rules, pair), reading.facts, reading.database)
+        return "".join(piece for piece, _ in pieces)
+
+    def shown(self, rules: TextRuleSet[Result], pair: RulePair) -> str:
+        """The rule whose rows `script` gives."""
+        return rules.query.outputs[0]
+
+    def _case(self, example: Example) -> tuple[str, Document]:
+        if example.section not in self.sections:
+            headings = " or ".join(f"`## {section.capitalize()}`" for section in self.sections)
+            raise InputError(f"this rule's examples go under {headings}")
+        found = _WITH.fullmatch(example.expected.replace("`{", "{").replace("}`", "}"))
+        try:
+            extras = json.loads(found[2]) if found else {}
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"what follows `with` is not JSON: {error}") from None
+        return found[1] if found else example.expected, self.document(example, extras)

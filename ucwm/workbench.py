@@ -1,0 +1,30 @@
+"""Every pack, as the authoring tools see it."""
+
+from collections.abc import Collection, Sequence
+
+from ucwm.claims.authoring import ClaimPack
+from ucwm.engine import SIGNATURES
+from ucwm.extract.authoring import ExtractPack
+from ucwm.gates.authoring import GatePack
+from ucwm.rules.authoring import Pack, Workbench
+from ucwm.rules.folders import RuleFolder
+from ucwm.rules.library import LibraryPack
+from ucwm.rules.text_ruleset import TextLinker
+from ucwm.screening.authoring import ScreeningPack
+from ucwm.screening.screener import link_screening
+
+_ENGINE_PACKS = (GatePack, ExtractPack, LibraryPack)
+PACKS: dict[str, type[Pack]] = {pack.name: pack for pack in (*_ENGINE_PACKS, ClaimPack, ScreeningPack)}
+
+
+def workbench(layers: Sequence[RuleFolder], language: str, only: Collection[str] = PACKS) -> Workbench:
+    """Each pack is linked as it is when it runs, so that a gate which reads a route's facts is at fault here too."""
+    packs: list[Pack] = []
+    if chosen := [pack for pack in _ENGINE_PACKS if pack.name in only]:
+        linker = TextLinker(layers, SIGNATURES, language)
+        packs += [pack(linker) for pack in chosen]
+    if ClaimPack.name in only:
+        packs.append(ClaimPack(layers, language))
+    if ScreeningPack.name in only:
+        packs.append(ScreeningPack(link_screening(layers, language)))
+    return Workbench(packs)
