@@ -36,6 +36,8 @@ def _unused(
     roots = [
         pair.linked(name) for name in (ENTRY, *read_by_pack, *(pair.exports if pair.pack == LIBRARY else ()))
     ]
+    if pair.pack == LIBRARY and pair.shipped:
+        return  # Its readers may be in a pack that is not loaded here.
     if pair.pack == LIBRARY:
         roots += [
             name for other in rulebook.pairs if other is not pair for name in other.linked_rules(program)
