@@ -54,6 +54,7 @@ def test_a_round_trip_through_the_command_line(ledger, cli, tmp_path, monkeypatc
         (EXPORT.replace('"format": 1', '"format": 2'), "has format 2"),
         (EXPORT[:-30], "row 21: not a JSON object"),
         ("".join(EXPORT.splitlines(True)[:12]), "cut short"),
+        (EXPORT.replace('"confidence": 0.9', '"confidence": NaN'), "not from 0 to 1"),
         (EXPORT + EXPORT.splitlines()[1], "there twice"),
         (EXPORT.replace('"status": "locked"', '"status": "done"'), "status"),
     ],

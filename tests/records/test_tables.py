@@ -32,6 +32,7 @@ def test_tables_as_people_save_them(write, text):
     ("heading", "cells", "values"),
     [
         ("v", ["1", "-2", " 0.10 ", "1e-05"], [1, -2, 0.1, 0.00001]),
+        ("v", ["1", "1\xa0200"], [1, 1200]),
         ("v", ["1", "02"], None),
         ("v", ["1", "+4420"], None),
         ("v", ["1", "12E3"], None),

@@ -95,6 +95,8 @@ def _problems(backup: Backup) -> Iterator[str]:
             yield f"{entity.id} is {entity.status}, but its history does not end so"
         evidence = entity.evidence
         if isinstance(entity, Claim):
+            if not 0 <= (entity.confidence or 0) <= 1:
+                yield f"the confidence of {entity.id} is not from 0 to 1"
             evidence = [*evidence, *(uri for atom in entity.atoms for uri in atom.evidence)]
             yield from (f"{id} is missing" for id in entity.depends_on if kind_of_id(id) and id not in ids)
         yield from (f"the evidence {uri!r:.200} is malformed" for uri in evidence if not source_of(uri))

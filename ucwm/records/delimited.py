@@ -17,6 +17,7 @@ from ucwm.records.record import find_column
 _SEARCHED_FOR_HEADER = 50
 _SEPARATOR_HINT = re.compile(r'"?sep=."?\s*$')  # A first line that Excel understands.
 _ESCAPE = re.compile(r'\\[\\"]')
+_ID_CHARS = 60
 _ID = re.compile(r'"?[\w#-]*\d[\w:./ -]*"?')
 
 _Cells = tuple[int, list[str] | InputError]
@@ -117,7 +118,7 @@ class _Rows:
         separator = self._header.separator
         key = first.text.partition(separator)[0]
         start = None
-        if _ID.fullmatch(key):
+        if len(key) <= _ID_CHARS and _ID.fullmatch(key):
             shape = re.sub(r"\d+", r"\\d+", re.escape(key + separator))
             start = re.compile(shape + (" " if self._header.spaced else r"(?! |\d{3}\b[ ,.])"))
         last = first

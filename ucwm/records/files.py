@@ -137,9 +137,10 @@ def _blaming(name: str) -> Iterator[None]:
         raise InputError(f"cannot decode {name}: {error}; {NAME_THE_ENCODING}") from None
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-    except (OSError, EOFError, LookupError, zlib.error, lzma.LZMAError, *_zstd_errors()) as error:
+    except _reading_errors() as error:
         raise InputError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _zstd_errors() -> list[type[Exception]]:
-    return [sys.modules[_ZSTD].ZstdError] if _ZSTD in sys.modules else []
+def _reading_errors() -> tuple[type[Exception], ...]:
+    zstd = [sys.modules[_ZSTD].ZstdError] if _ZSTD in sys.modules else []  # Imported only when needed.
+    return (OSError, EOFError, LookupError, zlib.error, lzma.LZMAError, *zstd)

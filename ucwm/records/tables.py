@@ -26,6 +26,7 @@ _BY_DECIMAL_MARK = {
     ",": re.compile(_GROUPED % (".", ",") + r"(?:[eE][+-]?[0-9]{1,3})?"),
 }
 _NOT_A_DIGIT = {mark: re.compile(f"[^0-9eE+\\-{mark}]") for mark in ".,"}
+_UNBROKEN = str.maketrans("", "", "\xa0\u202f")  # A spreadsheet's spaces between thousands.
 _GREATEST = 2**63 - 1
 
 Number = int | float
@@ -157,7 +158,7 @@ def _numbers(cells: list[str], separator: str | None, declared: bool) -> dict[st
     if not declared:
         if not all(_PLAIN.fullmatch(_bare(cell, marks[0])) for cell in cells):
             return None  # A code, with its leading zeros or its plus.
-        if not with_comma and not all(map(_PLAIN.fullmatch, cells)):
+        if not with_comma and not all(_PLAIN.fullmatch(cell.translate(_UNBROKEN)) for cell in cells):
             return None
         if with_comma and not local:
             raise _BadCell(
