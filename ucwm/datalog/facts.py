@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol, TypeAlias
 
-from ucwm.bitsets import EVERYTHING
+from ucwm.bitsets import EVERYTHING, bitset
 from ucwm.datalog.syntax import Row
 
 Extent: TypeAlias = Sequence[int]
@@ -14,6 +14,8 @@ no such promise has `EVERYTHING`. An input's `SpanExtent` must be exact, and so 
 
 DOCUMENTS = "<documents>"
 """The input that lists a batch's documents. No `Facts` is asked for it."""
+
+_MAX_BIT = 1 << 24
 
 
 class Facts(Protocol):
@@ -54,3 +56,28 @@ class Tables:
 
     def rows(self, selector: str, within: Sequence[Extent] | None = None) -> Sequence[Row]:
         return self._tables.get(selector, ())
+
+
+class Extended:
+    """The facts of one document, and a few more rows under selectors of their own."""
+
+    documents = None
+
+    def __init__(self, facts: Facts, tables: Mapping[str, Sequence[Row]]) -> None:
+        self._facts, self._tables = facts, tables
+
+    def present(self) -> Iterable[str]:
+        return [*self._facts.present(), *self._tables]
+
+    def extent(self, selector: str) -> Extent | None:
+        if (rows := self._tables.get(selector)) is None:
+            return self._facts.extent(selector)
+        if not rows:
+            return None
+        return [
+            bitset(column) if all(type(v) is int and 0 <= v < _MAX_BIT for v in column) else EVERYTHING
+            for column in zip(*rows, strict=True)
+        ]
+
+    def rows(self, selector: str, within: Sequence[Extent] | None = None) -> Sequence[Row]:
+        return self._tables[selector] if selector in self._tables else self._facts.rows(selector, within)

@@ -4,15 +4,16 @@ Trees are then built from the facts upward, which gives each row a proof of leas
 """
 
 import json
+import math
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from ucwm.datalog.database import Database
-from ucwm.datalog.facts import Facts
+from ucwm.datalog.facts import Extended, Facts
+from ucwm.datalog.goals import GOALS, kept, towards, wanted
 from ucwm.datalog.program import Program
 from ucwm.datalog.query import Query
 from ucwm.datalog.syntax import (
@@ -24,13 +25,12 @@ from ucwm.datalog.syntax import (
     Column,
     Condition,
     Const,
-    Expr,
     Row,
     Var,
-    binds,
-    schedule,
-    variables,
+    numbered,
 )
+from ucwm.datalog.templates import PICKS_ONE
+from ucwm.datalog.templates import Template as Template
 
 Claim: TypeAlias = tuple[str, Row]
 """A relation and one of its rows."""
@@ -39,34 +39,6 @@ UNKNOWN: Any = type("Unknown", (), {"__repr__": lambda _: WILDCARD})()
 """In a pattern, a column that may hold anything."""
 
 _INSTANCES = "<instances>"
-_PICKS_ONE = ("min", "max", "choice")
-
-
-@dataclass(slots=True, eq=False)
-class Template:
-    """A clause in the order that it can be tried, with a name for each value in its atoms."""
-
-    clause: Clause
-    body: list[Condition] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        fresh = (f"v{i}." for i in count())  # No rule can use a name with a dot.
-        for condition in schedule(self.clause.body):
-            if isinstance(condition, Atom):
-                args: list[Expr] = list(condition.args)
-                for i, arg in enumerate(args):
-                    if not isinstance(arg, Var | Const):
-                        args[i] = var = Var(next(fresh), arg.place)
-                        self.body.append(Binding(var, arg, arg.place))
-                    elif isinstance(arg, Var) and arg.name == WILDCARD and not condition.negated:
-                        args[i] = Var(next(fresh), arg.place)
-                condition = replace(condition, args=tuple(args))
-            self.body.append(condition)
-
-    def names(self, length: int | None = None) -> list[str]:
-        """The variables that the first `length` conditions bind."""
-        bound = set[str]().union(*map(binds, self.body[:length]))
-        return [name for name in variables(*self.body[:length]) if name in bound]
 
 
 @dataclass(slots=True, eq=False)
@@ -106,7 +78,15 @@ def frozen(value: Any) -> Any:
     """A value from Cozo, made hashable."""
     if isinstance(value, list):
         return tuple(map(frozen, value))
-    return json.dumps(value) if isinstance(value, dict) else value
+    if isinstance(value, dict):
+        return json.dumps(value)
+    return value if value == value else math.nan  # Rows with a NaN are equal only if it is the same object.
+
+
+class _Search(NamedTuple):
+    query: Query
+    tags: list[tuple[Template | str, list[str]]]
+    """What the rows with each tag are: instances of a clause or rows of a rule, with these variables."""
 
 
 class Prover:
@@ -115,33 +95,54 @@ class Prover:
     def __init__(self, program: Program, roots: Iterable[str], optimise: bool = True) -> None:
         self.program = program = program.needed_by(roots)
         self.templates = {n: [Template(c) for c in cs if c.rows is None] for n, cs in program.rules.items()}
-        self._tags: list[tuple[Template | str, list[str]]] = []
-        probes = []
-        for name, clauses in program.rules.items():
-            sources: list[tuple[Template | str, Sequence[Condition], list[str]]]
-            sources = [(template, template.body, template.names()) for template in self.templates[name]]
-            if clauses[0].aggregated or clauses[0].rows is not None:  # No instance shows these rows.
-                columns = [Var(f"v{i}", clauses[0].place) for i in range(len(clauses[0].columns))]
-                sources.append(
-                    (name, [Atom(name, tuple(columns), clauses[0].place)], list(map(str, columns)))
-                )
-            for source, body, names in sources:
-                probes.append(tagged_rows(_INSTANCES, len(self._tags), body, names, clauses[0]))
-                self._tags.append((source, names))
-        self._query = Query(
-            Program(program.inputs, {**program.rules, _INSTANCES: probes}), [_INSTANCES], optimise
-        )
+        self._optimise = optimise
+        self._searches: dict[str | None, _Search] = {}
 
     def run(self, facts: Facts, database: Database | None = None) -> "Derivations":
+        """Every row, with every instance."""
+        return self._derive(None, facts, database)
+
+    def prove(
+        self, relation: str, rows: Iterable[Row], facts: Facts, database: Database | None = None
+    ) -> "Derivations":
+        """Those of `rows` that hold, and only what their proofs rest on. For long texts and large tables.
+
+        Outside recursions each clause gives one instance for a row, so a proof may not be the lowest of all.
+        """
+        return self._derive(relation, Extended(facts, {GOALS: list(rows)}), database)
+
+    def _derive(self, goal: str | None, facts: Facts, database: Database | None) -> "Derivations":
+        query, tags = self._searches.get(goal) or self._searches.setdefault(goal, self._search(goal))
         instances: list[Instance] = []
         results: list[Claim] = []
-        for tag, row in self._query.run(facts, database)[0]:
-            source, names = self._tags[tag]
+        for tag, row in query.run(facts, database)[0]:
+            source, names = tags[tag]
             if isinstance(source, str):
                 results.append((source, frozen(row)))
             else:
                 instances.append(Instance(source, dict(zip(names, frozen(row), strict=True))))
         return Derivations(self.program, instances, results)
+
+    def _search(self, goal: str | None) -> _Search:
+        program = self.program if goal is None else towards(self.program, goal, self.templates)
+        tags: list[tuple[Template | str, list[str]]] = []
+        probes = []
+
+        def ask(source: Template | str, names: list[str], body: Sequence[Condition] | str) -> None:
+            if isinstance(body, str):
+                body = [Atom(body, tuple(Var(each, first.place) for each in names), first.place)]
+            probes.append(tagged_rows(_INSTANCES, len(tags), body, names, first))
+            tags.append((source, names))
+
+        for name, (first, *_) in self.program.rules.items():
+            if goal and wanted(name) not in program.rules:
+                continue
+            for template in self.templates[name]:
+                ask(template, template.names(), kept(template, self.templates) if goal else template.body)
+            if first.aggregated or first.rows is not None:  # No instance shows these rows.
+                ask(name, numbered(len(first.columns)), wanted(name) if goal else name)
+        program = Program(program.inputs, {**program.rules, _INSTANCES: probes})
+        return _Search(Query(program, [_INSTANCES], self._optimise), tags)
 
 
 class Derivations:
@@ -186,7 +187,7 @@ class Derivations:
                 ways += [((relation, instance.head), (instance,)) for instance in instances]
         for relation, row in self._results:
             group = groups[relation, self._group(relation, row)]
-            picks = all(c.aggregate in (None, *_PICKS_ONE) for c in self.program.rules[relation][0].columns)
+            picks = all(c.aggregate in (None, *PICKS_ONE) for c in self.program.rules[relation][0].columns)
             witnesses: list[Sequence[Instance]] = [(each,) for each in group if picks and each.head == row]
             ways += [((relation, row), way) for way in witnesses or [group]]
         return ways
@@ -229,4 +230,4 @@ class Derivations:
 
 
 def matches(pattern: Row, row: Row) -> bool:
-    return all(wanted is UNKNOWN or wanted == value for wanted, value in zip(pattern, row, strict=True))
+    return all(given in (UNKNOWN, value) for given, value in zip(pattern, row, strict=True))

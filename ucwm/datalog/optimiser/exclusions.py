@@ -1,8 +1,12 @@
-"""Negated facts that hold wherever a clause could, so that the clause need not be sent at all."""
+"""Negated facts that hold wherever a clause could, so that the clause need not be sent at all.
+
+Precondition: the negated extent is exact, which only an input's `SpanExtent` or single column promises.
+"""
 
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
+from ucwm.bitsets import SpanExtent
 from ucwm.datalog.facts import Extent
 from ucwm.datalog.optimiser.batching import DOCUMENT
 from ucwm.datalog.optimiser.channels import Channel
@@ -16,6 +20,8 @@ class Exclusion(NamedTuple):
     negated: str
     slot: int
     column: int
+    width: int
+    """Of the negated atom."""
     both: bool
     """Whether it is `negated[from, to]`."""
 
@@ -25,12 +31,16 @@ class Exclusion(NamedTuple):
         if self.negated not in live:
             return False
         anchor, negated = extents[self.anchor], extents[self.negated]
-        if not anchor or len(anchor) != 4 or not negated or len(negated) not in (1, 4) or negated[0] < 0:
-            return False  # Only these extents are exact.
+        if type(anchor) is not SpanExtent or not negated:
+            return False
         positions = values[self.slot]
-        if self.both and positions & (anchor[2] | negated[2]):
-            return False  # Rows that start together may end apart.
-        return not positions & ~negated[self.column]
+        if type(negated) is SpanExtent:
+            if self.both and positions & (anchor.long_starts | negated.long_starts):
+                return False  # Rows that start together may end apart.
+        elif self.width > 1:
+            return False
+        covered = negated[self.column]
+        return covered > 0 and not positions & ~covered
 
 
 def exclusions(
@@ -46,7 +56,7 @@ def exclusions(
         for anchor, ends in anchors:
             if _names(atom) == ends if both else named[0][1] in ends:
                 selectors = channels[anchor.relation].selector, channels[atom.relation].selector
-                yield Exclusion(*selectors, slots[named[0][1]], named[0][0], both)
+                yield Exclusion(*selectors, slots[named[0][1]], named[0][0], len(_names(atom)), both)
                 break
 
 

@@ -1,4 +1,8 @@
-"""Inlining: every clause costs Cozo time to parse and plan, so rules that only pass rows on are folded away."""
+"""Inlining: every clause costs Cozo time to parse and plan, so rules that only pass rows on are folded away.
+
+Inlining changes the order in which a clause meets its rows, so its head must ignore order. Where it may also meet a
+row more often, the head must ignore repeats. No expression moves, since it might then raise on other rows.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -20,13 +24,19 @@ from ucwm.datalog.syntax import (
     variables,
 )
 
-_IGNORES_REPEATS = frozenset({None, "min", "max", "unique", "count_unique"})
+_IGNORE_REPEATS = frozenset({None, "unique", "count_unique"})
+_IGNORE_ORDER = _IGNORE_REPEATS | {"count"}
+"""Not `sum`, which rounds as it goes; nor `min` and `max`, which keep the first of 1 and 1.0."""
 _MAX_CONDITIONS = 12
+
+
+def ignores_order(clause: Clause) -> bool:
+    return all(column.aggregate in _IGNORE_ORDER for column in clause.columns)
 
 
 def ignores_repeats(clause: Clause) -> bool:
     """Whether the result is the same however often, and in whatever order, a row is derived."""
-    return all(column.aggregate in _IGNORES_REPEATS for column in clause.columns)
+    return all(column.aggregate in _IGNORE_REPEATS for column in clause.columns)
 
 
 def inlined(program: Program, outputs: Collection[str]) -> Program:
@@ -59,6 +69,7 @@ def _expand(clause: Clause, program: Program, plain: dict[str, list[Clause]], fr
             projects = alias and (condition.negated or _drops_only_aggregates(inner, program))
             if (
                 fits
+                and (condition.negated or ignores_order(clause))
                 and _selects(inner, projects)
                 and all(isinstance(arg, Var | Const) for arg in condition.args)
             ):

@@ -4,6 +4,9 @@ Each column of each relation gets an extent, a bitset with at least the values t
 facts up, a variable can take only what all of its atoms allow, and a clause with an empty variable is dropped.
 Going from the outputs down, each atom asks its relation only for the values that are left. This derives no row
 and reads no filter: it only bounds what Cozo could find.
+
+Precondition: the facts' extents keep the promises of `Extent`. Outside what is asked of it, a rule may then lack
+rows or have false ones, but those too lie within its extent, so they can join nothing that is asked for.
 """
 
 from collections.abc import Callable
@@ -11,7 +14,7 @@ from dataclasses import dataclass
 from operator import or_
 from typing import NamedTuple, TypeAlias
 
-from ucwm.bitsets import EVERYTHING
+from ucwm.bitsets import EVERYTHING, SpanExtent
 from ucwm.datalog.facts import Extent, Facts
 from ucwm.datalog.optimiser.batching import DOCUMENT
 from ucwm.datalog.optimiser.channels import Channel
@@ -37,6 +40,22 @@ class Read(NamedTuple):
     """The columns that hold variables, each with its slot."""
 
 
+class Shift(NamedTuple):
+    """An `Offset` between two slots."""
+
+    target: int
+    source: int
+    distances: tuple[int, ...]
+
+
+class Range(NamedTuple):
+    """A read of just two variables, which may be the ends of a span."""
+
+    source: str
+    start: int
+    end: int
+
+
 @dataclass(slots=True, eq=False)
 class Outline:
     """A clause, reduced to which variables stand in which columns."""
@@ -51,12 +70,11 @@ class Outline:
     keys: tuple[tuple[int, int], ...]
     """The columns, with their slots, by which a reader's demand narrows the clause."""
     ungrouped: bool
-    offsets: list[tuple[int, int, tuple[int, ...]]]
-    """The slots of a target and its source, and the distances between them."""
-    ranges: list[tuple[str, int, int]]
-    """The reads of two variables, to and fro, each with its slots."""
-    twin: str | None
-    """A source whose two columns are the head's."""
+    offsets: list[Shift]
+    ranges: list[Range]
+    """There and back, so that a bound can travel either way."""
+    spans_from: str | None
+    """A source that has every row of the head, which is `[from, to]`."""
     exclusions: list[Exclusion]
 
     def tighten(self, values: list[int], extents: "_Extents") -> None:
@@ -64,9 +82,10 @@ class Outline:
         for target, source, distances in self.offsets:
             values[target] &= moved(values[source], distances, 1)
         for name, start, end in self.ranges:
-            if (extent := extents[name]) and len(extent) == 4:
+            if type(extent := extents[name]) is SpanExtent:
                 starts, ends = values[start], values[end]
-                short, long_starts, long_ends = starts & ends >> 1, starts & extent[2], ends & extent[3]
+                short = starts & ends >> 1
+                long_starts, long_ends = starts & extent.long_starts, ends & extent.long_ends
                 if long_starts and long_ends:
                     values[start], values[end] = short | long_starts, short << 1 | long_ends
                 else:
@@ -197,15 +216,21 @@ def _forward(
             ):
                 continue
             alive.append((outline, values))
-            relation, head = outline.relation, [values[slot] for slot in outline.head]
-            if outline.twin and (twin := extents[outline.twin]):
-                head += twin[2:]
+            relation = outline.relation
+            head: Extent = [values[slot] for slot in outline.head]
+            if outline.spans_from and type(spans := extents[outline.spans_from]) is SpanExtent:
+                head = SpanExtent(*head, spans.long_starts, spans.long_ends)
             if known := heads.get(relation):
-                heads[relation] = list(map(or_, known, head))
+                heads[relation] = _either(known, head)
             else:
                 heads[relation] = head
                 live.add(relation)
     return alive
+
+
+def _either(first: Extent, second: Extent) -> Extent:
+    union = map(or_, first, second)  # As long as the shorter, so only two extents of spans give another.
+    return SpanExtent(*union) if type(first) is type(second) is SpanExtent else list(union)
 
 
 class _Extents(dict[str, Extent | None]):
@@ -242,7 +267,9 @@ def _outline(channels: dict[str, Channel], clause: Clause, recursive: bool) -> O
     # Keyed inputs first: they are at hand, and the likeliest to end the clause.
     positive = sorted(reads[False], key=lambda read: read.relation in channels and ":" not in read.source)
     pairs = [(r.source, *r.slots) for r in reads[False] if len(r.slots) == len({*r.slots} - {_ANY}) == 2]
-    ranges = [] if clause.ungrouped else [(source, start, end) for source, start, end in pairs]
+    ranges = [] if clause.ungrouped else [Range(*pair) for pair in pairs]
+    # Two aggregates may take their values from different rows.
+    copies_rows = sum(bool(column.aggregate) for column in fields) < 2
     return Outline(
         clause,
         clause.relation,
@@ -254,12 +281,12 @@ def _outline(channels: dict[str, Channel], clause: Clause, recursive: bool) -> O
         () if recursive else tuple(keys),
         clause.ungrouped,
         [
-            (slots[target], slots[source], distances)
+            Shift(slots[target], slots[source], distances)
             for target, source, distances in offsets
             if target in slots
         ],
         ranges + ranges[-2::-1],
-        next((source for source, start, end in ranges if (start, end) == head), None),
+        next((source for source, start, end in ranges if (start, end) == head and copies_rows), None),
         list(exclusions(clause, channels, slots)),
     )
 
