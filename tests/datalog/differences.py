@@ -65,7 +65,8 @@ def check(seeds, tally):
         facts = [judge.facts(text) for text in texts]
         group = {f"p{i}": programs.program(rng) for i in range(GROUP)}
         program = linked(programs.TABLES, **{space: each.script for space, each in group.items()})
-        database = TableStore(programs.TABLES)
+        reads_tables = any(a.relation in programs.TABLES for clause in program.clauses for a in clause.atoms)
+        database = TableStore(programs.TABLES) if reads_tables else None
         together = {}
         for space, generated in group.items():
             tally["programs"] += 1

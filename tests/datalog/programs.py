@@ -76,7 +76,7 @@ def program(rng: random.Random, tables=True):
     if tables and rng.random() < 0.3:
         inputs += [(name, types) for name, (types, _) in TABLES.items()] * 2
     aggregates = rng.choice([None, None, ["min", "max"], ["collect", "sum", "choice"]])
-    taste = _Taste(inputs, rng.choice([0, 0.3, 0.6]), aggregates, rng.choice([0.1, 0.3, 0.5]))
+    taste = _Taste(inputs, rng.choice([0, 0.3, 0.6]), aggregates, rng.choice([0.1, 0.3, 0.6]))
     rules, lines = {}, []
     for number in range(rng.choice([1, 2, 2, 3, 3, 4, 6])):
         name = f"h{number}"
@@ -112,10 +112,12 @@ class _Body:
     def __init__(self, rng, taste, rules, recursion=None):
         self._rng, self._taste, self._rules = rng, taste, list(rules.items())
         self._types = {}
-        self._computed = set()
+        self._computed, self._joined = set(), set()
         self._recurs = bool(recursion)
         self._plain = rng.random() < taste.plainness / (1 + len(rules) / 2)
-        relations = [self._relation() for _ in range(1 if self._plain else rng.choice([1, 1, 2, 2, 2, 3]))]
+        relations = [self._relation() for _ in range(1 if self._plain else rng.choice([1, 1, 2, 2, 3, 3]))]
+        if rng.random() < 0.6:
+            relations.sort(key=lambda relation: relation[0] not in rules)
         if recursion:
             relations[rng.randrange(len(relations))] = recursion
         self._conditions = []
@@ -134,7 +136,7 @@ class _Body:
         self._head = rng.sample(names, min(size, len(names)))
         if rng.random() < 0.6:
             self._head.sort(key=names.index)
-        chance = rng.choice([0.5, 1]) * (rng.random() < self._taste.aggregating)
+        chance = rng.choice([0.5, 1, 1]) * (rng.random() < self._taste.aggregating)
         columns = []
         for kind in map(self._types.get, self._head):
             possible = _AGGREGATES.get(kind, []) + _ANY_AGGREGATE
@@ -171,7 +173,8 @@ class _Body:
         if kind in (POSITION, AMOUNT) and self._rng.random() < 0.04:
             kind = AMOUNT if kind == POSITION and not self._recurs else POSITION  # Both are numbers to Cozo.
         names = [name for name, each in self._types.items() if each == kind and name not in barred]
-        return self._rng.choice([*names, *names[-1:]]) if names else None
+        unjoined = [name for name in names if name not in self._joined]
+        return self._rng.choice(names + unjoined * 3) if names else None
 
     def _constant(self, kind):
         return self._rng.choice(_CONSTANTS[kind])
@@ -183,6 +186,7 @@ class _Body:
         args = []
         for index, (kind, var) in enumerate(zip(types, old, strict=True)):
             if var and rng.random() < (0.92 if index == joined else 0.35 if negated else 0.1):
+                self._joined.add(var)
                 args.append(
                     f"{var} {rng.choice('+-')} 1" if kind == POSITION and rng.random() < 0.08 else var
                 )

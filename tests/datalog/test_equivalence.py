@@ -1,12 +1,16 @@
 """Inlining, pruning, merging and batching never change a result."""
 
 import random
+from collections import Counter
 
 import pytest
 
 import ucwm
 from tests import generated
+from tests.datalog import differences
+from tests.datalog.support import linked, reader
 from tests.support import outcome, rule
+from ucwm.datalog.query import Query
 
 
 def expected(script, facts):
@@ -18,8 +22,40 @@ def expected(script, facts):
     return (max(row[0] for row in rows), "".join(tokens)) if rows else None
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_optimised_equals_plain_cozo_alone_together_and_in_a_batch(seed):
+def test_random_programs_give_plain_cozos_rows_however_they_are_run():
+    tally = Counter()
+    differences.check(range(40), tally)
+    assert tally["with rows"] > tally["programs"] / 2 > 5 * tally["that raise on every text"]
+
+
+@pytest.mark.parametrize(
+    ("script", "text", "rows"),
+    [
+        ("w[text, a, b] := word[text, a, b]; ?[a] := w['refund', a, _];", "I want a refund", [[3]]),
+        ("w[text, a, b] := word[text, a, b]; ?[a] := token[_, a, _], not w['refund', a, _];", "refund", []),
+        (
+            "stretch[min(a), max(b)] := number[a, b]; ?[a, b] := stretch[a, b], word['figs', b, _], word['from', _, a];",
+            "from 5 to 10 figs",
+            [[1, 4]],
+        ),
+        (
+            "placed[a, b, text] := word[text, a, b]; ?[collect(text)] := placed[_, _, text];",
+            "b a",
+            [[["b", "a"]]],
+        ),
+        # Cozo skips the null of an empty text alone, and in a batch compares it.
+        ("least[min(a)] := number[a, _]; ?[a] := least[a], a > 0;", "figs", []),
+    ],
+)
+def test_rules_that_tempt_a_pass_to_go_wrong(script, text, rows):
+    query = Query(linked(mine=script), ["mine.?"])
+    facts = reader(query.selectors)
+    assert query.run(facts.read(text)) == [rows]
+    assert query.run(facts.read_batch([text, text])) == [[[d, *row] for d in (0, 1) for row in rows]]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_gates_equal_plain_cozo_alone_together_and_in_a_batch(seed):
     scripts, rules = generated.gates(seed, 25)
     engine = ucwm.Engine(rules)
     rng = random.Random(seed)

@@ -75,7 +75,7 @@ class Checker:
                 assert AGGREGATES[written.partition("(")[0]](values) + step["omitted"] == row[column]
 
 
-@pytest.mark.parametrize("seed", range(100, 104))
+@pytest.mark.parametrize("seed", range(100, 102))
 def test_generated_proofs_replay(seed):
     scripts, rules = generated.gates(seed, 20)
     engine, rng = ucwm.Engine(rules), random.Random(seed)

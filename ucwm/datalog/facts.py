@@ -12,9 +12,6 @@ Extent: TypeAlias = Sequence[int]
 A value's bit is the value itself, plus in a batch some number that is fixed for its document. A column that makes
 no such promise has `EVERYTHING`. An input's `SpanExtent` must be exact, and so must a finite extent of one column."""
 
-DOCUMENTS = "<documents>"
-"""The input that lists a batch's documents. No `Facts` is asked for it."""
-
 _MAX_BIT = 1 << 24
 
 

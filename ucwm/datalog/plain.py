@@ -14,7 +14,7 @@ class Plain:
     def __init__(self, program: Program, outputs: Sequence[str]) -> None:
         self._program = program
         self._outputs = outputs
-        writer = Writer(program, legible=True)
+        writer = Writer(program)
         widths = {atom.relation: len(atom.args) for clause in program.clauses for atom in clause.atoms}
         self._sent = [name for name, each in program.inputs.items() if name in widths and not each.stored]
         self._pieces: list[Piece] = [

@@ -1,11 +1,12 @@
 """A program made ready to run many times."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 from ucwm.datalog.database import Database, memory
-from ucwm.datalog.facts import Facts
+from ucwm.datalog.facts import Facts, Tables
 from ucwm.datalog.optimiser.batching import batched, can_batch
 from ucwm.datalog.optimiser.channels import indexed
 from ucwm.datalog.optimiser.inlining import inlined
@@ -15,6 +16,7 @@ from ucwm.datalog.optimiser.selecting import selected
 from ucwm.datalog.optimiser.slicing import sliced
 from ucwm.datalog.plain import Plain
 from ucwm.datalog.program import Program
+from ucwm.datalog.syntax import Row
 from ucwm.datalog.tables import TableStore
 from ucwm.errors import EvaluationError
 
@@ -53,25 +55,35 @@ class Query:
                 return plan.run(facts, database)
             except EvaluationError:
                 pass  # Perhaps on a row that the rules as written never try. If not, they show the place.
-        return (self._plain_batch if is_batch else self._plain).run(facts, database)
+        return self._one_by_one(facts, database) if is_batch else self._plain.run(facts, database)
+
+    def _one_by_one(self, batch: Facts, database: Database) -> list[list[list[Any]]]:
+        documents: list[dict[str, list[Row]]] = [defaultdict(list) for _ in range(batch.documents or 0)]
+        for selector in self.selectors.intersection(batch.present()):
+            for row in batch.rows(selector):
+                documents[row[0]][selector].append(row[1:])
+        results: list[list[list[Any]]] = [[] for _ in self.outputs]
+        for index, tables in enumerate(documents):
+            for rows, found in zip(results, self.run(Tables(tables), database), strict=True):
+                rows += ([index, *row] for row in found)
+        return results
 
     def _plan(self, is_batch: bool, tables_are_fixed: bool) -> Plan:
-        outputs, program = self.outputs, selected(self.program)
-        if tables_are_fixed:
-            program = sliced(inlined(precomputed(program, outputs), outputs), outputs)
-        else:
-            program = inlined(program, outputs)
+        program = self._for_fixed_tables if tables_are_fixed else self._inlined
         if is_batch:
-            program = batched(program, outputs)
-        if tables_are_fixed:
-            program, views = indexed(program, self.program)
-            return Plan(program, outputs, views)
-        return Plan(program, outputs)
+            program = batched(program, self.outputs)
+        program, views = indexed(program, self.program) if tables_are_fixed else (program, None)
+        return Plan(program, self.outputs, views)
+
+    @cached_property
+    def _inlined(self) -> Program:
+        return inlined(selected(self.program), self.outputs)
+
+    @cached_property
+    def _for_fixed_tables(self) -> Program:
+        outputs = self.outputs
+        return sliced(inlined(precomputed(selected(self.program), outputs), outputs), outputs)
 
     @cached_property
     def _plain(self) -> Plain:
         return Plain(self.program, self.outputs)
-
-    @cached_property
-    def _plain_batch(self) -> Plain:
-        return Plain(batched(selected(self.program), self.outputs), self.outputs)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ucwm.datalog.database import Database, Piece, memory
-from ucwm.datalog.facts import DOCUMENTS, Facts
+from ucwm.datalog.facts import Facts
 from ucwm.datalog.program import Program, key_of
 from ucwm.datalog.syntax import ENTRY, WILDCARD, Atom, Clause, Condition, Row, constant, numbered
 from ucwm.diagnostics import Diagnostic
@@ -15,19 +15,16 @@ NO_MAGIC = ":disable_magic_rewrite true"
 
 
 class Writer:
-    """Gives each relation a name of its own that Cozo can read: a legible one, or else a short one."""
+    """Gives each relation a legible name of its own that Cozo can read."""
 
-    def __init__(self, program: Program, legible: bool = False) -> None:
-        self._legible = legible
+    def __init__(self, program: Program) -> None:
         self._names = {ENTRY: ENTRY} | {n: f"*{i.stored}" for n, i in program.inputs.items() if i.stored}
         self._taken: set[str] = set()
 
     def name(self, relation: str) -> str:
         if relation not in self._names:
-            name = f"r{len(self._names)}"
-            if self._legible:
-                name = re.sub(r"\W+", "__", relation.replace(ENTRY, "result"), flags=re.ASCII).lstrip("_")
-                name = name if name[:1].isalpha() else f"r{name}"
+            name = re.sub(r"\W+", "__", relation.replace(ENTRY, "result"), flags=re.ASCII).lstrip("_")
+            name = name if name[:1].isalpha() else f"r{name}"
             while name in self._taken:
                 name += "_"
             self._taken.add(name)
@@ -75,7 +72,7 @@ def plain_script(
                 row = ", ".join(numbered(len(each.columns)))
                 rows[name] = list(map(tuple, database.run(f"?[{row}] := *{each.stored}[{row}]", {})))
         program = _without_storage(program)
-    writer = Writer(program, legible=True)
+    writer = Writer(program)
     pieces = _as_written(program, writer, rows)
     columns = [c.var.name for c in program.rules[result][0].columns] if is_rule else []
     if order or len(set(columns)) < len(columns):
@@ -88,7 +85,7 @@ def check_in_cozo(program: Program, roots: Iterable[str]) -> Iterator[Diagnostic
     """What Cozo itself objects to. It skips rules that nothing reads, so this script reads every root."""
     roots = list(roots)
     program = _without_storage(program.needed_by(roots))
-    writer = Writer(program, legible=True)
+    writer = Writer(program)
     pieces = _as_written(program, writer, input_rows(program, None))
     for root in roots:
         rest = [WILDCARD] * (len(program.rules[root][0].columns) - 1)
@@ -110,11 +107,10 @@ def input_rows(program: Program, facts: Facts | None) -> dict[str, list[Row]]:
                 key_of(atom) if selector != atom.relation else None
             )
     tables: dict[str, list[Row]] = {name: [] for name in sorted(parts)}
-    for name, rows in tables.items() if facts else ():
-        assert facts
-        if name == DOCUMENTS:
-            rows += zip(range(facts.documents or 0))
-        elif name in parts[name]:
+    if facts is None:
+        return tables
+    for name, rows in tables.items():
+        if name in parts[name]:
             rows += facts.rows(name)
         else:
             rows += ((key, *row) for selector, key in parts[name].items() for row in facts.rows(selector))

@@ -6,10 +6,11 @@ Tables, stored or constant, are the same for every document and get no such colu
 from collections.abc import Collection
 from dataclasses import replace
 
-from ucwm.datalog.facts import DOCUMENTS
 from ucwm.datalog.program import Input, Program
 from ucwm.datalog.syntax import WILDCARD, Atom, Call, Clause, Column, Var
 
+DOCUMENTS = "<documents>"
+"""The input that lists a batch's documents."""
 DOCUMENT = "d."
 """The document's variable. No rule can use this name, because our grammar has no dots in names."""
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ucwm.datalog.program import Input, Program
-from ucwm.datalog.syntax import WILDCARD, Atom, Binding, Clause, binds, needs, variables
+from ucwm.datalog.syntax import Atom, Binding, Clause, Var, binds, needs, variables
 from ucwm.datalog.tables import View
 from ucwm.datalog.writer import plain_script
 
@@ -23,6 +23,10 @@ class Channel(NamedTuple):
     @property
     def name(self) -> str:
         return f"{self.selector} by {self.order}"
+
+    @property
+    def keeps_order(self) -> bool:
+        return self.order == tuple(range(len(self.order)))
 
 
 def channelled(program: Program) -> tuple[Program, dict[str, Channel]]:
@@ -45,7 +49,7 @@ def indexed(program: Program, written: Program) -> tuple[Program, dict[str, View
 
     def rename(atom: Atom, channel: Channel) -> Atom:
         table, order = channel
-        if not inputs[table].stored or (table in written.inputs and order == tuple(sorted(order))):
+        if not inputs[table].stored or (table in written.inputs and channel.keeps_order):
             return atom
         if channel.name not in views:
             script = "".join(text for text, _ in plain_script(written, table, order=order))
@@ -75,13 +79,20 @@ def bound_before(clause: Clause) -> dict[Atom, set[str]]:
     return found | {atom: bound for atom in clause.atoms if atom.negated}
 
 
+def known_columns(atom: Atom, bound: set[str]) -> list[int]:
+    return [
+        index
+        for index, arg in enumerate(atom.args)
+        if (arg.name in bound if isinstance(arg, Var) else bound.issuperset(variables(arg)))
+    ]
+
+
 def _reading_inputs(program: Program, change: Callable[[Atom, Channel], Atom]) -> dict[str, list[Clause]]:
     def rewrite(clause: Clause) -> Clause:
         changed: dict[Atom, Atom] = {}
         for atom, bound in bound_before(clause).items():
             if atom.relation in program.inputs:
-                unknown = [str(arg) == WILDCARD or not bound.issuperset(variables(arg)) for arg in atom.args]
-                order = sorted(range(len(unknown)), key=unknown.__getitem__)
+                order = dict.fromkeys([*known_columns(atom, bound), *range(len(atom.args))])
                 changed[atom] = change(atom, Channel(atom.relation, tuple(order)))
         return clause.with_atoms(lambda atom: changed.get(atom, atom)) if changed else clause
 

@@ -1,55 +1,35 @@
-"""Writing the script for one run, as tersely as Cozo can read it.
+"""Putting together the script for one run, from the clauses and rows that the pruner leaves."""
 
-All inputs of one width travel in one relation, under a number for each channel. Clauses of a rule that differ
-only in those numbers and in constants are sent as one clause, which reads the differences from a table.
-"""
-
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from itertools import count
+from functools import cache
 from operator import itemgetter
-from typing import Any, NamedTuple, TypeGuard, cast
+from typing import Any, TypeAlias
 
 from ucwm.datalog.database import Database
-from ucwm.datalog.facts import DOCUMENTS, Extent, Facts
-from ucwm.datalog.optimiser.channels import channelled
-from ucwm.datalog.optimiser.inlining import ignores_repeats
-from ucwm.datalog.optimiser.pruning import Outline, Pruner, Selection
+from ucwm.datalog.facts import Extent, Facts
+from ucwm.datalog.optimiser.batching import DOCUMENTS
+from ucwm.datalog.optimiser.channels import Channel, channelled
+from ucwm.datalog.optimiser.forms import Form, Forms, Shape
+from ucwm.datalog.optimiser.pruning import Outline, Pruner
 from ucwm.datalog.program import Program
-from ucwm.datalog.syntax import Atom, Binding, Clause, Condition, Const, Var, substitute, variables
+from ucwm.datalog.syntax import numbered
 from ucwm.datalog.tables import TableStore, View
-from ucwm.datalog.writer import NO_MAGIC, Writer
+from ucwm.datalog.writer import NO_MAGIC
 
-_CARRIER = "<input of width "
-_MAX_PARAMETERS = 8
-
-
-class _Form(NamedTuple):
-    """A clause with some of its negations."""
-
-    text: str
-    shape: "_Shape | None"
-    parameters: tuple[object, ...]
-
-
-class _Shape(NamedTuple):
-    """What clauses have in common that differ only in their parameters."""
-
-    text: str
-    number: int
-    width: int
+Carriers: TypeAlias = dict[int, list[object]]
+"""The cells to send, by the width of their rows. They go flat: Cozo takes a list in more slowly than its items."""
 
 
 class _Sender:
     """Sends the rows of one channel."""
 
-    def __init__(self, number: int, selector: str, order: tuple[int, ...]) -> None:
-        self.number, self.order, self.width = number, order, len(order) + 1
-        self._selector = selector
-        self._reorder = None if order == tuple(sorted(order)) else itemgetter(*order)
+    def __init__(self, number: int, channel: Channel) -> None:
+        self._number, self._selector, self._width = number, channel.selector, len(channel.order) + 1
+        self._reorder = None if channel.keeps_order else itemgetter(*channel.order)
 
-    def send(self, facts: Facts, extents: list[Extent], cells: list[object]) -> None:
-        number = self.number
+    def send(self, facts: Facts, extents: list[Extent], carriers: Carriers) -> None:
+        number, cells = self._number, carriers[self._width]
         rows = (
             zip(range(facts.documents or 0))
             if self._selector == DOCUMENTS
@@ -61,160 +41,104 @@ class _Sender:
 
 
 class Plan:
-    def __init__(
-        self, program: Program, outputs: Sequence[str], views: Mapping[str, View] | None = None
-    ) -> None:
-        """`views` are given if the database will be a `TableStore`."""
-        self._views = views
+    """`views` are given if the database will be a `TableStore`. Safe to share between threads."""
+
+    def __init__(self, program: Program, outputs: Sequence[str], views: Mapping[str, View] | None = None):
         program, channels = channelled(program)
-        self._outputs = outputs
-        self._stored = {name for name, each in program.inputs.items() if each.stored}
-        self._pruner = Pruner(program, channels, list(outputs), {DOCUMENTS, *self._stored})
-        self._writer = writer = Writer(program)
-        self._inputs = {
-            name: _Sender(number, *channel) for number, (name, channel) in enumerate(channels.items())
-        }
+        stored = {name for name, each in program.inputs.items() if each.stored}
+        self._outputs, self._views = outputs, views
+        self._pruner = Pruner(program, channels, list(outputs), {DOCUMENTS, *stored})
+        self._writer = Forms(program, channels)
+        self._openings = self._writer.openings
+        self._senders = {name: _Sender(self._writer.numbers[name], each) for name, each in channels.items()}
         self._widths = {name: len(clauses[0].columns) for name, clauses in program.rules.items()}
-        # Threads share the writer, so every name is given out now.
-        widest = max([_MAX_PARAMETERS + 1, *(each.width for each in self._inputs.values())])
-        for name in (*program.rules, *map(_carrier, range(widest + 1))):
-            writer.name(name)
-        self._results = {name: self._result(index, name) for index, name in enumerate(outputs)}
-        self._tables: dict[int, str] = {}
-        self._forms: dict[tuple[Outline, int], _Form] = {}
-        self._shapes: dict[str, _Shape] = {}
-        self._shape_numbers = count(len(self._inputs))
+        self._forms: dict[tuple[Outline, int], Form] = {}
         # Magic sets pay only where rows can stay on disk.
-        self._options = "" if self._stored and views is None else NO_MAGIC
+        self._options = "" if stored and views is None else NO_MAGIC
 
     def run(self, facts: Facts, database: Database) -> list[list[list[Any]]]:
         results: list[list[list[Any]]] = [[] for _ in self._outputs]
-        for index, row in self._run(facts, database):
-            results[index].append(row)
+        clauses, demands = self._pruner.select(facts)
+        live = {index: name for index, name in enumerate(self._outputs) if name in demands}
+        if not live:
+            return results
+        if self._views and isinstance(database, TableStore):
+            for name in self._views.keys() & demands.keys():
+                database.keep(self._views[name])
+        forms = [self._forms.get(choice) or self._write(*choice) for choice in clauses]
+        rows = database.run(*self._script(forms, demands, live, facts))
+        if len(live) == 1:
+            results[next(iter(live))] = rows
+        else:
+            ends = [self._widths[name] + 1 for name in self._outputs]
+            for row in rows:
+                results[row[0]].append(row[1 : ends[row[0]]])
         return results
 
-    def _run(self, facts: Facts, database: Database) -> list[list[Any]]:
-        selection = self._pruner.select(facts)
-        results = [text for name, text in self._results.items() if name in selection.demands]
-        if not results:
-            return []
-        forms = [self._forms.get(choice) or self._form(*choice) for choice in selection.clauses]
-        cells = self._cells(selection, facts)
-        clauses = self._merge(forms, cells)
-        undefined = (selection.demands.keys() & self._widths.keys()) - {
-            o.relation for o, _ in selection.clauses
-        }
-        rest = [
-            *(self._writer.table(name, _names(self._widths[name]), "[]")[0] for name in undefined),
-            *(self._tables.get(width) or self._table(width) for width in cells),
-            *results,
-            self._options,
-        ]
-        params = {f"w{width}": values for width, values in cells.items()}
-        if self._views and isinstance(database, TableStore):
-            for name in self._views.keys() & selection.demands.keys():
-                database.keep(self._views[name])
-        return database.run("".join(clauses + rest), params)
+    def _write(self, outline: Outline, kept: int) -> Form:
+        return self._forms.setdefault((outline, kept), self._writer.write(outline.clause, kept))
 
-    def _cells(self, selection: Selection, facts: Facts) -> dict[int, list[object]]:
-        """The rows to send, by width. They go flat, because Cozo takes a list in more slowly than its items."""
-        cells: dict[int, list[object]] = {}
-        for name, extents in selection.demands.items():
-            if sender := self._inputs.get(name):
-                sender.send(facts, extents, cells.setdefault(sender.width, []))
-        return cells
+    def _script(
+        self, forms: list[Form], demands: dict[str, list[Extent]], outputs: dict[int, str], facts: Facts
+    ) -> tuple[str, dict[str, object]]:
+        defined = Counter(form.relation for form in forms)
+        aliases = self._aliases(forms, defined)
+        carriers: Carriers = defaultdict(list)
+        texts = _merged([form for form in forms if form.relation not in aliases], carriers)
+        for name, extents in demands.items():
+            if sender := self._senders.get(name):
+                sender.send(facts, extents, carriers)
+            elif name not in defined and name in self._widths:
+                texts.append(f"{self._openings[name]}{_columns(self._widths[name])}]<-[];")
+        parameters = {name: value for form in forms for name, value in form.parameters.items()}
+        for width, cells in carriers.items():
+            parameters[f"w{width}"] = cells
+            texts.append(f"w{width}[{_columns(width)}]<-chunks($w{width},{width});")
+        script = "".join([*texts, self._entry(outputs), self._options])
+        for name, source in aliases.items():
+            script = script.replace(self._openings[name], self._openings[source])
+        return script, parameters
 
-    def _merge(self, forms: list[_Form], cells: dict[int, list[object]]) -> list[str]:
-        texts = []
-        alike: dict[_Shape, list[_Form]] = {}
-        for form in forms:
-            if form.shape:
-                alike.setdefault(form.shape, []).append(form)
-            else:
-                texts.append(form.text)
-        for shape, group in alike.items():
-            texts.append(shape.text if len(group) > 1 else group[0].text)
-            for form in group if len(group) > 1 else ():
-                cells.setdefault(shape.width, []).extend((shape.number, *form.parameters))
-        return texts
+    def _aliases(self, forms: list[Form], defined: Counter[str]) -> dict[str, str]:
+        """The rules that are left with one clause, a copy. Their readers read its source. Readers come first."""
+        aliases: dict[str, str] = {}
+        scanned = set[str]().union(*[form.scans for form in forms])
+        for form in reversed(forms):
+            if form.copies and defined[form.relation] == 1:
+                if form.relation in scanned:
+                    if form.copies in self._senders:
+                        continue  # Cozo would sort every channel of the carrier.
+                    scanned.add(form.copies)
+                aliases[form.relation] = form.copies
+        return aliases
 
-    def _form(self, outline: Outline, kept: int) -> _Form:
-        clause = outline.clause
-        negations = [atom for atom in clause.atoms if atom.negated]
-        dropped = [atom for index, atom in enumerate(negations) if not kept >> index & 1]
-        clause = replace(clause, body=tuple(c for c in clause.body if c not in dropped)).with_atoms(
-            self._carried
-        )
-        clause = _renamed(clause)
-        form = _Form("".join(text for text, _ in self._writer.clause(clause)), *self._shape(clause))
-        self._forms[outline, kept] = form
-        return form
-
-    def _carried(self, atom: Atom) -> Atom:
-        if not (sender := self._inputs.get(atom.relation)):
-            return atom
-        args = (Const(sender.number, atom.place), *(atom.args[column] for column in sender.order))
-        return Atom(_carrier(sender.width), args, atom.place, atom.negated)
-
-    def _shape(self, clause: Clause) -> tuple[_Shape | None, tuple[object, ...]]:
-        parameters: list[tuple[Var, object]] = []
-        body: list[Condition] = []
-        for condition in clause.body:
-            if isinstance(condition, Atom) and condition.relation.startswith(_CARRIER):
-                number, *args = condition.args
-                parameters.append(
-                    (var := Var(f"p{len(parameters)}", number.place), cast(Const, number).value)
-                )
-                body.append(replace(condition, args=(var, *args)))
-            elif _names_a_constant(condition, clause):
-                parameters.append((condition.var, cast(Const, condition.value).value))
-            else:
-                body.append(condition)
-        if not 0 < len(parameters) <= _MAX_PARAMETERS or not ignores_repeats(clause):
-            return None, ()
-        names, values = zip(*sorted(parameters, key=lambda each: each[0].name), strict=True)
-
-        def written(number: int) -> str:
-            table = Atom(_carrier(len(names) + 1), (Const(number, clause.place), *names), clause.place)
-            return "".join(text for text, _ in self._writer.clause(replace(clause, body=(table, *body))))
-
-        if (key := written(0)) not in self._shapes:
-            unique = next(self._shape_numbers)
-            self._shapes[key] = _Shape(written(unique), unique, len(names) + 1)
-        return self._shapes[key], values
-
-    def _table(self, width: int) -> str:
-        self._tables[width] = self._writer.table(
-            _carrier(width), _names(width), f"chunks($w{width},{width})"
-        )[0]
-        return self._tables[width]
-
-    def _result(self, index: int, relation: str) -> str:
-        columns = ",".join(_names(self._widths[relation]))
-        return f"?[o,r]:={self._writer.name(relation)}[{columns}],o={index},r=[{columns}];"
+    def _entry(self, outputs: dict[int, str]) -> str:
+        """One output's rows as they are. Of several, each row starts with its output's index, and is padded with it."""
+        widest = max(map(self._widths.__getitem__, outputs.values()))
+        text = ""
+        for index, name in outputs.items():
+            row, padding = _columns(self._widths[name]), ",o" * (widest - self._widths[name])
+            read = f"{self._openings[name]}{row}]"
+            text += f"?[o,{row}{padding}]:={read},o={index},;" if len(outputs) > 1 else f"?[{row}]:={read},;"
+        return text
 
 
-def _carrier(width: int) -> str:
-    return f"{_CARRIER}{width}>"
+def _merged(forms: list[Form], carriers: Carriers) -> list[str]:
+    """The clauses' texts, with one for all that have the same shape."""
+    texts = []
+    alike: dict[Shape, list[Form]] = {}
+    for form in forms:
+        if form.shape:
+            alike.setdefault(form.shape, []).append(form)
+        else:
+            texts.append(form.text)
+    for shape, group in alike.items():
+        texts.append(shape.text if len(group) > 1 else group[0].text)
+        for form in group if len(group) > 1 else ():
+            carriers[shape.width] += shape.number, *form.differences
+    return texts
 
 
-def _names(size: int) -> list[str]:
-    return [f"v{i}" for i in range(size)]
-
-
-def _renamed(clause: Clause) -> Clause:
-    """With variables named by where they first appear, so that clauses of one shape read the same."""
-    names = dict.fromkeys([*(column.var.name for column in clause.columns), *variables(*clause.body)])
-    fresh = dict(zip(names, (Var(name, clause.place) for name in _names(len(names))), strict=True))
-    columns = tuple(replace(column, var=fresh[column.var.name]) for column in clause.columns)
-    return replace(clause, columns=columns, body=tuple(substitute(c, fresh) for c in clause.body))
-
-
-def _names_a_constant(condition: Condition, clause: Clause) -> TypeGuard[Binding]:
-    """Whether the condition is `variable = constant`, and nothing else in the body mentions the variable."""
-    return (
-        isinstance(condition, Binding)
-        and isinstance(condition.value, Const)
-        and not condition.each
-        and condition.var.name not in variables(*(c for c in clause.body if c is not condition))
-    )
+@cache
+def _columns(width: int) -> str:
+    return ",".join(numbered(width))

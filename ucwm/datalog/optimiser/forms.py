@@ -1,0 +1,188 @@
+"""Each clause's text, as Cozo reads it quickest. It is written the first time that the clause is needed.
+
+Cozo's parser backtracks: it reads the last item of any list twice, unless a comma follows. It takes a list of
+constants in much sooner as a parameter. All inputs of one width travel in one carrier, under a number for each channel.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import count
+from typing import NamedTuple, TypeGuard, cast
+
+from ucwm.datalog.optimiser.channels import Channel, bound_before, known_columns
+from ucwm.datalog.optimiser.inlining import ignores_repeats
+from ucwm.datalog.program import Program
+from ucwm.datalog.syntax import (
+    Atom,
+    Binding,
+    Call,
+    Chain,
+    Clause,
+    Condition,
+    Const,
+    Expr,
+    Filter,
+    Var,
+    numbered,
+    substitute,
+    variables,
+)
+
+_MAX_DIFFERENCES = 8
+_NOT_LITERAL = object()
+
+
+class Shape(NamedTuple):
+    """One clause that stands for several of one rule, which differ only in their channels and constants.
+
+    It reads the differences from a carrier. Precondition: the head ignores repeats.
+    """
+
+    text: str
+    number: int
+    width: int
+
+
+class Form(NamedTuple):
+    """A clause with some of its negations."""
+
+    relation: str
+    text: str
+    parameters: dict[str, object]
+    shape: Shape | None
+    differences: tuple[object, ...]
+    """The clause's row in its shape's carrier."""
+    copies: str | None
+    """The relation whose rows the clause passes on unchanged, if that is all that it does."""
+    scans: frozenset[str]
+    """The relations that it joins other than by a prefix of their columns."""
+
+
+class Forms:
+    """Safe to share between threads."""
+
+    def __init__(self, program: Program, channels: Mapping[str, Channel]) -> None:
+        self._channels = channels
+        self._recursive = program.recursive()
+        self.numbers = {name: number for number, name in enumerate(channels)}
+        self.openings = {
+            # No string holds a raw tab, so a rule's opening can be replaced throughout a script.
+            **{name: f"\tr{number}[" for number, name in enumerate(program.rules)},
+            **{name: f"*{each.stored}[" for name, each in program.inputs.items() if each.stored},
+            **{name: f"w{len(each.order) + 1}[{self.numbers[name]}," for name, each in channels.items()},
+        }
+        """What each relation's atoms start with, up to the first argument."""
+        self._unused = count(len(channels))
+        self._shapes: dict[str, Shape] = {}
+        self._lists: dict[str, str] = {}
+
+    def write(self, clause: Clause, kept: int) -> Form:
+        """`kept` has a bit for each negation to keep."""
+        negations = [atom for atom in clause.atoms if atom.negated]
+        dropped = [atom for index, atom in enumerate(negations) if not kept >> index & 1]
+        clause = replace(clause, body=tuple(c for c in clause.body if c not in dropped))
+        clause = _renamed(clause.with_atoms(self._in_order))
+        parameters: dict[str, object] = {}
+        head = f"{self.openings[clause.relation]}{','.join(map(str, clause.columns))}]"
+        if clause.rows is not None:
+            text = f"{head}<-{self._expression(clause.rows, parameters)};"
+            return Form(clause.relation, text, parameters, None, (), None, frozenset())
+        conditions = [self._condition(each, parameters) for each in clause.body]
+        known = {atom: known_columns(atom, bound) for atom, bound in bound_before(clause).items()}
+        return Form(
+            clause.relation,
+            f"{head}:={','.join(conditions or ['true'])},;",
+            parameters,
+            *self._shape(clause, head, conditions),
+            None if clause.relation in self._recursive else _copied(clause),
+            frozenset(atom.relation for atom, columns in known.items() if columns != [*range(len(columns))]),
+        )
+
+    def _in_order(self, atom: Atom) -> Atom:
+        if channel := self._channels.get(atom.relation):
+            return replace(atom, args=tuple(atom.args[column] for column in channel.order))
+        return atom
+
+    def _shape(self, clause: Clause, head: str, texts: list[str]) -> tuple[Shape | None, tuple[object, ...]]:
+        differences: dict[str, object] = {}
+        body = []
+        for condition, text in zip(clause.body, texts, strict=True):
+            if isinstance(condition, Atom) and condition.relation in self._channels:
+                number = self.numbers[condition.relation]
+                body.append(text.replace(f"[{number},", f"[p{len(differences)},", 1))
+                differences[f"p{len(differences)}"] = number
+            elif _names_a_constant(condition, clause):
+                differences[condition.var.name] = cast(Const, condition.value).value
+            else:
+                body.append(text)
+        if not 0 < len(differences) <= _MAX_DIFFERENCES or not ignores_repeats(clause):
+            return None, ()
+        names, width = sorted(differences), len(differences) + 1
+        rest = f"{','.join(names)}],{''.join(f'{text},' for text in body)};"
+        if (shape := self._shapes.get(head + rest)) is None:
+            number = next(self._unused)
+            shape = self._shapes[head + rest] = Shape(f"{head}:=w{width}[{number},{rest}", number, width)
+        return shape, tuple(differences[name] for name in names)
+
+    def _condition(self, condition: Condition, parameters: dict[str, object]) -> str:
+        if isinstance(condition, Filter):
+            return self._expression(condition.test, parameters)
+        if isinstance(condition, Binding):
+            sign = " in " if condition.each else "="
+            return f"{condition.var}{sign}{self._expression(condition.value, parameters)}"
+        return f"{'not ' * condition.negated}{self.openings[condition.relation]}{self._items(condition, parameters)}]"
+
+    def _expression(self, node: Expr, parameters: dict[str, object]) -> str:
+        if isinstance(node, Chain):
+            return " ".join(p if isinstance(p, str) else self._expression(p, parameters) for p in node.parts)
+        if not isinstance(node, Call):
+            return str(node)
+        if node.function != "list":
+            return f"{node.function}({self._items(node, parameters)})"
+        if not node.args or (value := _literal(node)) is _NOT_LITERAL:
+            return f"[{self._items(node, parameters)}]"
+        name = self._lists.setdefault(repr(value), f"list{next(self._unused)}")
+        parameters[name] = value
+        return f"${name}"
+
+    def _items(self, node: Atom | Call, parameters: dict[str, object]) -> str:
+        ends_simply = not node.args or isinstance(node.args[-1], Var | Const)
+        return ",".join(self._expression(arg, parameters) for arg in node.args) + "," * (not ends_simply)
+
+
+def _literal(node: Expr) -> object:
+    match node:
+        case Const(value):
+            return value
+        case Chain(("-", Const(int() | float() as number))) if not isinstance(number, bool):
+            return -number
+        case Call("list", args):
+            values = list(map(_literal, args))
+            return _NOT_LITERAL if _NOT_LITERAL in values else values
+    return _NOT_LITERAL
+
+
+def _copied(clause: Clause) -> str | None:
+    names = list(map(str, clause.columns))
+    match clause.body:
+        case (Atom(relation, args, negated=False),) if list(map(str, args)) == names == numbered(len(names)):
+            return relation
+    return None
+
+
+def _renamed(clause: Clause) -> Clause:
+    """With variables named by where they first appear, so that clauses of one shape read the same."""
+    names = dict.fromkeys([*(column.var.name for column in clause.columns), *variables(*clause.body)])
+    fresh = dict(zip(names, (Var(name, clause.place) for name in numbered(len(names))), strict=True))
+    columns = tuple(replace(column, var=fresh[column.var.name]) for column in clause.columns)
+    return replace(clause, columns=columns, body=tuple(substitute(c, fresh) for c in clause.body))
+
+
+def _names_a_constant(condition: Condition, clause: Clause) -> TypeGuard[Binding]:
+    """Whether the condition is `variable = constant`, and nothing else in the body mentions the variable."""
+    return (
+        isinstance(condition, Binding)
+        and isinstance(condition.value, Const)
+        and not condition.each
+        and condition.var.name not in variables(*(c for c in clause.body if c is not condition))
+    )
