@@ -34,7 +34,7 @@ def test_random_programs_give_plain_cozos_rows_however_they_are_run():
         ("w[text, a, b] := word[text, a, b]; ?[a] := w['refund', a, _];", "I want a refund", [[3]]),
         ("w[text, a, b] := word[text, a, b]; ?[a] := token[_, a, _], not w['refund', a, _];", "refund", []),
         (
-            "stretch[min(a), max(b)] := number[a, b]; ?[a, b] := stretch[a, b], word['figs', b, _], word['from', _, a];",
+            "run[min(a), max(b)] := number[a, b]; ?[a, b] := run[a, b], word['figs', b, _], word['from', _, a];",
             "from 5 to 10 figs",
             [[1, 4]],
         ),
