@@ -8,6 +8,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from ucwm._version import __version__
+from ucwm.classify.results import Classification
 from ucwm.diagnostics import Diagnostic
 from ucwm.engine import Engine
 from ucwm.errors import EvaluationError, InputError, RuleError, UcwmError, UnknownGateError, WorkerError
@@ -22,8 +23,16 @@ from ucwm.text.tokenizer import Token
 
 if TYPE_CHECKING:
     from ucwm import claims as claims
-    from ucwm.batch.tables import ExtractionColumns, GateColumns, add_extractions, add_gates
+    from ucwm.batch.tables import (
+        ExtractionColumns,
+        GateColumns,
+        LabelColumns,
+        add_extractions,
+        add_gates,
+        add_labels,
+    )
     from ucwm.evaluation import Report, is_held_out, score
+    from ucwm.learning import learn
     from ucwm.screening import Router, Screener, Screening
 
 # Imported on first use, so that `import ucwm` stays quick.
@@ -33,6 +42,9 @@ _LAZY = {
     "Router": "ucwm.screening",
     "GateColumns": "ucwm.batch.tables",
     "add_gates": "ucwm.batch.tables",
+    "LabelColumns": "ucwm.batch.tables",
+    "add_labels": "ucwm.batch.tables",
+    "learn": "ucwm.learning",
     "Report": "ucwm.evaluation",
     "is_held_out": "ucwm.evaluation",
     "score": "ucwm.evaluation",
@@ -41,6 +53,7 @@ _LAZY = {
 }
 
 __all__ = [
+    "Classification",
     "Diagnostic",
     "Engine",
     "EvaluationError",
@@ -51,6 +64,7 @@ __all__ = [
     "GateInput",
     "GateSignal",
     "InputError",
+    "LabelColumns",
     "Placeholders",
     "Report",
     "Router",
@@ -68,7 +82,9 @@ __all__ = [
     "__version__",
     "add_extractions",
     "add_gates",
+    "add_labels",
     "is_held_out",
+    "learn",
     "score",
 ]
 

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias, TypeVar, cast, overload
 
 from ucwm._version import __version__
+from ucwm.classify.results import Classification
+from ucwm.classify.ruleset import Classifier
 from ucwm.datalog.syntax import Row
 from ucwm.errors import InputError, UcwmError
 from ucwm.extract.redaction import IDENTIFIERS, Placeholders, redacted
@@ -28,7 +30,7 @@ from ucwm.text.relations import RELATIONS
 from ucwm.text.spans import Span
 from ucwm.text.tokenizer import Tokenizer
 
-PACKS: tuple[type[TextRuleSet[Any]], ...] = (Gates, Extractors)
+PACKS: tuple[type[TextRuleSet[Any]], ...] = (Gates, Classifier, Extractors)
 """In the order in which a name is looked for."""
 SIGNATURES = tuple(pack.signature for pack in PACKS)
 
@@ -75,6 +77,10 @@ class Engine:
     @property
     def extractor_ids(self) -> tuple[str, ...]:
         return tuple(self._linker.pairs[Extractors.signature.pack])
+
+    @property
+    def classifier_ids(self) -> tuple[str, ...]:
+        return tuple(self._linker.pairs[Classifier.signature.pack])
 
     @cached_property
     def fingerprint(self) -> str:
@@ -149,6 +155,24 @@ class Engine:
         """`extract` for each text, as `evaluate_many` does."""
         job = self._job(Extractors, kinds, **check_setting(now, day_first)._asdict())
         return streamed(job, texts, workers, errors, "extract_many")
+
+    def classify(
+        self,
+        text: str,
+        name: str,
+        *,
+        context: str | None = None,
+        facts: GivenFacts | None = None,
+        now: Now = None,
+    ) -> Classification:
+        """The label that the classifier `name` gives, or none, with every label's score."""
+        return self._rules(Classifier, [name]).run(self._document(text, context, facts=facts, now=now))
+
+    def classify_many(
+        self, texts: Iterable[Text], name: str, *, workers: int = 1, errors: Errors = "raise"
+    ) -> Iterator[Any]:
+        """`classify` for each text, as `evaluate_many` does."""
+        return streamed(self._job(Classifier, [name]), texts, workers, errors, "classify_many")
 
     def redact(
         self,

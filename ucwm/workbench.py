@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from ucwm.claims.authoring import ClaimPack
+from ucwm.classify.authoring import ClassifyPack
 from ucwm.engine import SIGNATURES
 from ucwm.extract.authoring import ExtractPack
 from ucwm.gates.authoring import GatePack
@@ -13,7 +14,7 @@ from ucwm.rules.text_ruleset import TextLinker
 from ucwm.screening.authoring import ScreeningPack
 from ucwm.screening.screener import link_screening
 
-_ENGINE_PACKS = (GatePack, ExtractPack, LibraryPack)
+_ENGINE_PACKS = (GatePack, ExtractPack, ClassifyPack, LibraryPack)
 PACKS: dict[str, type[Pack]] = {pack.name: pack for pack in (*_ENGINE_PACKS, ClaimPack, ScreeningPack)}
 
 

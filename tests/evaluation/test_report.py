@@ -1,7 +1,7 @@
 import pytest
 
 from ucwm.evaluation import is_held_out
-from ucwm.evaluation.report import Rate
+from ucwm.evaluation.figures import Rate
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from ucwm.batch.frames import Table, TaskColumns
-from ucwm.batch.tasks import ExtractTask, GateTask
+from ucwm.batch.tasks import ClassifyTask, ExtractTask, GateTask
+from ucwm.classify.ruleset import Classifier
 from ucwm.engine import Engine, Errors, Now
 from ucwm.extract.ruleset import Extractors
 from ucwm.gates.ruleset import Gates
@@ -78,3 +79,23 @@ class ExtractionColumns(TaskColumns):
         super().__init__(
             ExtractTask(engine, engine._names(Extractors, kinds), nested, now, day_first), column, errors
         )
+
+
+def add_labels(
+    table: Table,
+    name: str,
+    column: str = "text",
+    *,
+    engine: Engine,
+    workers: int = 1,
+    errors: Errors = "raise",
+) -> Table:
+    """As `add_gates`, with the `label`, `score` and `evidence_spans` that the classifier `name` gives."""
+    return LabelColumns(name, column, engine=engine, errors=errors)._add(table, workers)
+
+
+class LabelColumns(TaskColumns):
+    """`add_labels`, for Ray Data's `map_batches`."""
+
+    def __init__(self, name: str, column: str = "text", *, engine: Engine, errors: Errors = "raise") -> None:
+        super().__init__(ClassifyTask(engine, engine._names(Classifier, [name])), column, errors)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
+from ucwm.classify.results import Classification
 from ucwm.engine import Engine
 from ucwm.errors import InputError, UcwmError
 from ucwm.extract.redaction import Placeholders, redacted
@@ -126,6 +127,21 @@ class GateTask(EngineTask[Signals]):
             (each.activated, each.confidence, plain_spans(each.evidence_spans)) for each in result.values()
         )
         return [[self.fingerprint, *(value for values in own for value in values)]]
+
+
+class ClassifyTask(EngineTask[Classification]):
+    """A table has the label's own score, and JSON has every label's."""
+
+    def results(self, items: Iterable[Any], workers: int = 1) -> Iterable[Classification | UcwmError]:
+        return self.engine.classify_many(items, self.names[0], workers=workers, errors="return")
+
+    def columns(self, flat: bool) -> dict[str, Any]:
+        columns = {"fingerprint": str, "label": str, "score": float, "evidence_spans": SPANS}
+        return columns if flat else {**columns, "scores": None}
+
+    def rows(self, result: Classification, flat: bool) -> Iterable[Sequence[Any]]:
+        row = [self.fingerprint, result.label, result.score, plain_spans(result.evidence_spans)]
+        return [row if flat else [*row, result.scores]]
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,8 @@ _COMMANDS = {
     "batch": "batch:batch",
     "extract": "extract:extract",
     "redact": "extract:redact",
+    "classify": "classify:classify",
+    "learn": "learn:learn",
     "query": "query:query",
     "eval": "eval:evaluate",
     "explain": "explain:explain",

@@ -1,57 +1,86 @@
 """`ucwm eval`: scores on labelled text."""
 
 import textwrap
+from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import click
 from rich.console import RenderableType
-from rich.table import Table
+from rich.text import Text
 
-from ucwm.cli.measuring import fail_if_any, files_argument, split_option
-from ucwm.cli.options import encoding_option, gates_option, json_option, language_option, rules_option
+from ucwm.cli.measuring import (
+    confusions,
+    fail_if_any,
+    files_argument,
+    label_option,
+    names_option,
+    none_option,
+    routes_option,
+    split_option,
+    table,
+)
+from ucwm.cli.options import Loading, json_option, loading_options
 from ucwm.cli.output import plain, print_json, show
-from ucwm.cli.record_options import column_option, format_option
+from ucwm.cli.record_options import reading_options
 from ucwm.diagnostics import printable
 from ucwm.evaluation import Report, score
-from ucwm.evaluation.report import GateScore
+from ucwm.evaluation.figures import ClassifierScore, GateScore, Miss, by_cause, figure, mean, named
 from ucwm.evaluation.split import Split
-from ucwm.gates.engine import Engine
-from ucwm.records import atomic_output
+from ucwm.records import Reading, atomic_output
 from ucwm.records.writing import check_writable
+from ucwm.screening.router import Router
+
+_MAX_MATRIX = 12
+_CONFUSIONS_SHOWN = 10
+_CAUSES_SHOWN = 5
+_TEXTS_SHOWN = 2
+_TEXT_LENGTH = 100
 
 
 @click.command("eval")
 @files_argument
-@gates_option
+@names_option
+@routes_option
+@label_option
+@none_option
 @split_option
 @click.option("--clauses", is_flag=True, help="Show each tier and clause, as is done when there is one gate.")
-@click.option("--misses", is_flag=True, help="Explain each text on which a gate disagrees with its label.")
-@click.option("--min-recall", type=click.FloatRange(0, 1), help="Fail if a gate's recall is lower.")
+@click.option("--misses", is_flag=True, help="Explain each text on which a rule disagrees with its label.")
+@click.option("--brief", is_flag=True, help="Show the misses grouped by cause, with a few texts for each.")
+@click.option(
+    "--min-recall", type=click.FloatRange(0, 1), help="Fail if a rule's or a label's recall is lower."
+)
 @click.option("--min-tnr", type=click.FloatRange(0, 1), help="Fail if a gate's true-negative rate is lower.")
+@click.option("--min-accuracy", type=click.FloatRange(0, 1), help="Fail if a classifier's accuracy is lower.")
 @click.option("--html", type=click.Path(path_type=Path), help="Also write a report with plots to this file.")
-@column_option
-@format_option
-@encoding_option
-@rules_option
-@language_option
+@reading_options
+@loading_options
 @json_option
 def evaluate(
     paths: tuple[Path, ...],
     gate_ids: list[str] | None,
+    routes: bool,
+    label: str,
+    none: str | None,
     split: Split,
     clauses: bool,
     misses: bool,
+    brief: bool,
     min_recall: float | None,
     min_tnr: float | None,
+    min_accuracy: float | None,
     html: Path | None,
-    column: str,
-    file_format: str | None,
-    encoding: str,
-    folders: tuple[Path, ...],
-    language: str,
+    reading: Reading,
+    loading: Loading,
     as_json: bool,
 ) -> None:
-    """Score gates on records of `text`, `gate` and `label`.
+    """Score rules on labelled text.
+
+    \b
+    Gates take `text`, `gate` and `label`.
+    A classifier, or the routes, take `text` and `label`.
+    Extractors take `text`, `kind` and `expected`.
 
     The exit status is 1 if a minimum is not met or a record is bad.
     """
@@ -61,58 +90,107 @@ def evaluate(
         check_writable(html)
     report = score(
         paths,
-        engine=Engine(rules=folders, language=language),
+        engine=Router(loading.folders, tables=loading.tables, language=loading.language)
+        if routes
+        else loading.engine(),
         gates=gate_ids,
         split=split,
-        misses=misses,
-        column=column,
-        format=file_format,
-        encoding=encoding,
+        misses=misses or brief,
+        label=label,
+        none=none,
+        **asdict(reading),
     )
     if html:
         with atomic_output(html) as page:
-            page.write(report.to_html(min_recall, min_tnr).encode())
-    shortfalls = report.shortfalls(min_recall, min_tnr)
+            page.write(report.to_html(min_recall, min_tnr, min_accuracy).encode(errors="replace"))
+    shortfalls = report.shortfalls(min_recall, min_tnr, min_accuracy)
     if as_json:
         print_json({**report.model_dump(), "shortfalls": shortfalls})
     else:
-        _show(report, clauses or len(report.gates) == 1)
+        show(*(_gates(report, clauses or len(report.gates) == 1) if report.gates else ()))
+        for name, each in report.classifiers.items():
+            show(*_classifier(name, each))
+        show(*([_extractors(report)] if report.extractors else ()))
+        for name, found in report.misses:
+            (_show_causes if brief else _show_misses)(name, found)
 
     fail_if_any(report.bad_records, shortfalls)
 
 
-def _show(report: Report, detailed: bool) -> None:
-    table = _table("Gate", "Pos", "Neg", "Recall", "True-negative rate", "Precision")
+def _gates(report: Report, detailed: bool) -> list[RenderableType]:
+    rates = table("Gate", "Pos", "Neg", "Recall", "True-negative rate", "Precision", "F1")
     for gate_id, gate in report.gates.items():
-        rates = (gate.recall, gate.true_negative_rate, gate.precision)
-        table.add_row(gate_id, f"{rates[0].total:,}", f"{rates[1].total:,}", *map(str, rates))
-    show(table)
-    if report.balanced_accuracy is not None:
-        show(f"Mean balanced accuracy {report.balanced_accuracy:.3f}. Intervals are 95%.")
-    for gate_id, gate in report.gates.items():
-        if detailed:
-            show("", plain(gate_id, "bold"), *_details(gate))
-        for miss in gate.misses:
-            show("", plain(f"{gate_id} {miss.kind}: {miss.place}", "bold"))
-            click.echo(printable(textwrap.indent(f"{miss.text}\n{miss.explanation}", "  ")))
+        recall, negatives = gate.recall, gate.true_negative_rate
+        figures = (recall, negatives, gate.precision, figure(gate.f1))
+        rates.add_row(gate_id, f"{recall.total:,}", f"{negatives.total:,}", *map(str, figures))
+    scores = report.gates.values()
+    summary = (
+        f"Mean balanced accuracy {figure(report.balanced_accuracy)}, "
+        f"precision {figure(mean(each.precision.value for each in scores))}, "
+        f"F1 {figure(mean(each.f1 for each in scores))}. Intervals are 95%."
+    )
+    details = (
+        ["", plain(gate_id, "bold"), *_details(gate)] for gate_id, gate in report.gates.items() if detailed
+    )
+    return [rates, summary, *(part for each in details for part in each)]
+
+
+def _classifier(name: str, score: ClassifierScore) -> list[RenderableType]:
+    rates = table("Label", "Texts", "Recall", "Precision", "F1")
+    for label, each in score.labels.items():
+        rates.add_row(
+            plain(label), f"{each.recall.total:,}", str(each.recall), str(each.precision), figure(each.f1)
+        )
+    summary = f"{name}: accuracy {score.accuracy} on {score.accuracy.total:,} texts, mean F1 {figure(score.macro_f1)}."
+    if len(score.labels) > _MAX_MATRIX:
+        return [rates, "", *confusions(score, _CONFUSIONS_SHOWN), "", summary]
+    labels = [*score.labels, *([None] if any(None in (c.label, c.answer) for c in score.matrix) else [])]
+    counts = {(cell.label, cell.answer): f"{cell.count:,}" for cell in score.matrix}
+    matrix = table("Taken for")
+    for number in range(1, len(labels) + 1):
+        matrix.add_column(str(number), justify="right")
+    for number, row in enumerate(labels, 1):
+        matrix.add_row(
+            plain(f"{number} {named(row)}"), *(counts.get((row, answer), ".") for answer in labels)
+        )
+    return [rates, "", matrix, "", summary]
+
+
+def _extractors(report: Report) -> RenderableType:
+    rates = table("Extractor", "Items", "Right", "Wrong", "Precision")
+    for name, each in report.extractors.items():
+        rates.add_row(name, f"{each.recall.total:,}", str(each.recall), str(each.wrong), str(each.precision))
+    return rates
+
+
+def _show_misses(name: str, misses: Sequence[Miss]) -> None:
+    for miss in misses:
+        show("", plain(f"{name} {miss.kind}: {miss.place}", "bold"))
+        click.echo(printable(textwrap.indent(f"{miss.text}\n{miss.explanation}", "  ")))
+
+
+def _show_causes(name: str, misses: Sequence[Miss]) -> None:
+    groups = by_cause(misses)
+    show(*(("", plain(f"{name}: {len(misses):,} misses", "bold")) if misses else ()))
+    for cause, group in groups[:_CAUSES_SHOWN]:
+        show(Text(f"{len(group):5,} ") + plain(_cut(cause, 2 * _TEXT_LENGTH)))
+        show(*(Text(" " * 8) + plain(_cut(miss.text, _TEXT_LENGTH), "dim") for miss in group[:_TEXTS_SHOWN]))
+    if rest := groups[_CAUSES_SHOWN:]:
+        show(f"{sum(len(group) for _, group in rest):5,} of {len(rest):,} other causes")
+
+
+def _cut(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]}..."
 
 
 def _details(gate: GateScore) -> list[RenderableType]:
-    tiers = _table("Tier", "Hits", "Precision")
+    tiers = table("Tier", "Hits", "Precision")
     for tier in gate.tiers:
         tiers.add_row(f"{tier.confidence:.2f}", f"{tier.precision.total:,}", str(tier.precision))
-    clauses = _table("Line", "Hits", "Alone", "Precision")
+    clauses = table("Line", "Hits", "Alone", "Precision")
     clauses.add_column("Clause", overflow="fold")
     for clause in gate.clauses:
         figures = (f"{clause.precision.total:,}", f"{clause.alone:,}", str(clause.precision))
         body = clause.clause.partition(":=")[2] or clause.clause
         clauses.add_row(clause.place.rpartition(":")[2], *figures, plain(body))
     return [tiers, "", clauses]
-
-
-def _table(*headings: str) -> Table:
-    table = Table(box=None, pad_edge=False)
-    for heading in headings:
-        is_count = heading in ("Pos", "Neg", "Hits", "Alone")
-        table.add_column(heading, justify="right" if is_count else "left", overflow="fold")
-    return table

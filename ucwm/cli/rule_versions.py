@@ -2,30 +2,35 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import click
 from rich.text import Text
 
-from ucwm.cli.measuring import fail_if_any, files_argument, split_option
-from ucwm.cli.options import encoding_option, gates_option, json_option, language_option, rules_option
+from ucwm.cli.measuring import fail_if_any, files_argument, names_option, routes_option, split_option
+from ucwm.cli.options import Loading, json_option, loading_options
 from ucwm.cli.output import plain, print_json, show
-from ucwm.cli.record_options import column_option, format_option
+from ucwm.cli.record_options import reading_options
+from ucwm.engine import Engine
 from ucwm.evaluation.examples import read_records
+from ucwm.evaluation.figures import named
 from ucwm.evaluation.flips import Comparison, Flip
+from ucwm.evaluation.scoring import EXTRACT, GATES
 from ucwm.evaluation.split import Split
-from ucwm.gates.engine import Engine
+from ucwm.evaluation.tallies import same_label
+from ucwm.records import Reading
+from ucwm.screening.router import Router
 
 _TEXT_SHOWN = 300
 
 
 @click.command()
 @click.argument("target", metavar="DIR", type=click.Path(path_type=Path))
-@rules_option
-@language_option
+@loading_options
 @json_option
-def freeze(target: Path, folders: tuple[Path, ...], language: str, as_json: bool) -> None:
+def freeze(target: Path, loading: Loading, as_json: bool) -> None:
     """Save the rules in force to a new folder, from which `--rules DIR` loads exactly them."""
-    engine = Engine(rules=folders, language=language)
+    engine = loading.engine()
     engine.freeze(target)
     if as_json:
         print_json({"folder": str(target), "fingerprint": engine.fingerprint})
@@ -35,7 +40,7 @@ def freeze(target: Path, folders: tuple[Path, ...], language: str, as_json: bool
 
 @click.command()
 @files_argument
-@rules_option
+@loading_options
 @click.option(
     "--against",
     multiple=True,
@@ -43,36 +48,36 @@ def freeze(target: Path, folders: tuple[Path, ...], language: str, as_json: bool
     type=click.Path(path_type=Path),
     help="The old rule folder. Repeatable.  [default: the shipped rules]",
 )
-@gates_option
+@names_option
+@routes_option
 @click.option("--confidence", "confidences", is_flag=True, help="List changes of confidence too.")
 @split_option
-@column_option
-@format_option
-@encoding_option
-@language_option
+@reading_options
 @json_option
 def diff(
     paths: tuple[Path, ...],
-    folders: tuple[Path, ...],
+    loading: Loading,
     against: tuple[Path, ...],
     gate_ids: list[str] | None,
+    routes: bool,
     confidences: bool,
     split: Split,
-    column: str,
-    file_format: str | None,
-    encoding: str,
-    language: str,
+    reading: Reading,
     as_json: bool,
 ) -> None:
     """Show which texts flip from the old rules (--against) to the new (--rules), and why.
 
     Whichever is left out stands for the shipped rules.
     """
+    folders = loading.folders
     if not folders and not against:
         raise click.UsageError("give the new rules with --rules, the old with --against, or both")
-    old, new = (Engine(rules=layers, language=language) for layers in (against, folders))
+    old, new = (
+        (Router if routes else Engine)(rules=layers, language=loading.language, tables=loading.tables)
+        for layers in (against, folders)
+    )
     comparison = Comparison(old, new, gate_ids, confidences)
-    flips = comparison.flips(read_records(paths, [column], file_format, encoding), column, split)
+    flips = comparison.flips(read_records(paths, [reading.column], reading), reading.column, split)
     if as_json:
         found = [flip.model_dump() for flip in flips]
         counts = {"texts": comparison.texts, "bad_records": comparison.bad_records}
@@ -89,14 +94,27 @@ def diff(
 
 
 def _direction(flip: Flip) -> str:
+    if flip.pack == EXTRACT:
+        return "now finds" if not flip.old else "finds otherwise" if flip.new else "no longer finds"
+    if flip.pack != GATES:
+        verdicts = ((", rightly", flip.new), (", wrongly", flip.old)) if isinstance(flip.label, str) else ()
+        return "changes" + next((v for v, answer in verdicts if same_label(str(flip.label), answer)), "")
     if flip.old is not None and flip.new is not None:
         return "changes confidence"
     verdict = "" if flip.label is None else ", rightly" if flip.label == (flip.old is None) else ", wrongly"
     return ("now fires" if flip.old is None else "no longer fires") + verdict
 
 
+def _answer(pack: str, answer: Any) -> str:
+    if pack == GATES:
+        return "no" if answer is None else f"{answer:.2f}"
+    if pack == EXTRACT:
+        return "; ".join(f"{each['span']['text']!r} {each['fields']}" for each in answer or ()) or "nothing"
+    return named(answer)
+
+
 def _show(flip: Flip) -> None:
-    old, new = ("no" if confidence is None else f"{confidence:.2f}" for confidence in (flip.old, flip.new))
+    old, new = (_answer(flip.pack, each) for each in (flip.old, flip.new))
     text = flip.text if len(flip.text) <= _TEXT_SHOWN else f"{flip.text[:_TEXT_SHOWN]}..."
     show(
         plain(f"{flip.place}: {flip.gate} {_direction(flip)} ({old} -> {new})", "bold"),

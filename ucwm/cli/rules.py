@@ -10,7 +10,7 @@ import click
 from rich import box
 from rich.table import Table
 
-from ucwm.cli import options, rule_versions
+from ucwm.cli import options, rule_versions, suggest
 from ucwm.cli.output import plain, print_json, show
 from ucwm.diagnostics import Diagnostic, Place, did_you_mean, printable
 from ucwm.errors import InputError
@@ -48,6 +48,7 @@ def rules() -> None:
 
 rules.add_command(rule_versions.freeze)
 rules.add_command(rule_versions.diff)
+rules.add_command(suggest.suggest)
 
 
 @rules.command("list")

@@ -1,4 +1,4 @@
-"""Measuring gates on labelled text."""
+"""Measuring rules on labelled text."""
 
 from ucwm.evaluation.report import Report
 from ucwm.evaluation.scoring import score

@@ -1,13 +1,15 @@
 """Labelled text, from files or from memory."""
 
+import json
+import math
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from ucwm.diagnostics import did_you_mean
 from ucwm.errors import InputError
 from ucwm.records import Reading, Record, find_files, open_records
+from ucwm.records.cells import as_text
+from ucwm.records.record import spellings
 
 Labelled = str | os.PathLike[str] | Mapping[str, Any]
 """A file or folder of records, or one record."""
@@ -18,19 +20,39 @@ _LABELS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Example:
+class Example(NamedTuple):
     place: str
     text: str
-    gate: str
-    label: bool
+    label: Any
+    """A truth for a gate, a name or None for a classifier, and a list of `Item`s for an extractor."""
+    now: Any = None
+    complete: bool = False
+    """Whether an extractor's list has all that it should find."""
 
 
-def read_records(
-    sources: Iterable[Labelled], columns: Sequence[str], reading: Any, encoding: str = "utf-8"
-) -> Iterator[Record]:
-    if not isinstance(reading, Reading):
-        reading = Reading(format=reading, encoding=encoding)
+class Item(NamedTuple):
+    """A record that an extractor should find."""
+
+    kind: str
+    start: int
+    end: int
+    fields: Mapping[str, Sequence[Any]]
+    """For some fields, the values that would be right."""
+
+
+def listed_sources(sources: Any) -> Iterable[Labelled]:
+    """Takes one source or many, or a pandas, Polars or Arrow table."""
+    if isinstance(sources, str | os.PathLike | Mapping):
+        return [sources]
+    for method, arguments in (("to_pylist", ()), ("to_dicts", ()), ("to_dict", ("records",))):
+        if hasattr(sources, method):
+            return list(getattr(sources, method)(*arguments))
+    if not isinstance(sources, Iterable):
+        raise InputError(f"expected files or records, not {type(sources).__name__}")
+    return sources
+
+
+def read_records(sources: Iterable[Labelled], columns: Sequence[str], reading: Reading) -> Iterator[Record]:
     for row, source in enumerate(sources, 1):
         if isinstance(source, Mapping):
             yield Record.of("examples", row, None, dict(source), columns)
@@ -39,28 +61,59 @@ def read_records(
                 with open_records(path, columns, reading) as records:
                     yield from records
         else:
-            raise InputError(
-                f"expected a path or a mapping of text, gate and label, not {type(source).__name__}"
-            )
+            raise InputError(f"expected a path or a mapping of text and label, not {type(source).__name__}")
 
 
-def gate_of(record: Record) -> str:
-    return record.text("gate").strip().lower()
+def has_field(record: Record, name: str) -> bool:
+    return bool(spellings(name, record.others))
 
 
-def label_of(record: Record) -> bool:
-    label = record.value("label")
-    if (meaning := _LABELS.get(str(label).strip().lower())) is None:
+def field(record: Record, name: str) -> Any:
+    """A column that the record was not read for, in any letter case."""
+    return Record.of(record.source, record.row, record.line, record.others, [name]).value(name)
+
+
+def as_label(value: object) -> str:
+    """A label as a table would hold it: 3, 3.0 and " 3" are one label."""
+    if isinstance(value, Mapping | list | tuple):
+        raise InputError(f"the label {value!r:.40} is not one name")
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value:.15g}"
+    return "" if type(value).__name__ == "NAType" else as_text(value).strip()
+
+
+def truth_of(label: object) -> bool | None:
+    return _LABELS.get(str(label).strip().lower())
+
+
+def as_truth(label: object) -> bool:
+    if (meaning := truth_of(label)) is None:
         raise InputError(f"the label {label!r:.40} is not true or false, yes or no, 1 or 0")
     return meaning
 
 
-def as_example(record: Record, column: str, gate_ids: Collection[str]) -> Example:
-    gate = gate_of(record)
-    if gate not in gate_ids:
-        raise InputError(
-            f"unknown gate `{gate:.60}`; {did_you_mean(gate, gate_ids) or 'is --rules missing?'}"
-        )
-    if not (text := record.text(column)).strip():
-        raise InputError(f"`{column}` is empty")
-    return Example(record.place, text, gate, label_of(record))
+def as_items(expected: Any, kind: str, text: str) -> list[Item]:
+    try:
+        listed = json.loads(expected or "[]") if isinstance(expected, str) else expected
+        if not isinstance(listed, list):
+            raise ValueError("it is not a list")
+        return [_item(each, kind, text) for each in listed]
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"cannot read `expected`: {error}") from None
+
+
+def _item(given: Any, kind: str, text: str) -> Item:
+    if not isinstance(given, Mapping):
+        raise ValueError(f"{given!r:.40} is not an object")
+    start, end, words = given.get("start"), given.get("end"), given.get("text")
+    if start is None and isinstance(words, str):
+        start, end = text.find(words), text.find(words) + len(words)
+    if type(start) is not int or type(end) is not int or not 0 <= start < end <= len(text):
+        raise ValueError("an item needs `start` and `end` within the text, or some of its `text`")
+    fields, values = given.get("fields") or {}, given.get("any_of")
+    if not isinstance(fields, Mapping) or not isinstance(values, list | None):
+        raise ValueError("`fields` is an object, and `any_of` a list")
+    choices = {name: [value] for name, value in fields.items()} | (
+        {} if values is None else {"value": values}
+    )
+    return Item(str(given.get("type") or kind), start, end, choices)

@@ -2,88 +2,147 @@
 
 import contextlib
 import functools
+import hashlib
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from pydantic import BaseModel
 
-from ucwm.errors import InputError, UcwmError
-from ucwm.evaluation.changes import Cause, GateChanges
-from ucwm.evaluation.examples import gate_of, label_of
+from ucwm.engine import Engine
+from ucwm.errors import InputError, UcwmError, UnknownGateError
+from ucwm.evaluation.changes import Cause, Changes
+from ucwm.evaluation.examples import as_label, as_truth, field, has_field
+from ucwm.evaluation.scoring import CLASSIFY, EXTRACT, GATES, Subject, subject, subjects
 from ucwm.evaluation.split import Split, is_in
-from ucwm.gates.engine import Engine
-from ucwm.gates.signals import unknown_gate
+from ucwm.evaluation.tallies import ROUTES, route_of
 from ucwm.records import Record
+from ucwm.screening.screener import Screener
+
+_BATCH_TEXTS = 256
+
+Rules = Engine | Screener
+Answers = dict[Subject, Any]
 
 
 class Flip(BaseModel, frozen=True):
     place: str
     text: str
+    pack: str
     gate: str
-    old: float | None
-    new: float | None
-    """The confidence with which the gate fires, or None if it does not."""
-    label: bool | None
-    """What the record says of this gate, if anything."""
+    """The name of the gate, classifier or extractor, or "routes"."""
+    old: Any
+    new: Any
+    """A gate's confidence, a label, a route, or a list of records. None if there is none."""
+    label: bool | str | None = None
+    """What the records say of this rule, if anything."""
     causes: tuple[Cause, ...]
 
 
 class Comparison:
-    """Iterate over `flips`; `texts` and `bad_records` are whole when it ends."""
+    """A text counts once, however many records hold it. `texts` and `bad_records` are whole after `flips`."""
 
-    def __init__(self, old: Engine, new: Engine, gates: Sequence[str] | None, confidences: bool) -> None:
-        known = list(dict.fromkeys((*new.gate_ids, *old.gate_ids)))
-        for gate_id in gates or ():
-            if gate_id not in known:
-                raise unknown_gate(gate_id, known)
+    def __init__(self, old: Rules, new: Rules, names: Sequence[str] | None, confidences: bool) -> None:
         self.texts = 0
         self.bad_records: list[str] = []
-        self._engines = (old, new)
-        self._gate_ids = list(dict.fromkeys(gates or known))
-        self._confidences = confidences
-        self._changes = functools.cache(functools.partial(GateChanges, old, new))
+        self._sides, self._confidences = (old, new), confidences
+        self._subjects = [(ROUTES, ROUTES)]
+        self._labels: dict[tuple[bytes, str | None], Any] = {}
+        if isinstance(old, Engine) and isinstance(new, Engine):
+            chosen = [_subject(old, new, name) for name in names or ()]
+            self._subjects = list(dict.fromkeys(chosen or (*subjects(new), *subjects(old))))
+            self._changes = functools.cache(functools.partial(Changes, old, new))
 
-    def flips(self, records: Iterable[Record], column: str, split: Split) -> Iterator[Flip]:
-        usable, *copies = itertools.tee(self._usable(records, column, split), 3)
-        olds, news = (
-            engine.evaluate_many(
-                (text for _, text in copy),
-                [gate for gate in self._gate_ids if gate in engine.gate_ids],
-                errors="return",
-            )
-            for engine, copy in zip(self._engines, copies, strict=True)
-        )
-        for (record, text), old, new in zip(usable, olds, news, strict=True):
-            if isinstance(old, UcwmError) or isinstance(new, UcwmError):
-                self.bad_records.append(f"{record.place}: {old if isinstance(old, UcwmError) else new}")
-                continue
-            self.texts += 1
-            before, after = old.activated, new.activated
-            for gate in self._gate_ids:
-                if (gate in before) != (gate in after) or (
-                    self._confidences and before.get(gate) != after.get(gate)
+    def flips(self, records: Iterable[Record], column: str, split: Split) -> list[Flip]:
+        found: list[Flip] = []
+        usable = self._usable(records, column, split)
+        while batch := list(itertools.islice(usable, _BATCH_TEXTS)):
+            answers = (self._answers(side, [item for _, item in batch]) for side in self._sides)
+            for (place, item), old, new in zip(batch, *answers, strict=True):
+                if error := next(
+                    (e for e in (*old.values(), *new.values()) if isinstance(e, UcwmError)), None
                 ):
-                    yield Flip(
-                        place=record.place,
-                        text=text,
-                        gate=gate,
-                        old=before.get(gate),
-                        new=after.get(gate),
-                        label=_label(record, gate),
-                        causes=tuple(self._changes(gate).causes(text)),
-                    )
+                    self.bad_records.append(f"{place}: {error}")
+                    continue
+                self.texts += 1
+                found += self._differences(place, item["text"], old, new)
+        return [flip.model_copy(update={"label": self._label(flip)}) for flip in found]
 
-    def _usable(self, records: Iterable[Record], column: str, split: Split) -> Iterator[tuple[Record, str]]:
+    def _differences(self, place: str, text: str, old: Answers, new: Answers) -> Iterator[Flip]:
+        for each in self._subjects:
+            pack, name = each
+            before, after = old.get(each), new.get(each)
+            if before != after and (pack != GATES or self._confidences or None in (before, after)):
+                causes = () if pack == ROUTES else tuple(self._changes(each).causes(text, (before, after)))
+                yield Flip(place=place, text=text, pack=pack, gate=name, old=before, new=after, causes=causes)
+
+    def _answers(self, side: Rules, items: list[dict[str, Any]]) -> list[Answers]:
+        if isinstance(side, Screener):
+            return [{(ROUTES, ROUTES): route_of(each)} for each in side.screen_many(items)]
+        known = [each for each in subjects(side) if each in self._subjects]
+        gates, extractors = ([name for kind, name in known if kind == pack] for pack in (GATES, EXTRACT))
+        runs: dict[Subject, Iterable[Any]] = {
+            (pack, name): side.classify_many(items, name, errors="return")
+            for pack, name in known
+            if pack == CLASSIFY
+        }
+        runs[GATES, ""] = side.evaluate_many(items, gates, errors="return") if gates else ()
+        runs[EXTRACT, ""] = side.extract_many(items, extractors, errors="return") if extractors else ()
+        found: list[Answers] = [{} for _ in items]
+        for (pack, name), results in runs.items():
+            for answers, result in zip(found, results, strict=False):
+                if isinstance(result, UcwmError):
+                    answers[pack, name] = result
+                elif pack == GATES:
+                    answers |= {(pack, gate): confidence for gate, confidence in result.activated.items()}
+                elif pack == CLASSIFY:
+                    answers[pack, name] = result.label
+                else:
+                    for record in result:
+                        plain = record.model_dump(
+                            exclude={"kind", *(() if self._confidences else ["confidence"])}
+                        )
+                        answers.setdefault((pack, record.kind), []).append(plain)
+        return found
+
+    def _usable(
+        self, records: Iterable[Record], column: str, split: Split
+    ) -> Iterator[tuple[str, dict[str, Any]]]:
+        seen = set()
         for record in records:
             try:
-                if is_in(split, text := record.text(column)):
-                    yield record, text
+                text = record.text(column)
             except InputError as error:
                 self.bad_records.append(f"{record.place}: {error}")
+                continue
+            digest = _digest(text)
+            with contextlib.suppress(InputError):
+                gate = as_label(field(record, "gate")).lower() if has_field(record, "gate") else None
+                self._labels.setdefault((digest, gate), as_label(field(record, "label")))
+            if digest not in seen and is_in(split, text):
+                seen.add(digest)
+                yield (
+                    record.place,
+                    {"text": text, "now": (has_field(record, "now") and field(record, "now")) or None},
+                )
+
+    def _label(self, flip: Flip) -> bool | str | None:
+        digest = _digest(flip.text)
+        unnamed = self._labels.get((digest, None)) or None
+        if flip.pack != GATES:
+            return None if flip.pack == EXTRACT else unnamed
+        with contextlib.suppress(InputError):
+            return as_truth(
+                self._labels.get((digest, flip.gate.lower()), unnamed if len(self._subjects) == 1 else None)
+            )
+        return None
 
 
-def _label(record: Record, gate_id: str) -> bool | None:
-    labelled = Record.of(record.source, record.row, record.line, record.others, ["gate", "label"])
-    with contextlib.suppress(InputError):
-        return label_of(labelled) if gate_of(labelled) == gate_id.lower() else None
-    return None
+def _subject(old: Engine, new: Engine, name: str) -> Subject:
+    with contextlib.suppress(UnknownGateError):
+        return subject(old, name)
+    return subject(new, name)
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).digest()[:16]

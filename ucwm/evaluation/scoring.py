@@ -1,141 +1,188 @@
-"""Counting how gates agree with labels."""
+"""Scoring any pack: each record's columns say which rule it is for."""
 
-import os
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from typing import get_args
+from collections.abc import Iterable, Iterator
+from typing import Any, get_args
 
-from ucwm.diagnostics import Place
-from ucwm.errors import InputError, UcwmError
-from ucwm.evaluation.clauses import GateClauses, location, one_line
-from ucwm.evaluation.examples import Example, Labelled, as_example, gate_of, read_records
-from ucwm.evaluation.report import ClauseScore, GateScore, Miss, Rate, Report, TierScore
+from ucwm.diagnostics import did_you_mean
+from ucwm.engine import PACKS, Engine
+from ucwm.errors import InputError
+from ucwm.evaluation.examples import (
+    Example,
+    Labelled,
+    as_items,
+    as_label,
+    as_truth,
+    field,
+    has_field,
+    listed_sources,
+    read_records,
+    truth_of,
+)
+from ucwm.evaluation.report import Report
 from ucwm.evaluation.split import Split, is_in
-from ucwm.gates.engine import Engine
+from ucwm.evaluation.tallies import ROUTES, ClassifierTally, ExtractorTally, GateTally, RouteTally, Tally
+from ucwm.extract.redaction import IDENTIFIERS
+from ucwm.records import Reading, Record
+from ucwm.screening.screener import Screener
 
-_BATCH_TEXTS = 256
-_BATCH_CHARS = 100_000
+GATES, EXTRACT, CLASSIFY = "gates", "extract", "classify"
+_TALLIES: dict[str, type[Tally]] = {
+    GATES: GateTally,
+    CLASSIFY: ClassifierTally,
+    ROUTES: RouteTally,
+    EXTRACT: ExtractorTally,
+}
+
+Subject = tuple[str, str]
+"""A pack, and the name of one of its rules."""
 
 
 def score(
     examples: Labelled | Iterable[Labelled],
     *,
-    engine: Engine | None = None,
+    engine: Engine | Screener | None = None,
     gates: Iterable[str] | None = None,
     split: Split = "all",
     misses: bool = False,
+    label: str = "label",
+    none: str | None = None,
     column: str = "text",
     format: str | None = None,
     encoding: str = "utf-8",
+    **reading: Any,
 ) -> Report:
-    """Measure gates on records of `text`, `gate` and `label`: files, folders or mappings.
+    """Measure rules on labelled records: files, folders, mappings or a DataFrame. docs/measuring.md has their columns.
 
-    With `misses`, the report explains each text on which a gate disagrees with its label.
+    `gates` names the gates, classifiers or extractors to score. A `Router` or `Screener` as `engine` scores its routes.
+    `none` is the label that means "none of these". With `misses`, the report explains each disagreement.
     """
     if split not in get_args(Split):
         raise InputError(f"split must be one of {', '.join(get_args(Split))}, not {split!r}")
     engine = engine or Engine()
-    chosen = None if gates is None else {gate.lower() for gate in engine.evaluate("", gates)}
-    known = {gate.lower(): gate for gate in engine.gate_ids}
-    sources = [examples] if isinstance(examples, str | os.PathLike | Mapping) else examples
-    tallies: dict[str, _Tally] = {}
+    sorter = _Sorter(engine, gates, column, label, none)
+    tallies: dict[Subject, Tally] = {}
     bad: list[str] = []
-    for record in read_records(sources, [column, "gate", "label"], format, encoding):
+    options = Reading(column=column, format=format, encoding=encoding, **reading)
+    for record in read_records(listed_sources(examples), [column], options):
         try:
-            if chosen is not None and gate_of(record) not in chosen:
-                continue
-            example = as_example(record, column, known)
+            found = list(sorter.examples(record))
         except InputError as error:
             bad.append(f"{record.place}: {error}")
             continue
-        if is_in(split, example.text):
-            gate_id = known[example.gate]
-            if gate_id not in tallies:
-                tallies[gate_id] = _Tally(engine, gate_id, misses, bad)
-            tallies[gate_id].add(example)
+        for subject, example in found:
+            if is_in(split, example.text):
+                if subject not in tallies:
+                    tallies[subject] = _TALLIES[subject[0]](engine, subject[1], misses, bad)
+                tallies[subject].add(example)
 
     if not tallies:
         raise InputError("there is no labelled text to score" + (f"; {bad[0]}" if bad else ""))
-    if chosen and (unseen := sorted(chosen - {gate.lower() for gate in tallies})):
+    if gates is not None and (unseen := [each[1] for each in sorter.chosen if each not in tallies]):
         raise InputError(f"there is no labelled text for {', '.join(unseen)}")
-    scores = {gate_id: tallies[gate_id].result() for gate_id in engine.gate_ids if gate_id in tallies}
-    return Report(fingerprint=engine.fingerprint, split=split, gates=scores, bad_records=tuple(bad))
+    scores: dict[str, dict[str, Any]] = {pack: {} for pack in _TALLIES}
+    for pack, name in (each for each in sorter.known if each in tallies):
+        tallies[pack, name].flush()
+        scores[pack][name] = tallies[pack, name].score()
+    return Report(
+        fingerprint=engine.fingerprint,
+        split=split,
+        gates=scores[GATES],
+        classifiers=scores[CLASSIFY] | scores[ROUTES],
+        extractors=scores[EXTRACT],
+        bad_records=tuple(dict.fromkeys(bad)),
+    )
 
 
-class _Tally:
-    """One gate's counts. Each counter is keyed by what was seen, and the label."""
+def subjects(engine: Engine) -> list[Subject]:
+    return [(pack, name) for pack in (GATES, CLASSIFY, EXTRACT) for name in engine._linker.pairs[pack]]
 
-    def __init__(self, engine: Engine, gate_id: str, explain: bool, bad: list[str]) -> None:
-        self._engine, self._gate_id, self._explain, self._bad = engine, gate_id, explain, bad
-        self._clauses = GateClauses(engine, gate_id)
-        self._waiting: list[Example] = []
-        self._waiting_chars = 0
-        self._outcomes = Counter[tuple[object, bool]]()
-        self._tiers = Counter[tuple[object, bool]]()
-        self._hits = Counter[tuple[object, bool]]()
-        self._confidences: set[float] = set()
-        self._alone = Counter[Place]()
-        self._misses: list[Miss] = []
 
-    def add(self, example: Example) -> None:
-        self._waiting.append(example)
-        self._waiting_chars += len(example.text)
-        if len(self._waiting) >= _BATCH_TEXTS or self._waiting_chars >= _BATCH_CHARS:
-            self._count()
+def subject(engine: Engine, name: str) -> Subject:
+    pack, bare = engine._find(name, PACKS)
+    return pack.signature.pack, bare
 
-    def result(self) -> GateScore:
-        self._count()
-        outcomes = self._outcomes
-        return GateScore(
-            recall=_rate(outcomes[True, True], outcomes[False, True]),
-            true_negative_rate=_rate(outcomes[False, False], outcomes[True, False]),
-            precision=_precision(outcomes, True),
-            tiers=tuple(
-                TierScore(confidence=confidence, precision=_precision(self._tiers, confidence))
-                for confidence in sorted(self._confidences, reverse=True)
-            ),
-            clauses=tuple(
-                ClauseScore(
-                    place=location(place),
-                    clause=one_line(place),
-                    precision=_precision(self._hits, place),
-                    alone=self._alone[place],
-                )
-                for place in self._clauses.places
-            ),
-            misses=tuple(self._misses),
+
+class _Sorter:
+    def __init__(
+        self,
+        engine: Engine | Screener,
+        names: Iterable[str] | None,
+        column: str,
+        label: str,
+        none: str | None,
+    ) -> None:
+        self._column, self._label, self._none = (
+            column,
+            label,
+            none if none is None else none.strip().casefold(),
         )
+        self._named = names is not None
+        if isinstance(engine, Screener):
+            self.known = self.chosen = self._for_labels = [(ROUTES, ROUTES)]
+            return
+        self.known = self.chosen = subjects(engine)
+        if names is not None:
+            self.chosen = [subject(engine, name) for name in ([names] if isinstance(names, str) else names)]
+        own = [
+            each for each in self.chosen if self._named or not engine._linker.pairs[each[0]][each[1]].shipped
+        ]
+        self._for_labels = [each for each in own if each[0] in (GATES, CLASSIFY)]
 
-    def _count(self) -> None:
-        examples, self._waiting, self._waiting_chars = self._waiting, [], 0
-        results = self._engine.evaluate_many(
-            [each.text for each in examples], [self._gate_id], errors="return"
+    def examples(self, record: Record) -> Iterator[tuple[Subject, Example]]:
+        if not (text := record.text(self._column)).strip():
+            raise InputError(f"`{self._column}` is empty")
+        example = Example(
+            record.place, text, None, field(record, "now") or None if has_field(record, "now") else None
         )
-        fired = []
-        for example, signals in zip(examples, results, strict=True):
-            if isinstance(signals, UcwmError):
-                self._bad.append(f"{example.place}: {signals}")
-                continue
-            signal = signals[self._gate_id]
-            self._outcomes[signal.activated, example.label] += 1
-            if signal.activated:
-                fired.append(example)
-                self._confidences.add(signal.confidence)
-                self._tiers[signal.confidence, example.label] += 1
-            if self._explain and signal.activated != example.label:
-                why = str(self._engine.explain(self._gate_id, example.text))
-                self._misses.append(
-                    Miss(place=example.place, text=example.text, label=example.label, explanation=why)
-                )
-        for example, places in zip(fired, self._clauses.fired([each.text for each in fired]), strict=True):
-            self._hits.update((place, example.label) for place in places)
-            if example.label and len(places) == 1:
-                self._alone[places[0]] += 1
+        if has_field(record, "expected") and not has_field(record, self._label):
+            yield from self._extractions(record, example)
+        elif has_field(record, "gate"):
+            for gate in self._find(GATES, "gate", field(record, "gate")):
+                yield gate, example._replace(label=as_truth(field(record, self._label)))
+        else:
+            yield self._labelled(record, example)
 
+    def _labelled(self, record: Record, example: Example) -> tuple[Subject, Example]:
+        """With no column to name it, the rule is the only one that such a label could be for."""
+        possible = self._for_labels
+        if possible:
+            label = as_label(field(record, self._label))
+            if not label and self._none != "":
+                raise InputError(f'`{self._label}` is empty; if that means "none of these", give --none ""')
+            if truth_of(label) is None:
+                possible = [each for each in possible if each[0] != GATES] or possible
+        if len(possible) != 1:
+            among = (
+                f", among {', '.join(name for _, name in possible)}" if possible else ", and give its --rules"
+            )
+            raise InputError(f"no column `gate`; name one rule with --classifier or --gate{among}")
+        is_none = label.casefold() == self._none
+        if possible[0][0] == GATES:
+            return possible[0], example._replace(label=as_truth(label))
+        return possible[0], example._replace(label=None if is_none else label)
 
-def _precision(counts: Counter[tuple[object, bool]], seen: object) -> Rate:
-    return _rate(counts[seen, True], counts[seen, False])
+    def _extractions(self, record: Record, example: Example) -> Iterator[tuple[Subject, Example]]:
+        extractors = [name for pack, name in self.chosen if pack == EXTRACT]
+        alone = self._named and len(extractors) == 1 and not has_field(record, "kind")
+        kind = extractors[0] if alone else as_label(field(record, "kind"))
+        items = as_items(field(record, "expected"), kind, example.text)
+        kinds = IDENTIFIERS if kind == "identifier" else (kind,)
+        complete = kind == "identifier" or (
+            has_field(record, "complete") and as_truth(field(record, "complete"))
+        )
+        for name in dict.fromkeys((*kinds, *(item.kind for item in items))):
+            for extractor in self._find(EXTRACT, "extractor", name):
+                own = [item for item in items if item.kind == name]
+                yield extractor, example._replace(label=own, complete=complete)
 
-
-def _rate(right: int, wrong: int) -> Rate:
-    return Rate(count=right, total=right + wrong)
+    def _find(self, pack: str, noun: str, given: object) -> list[Subject]:
+        """The rule, in any letter case, if it was chosen."""
+        name = as_label(given).lower()
+        found = [each for each in self.chosen if each[0] == pack and each[1].lower() == name]
+        if not found and not self._named:
+            advice = (
+                did_you_mean(name, [each for kind, each in self.known if kind == pack])
+                or "is --rules missing?"
+            )
+            raise InputError(f"unknown {noun} `{name:.60}`; {advice}")
+        return found[:1]

@@ -1,0 +1,1 @@
+"""Classifiers: rules that give one of many labels, or none."""

@@ -1,0 +1,133 @@
+"""Why a label won: the words that counted, with their weights, and why its rival lost."""
+
+from collections import defaultdict
+
+from pydantic import BaseModel, ConfigDict
+
+from ucwm.classify.results import Classification
+from ucwm.datalog.syntax import Row
+from ucwm.rules.explaining import Account
+from ucwm.rules.rulebook import RulePair
+from ucwm.rules.signature import VETO
+from ucwm.rules.steps import Explained, Step, quote
+from ucwm.text.spans import Span
+
+THRESHOLD = "threshold"
+
+_MAX_VOTES = 6
+_MAX_REASONS = 3
+
+
+class Vote(BaseModel):
+    """Words that counted for a label or, with a weight below 0, against it."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    label: str
+    weight: float
+    span: Span | None
+
+
+class ClassificationExplanation(Explained):
+    """The tree's children are the leader, its rival, any vetoes, and the proof of the leader's strongest words."""
+
+    result: Classification
+    threshold: float | None
+    votes: tuple[Vote, ...]
+    """Of every label, the strongest first."""
+
+
+class Scorecard:
+    def __init__(self, pair: RulePair, result: Classification, account: Account, vetoed: str) -> None:
+        self._pair, self._result, self._account = pair, result, account
+        derived = account.derivations
+        self._vetoes = {e.head[1:]: (e.values["start"], e.values["end"]) for e in derived.instances[vetoed]}
+        rows = sorted(derived.rows(pair.linked()), key=lambda row: (-abs(row[1]), *row[2:], str(row[0])))
+        self._rows = [row for row in rows if row[2:] not in self._vetoes]
+        self._threshold = max((least for (least,) in derived.rows(pair.linked(THRESHOLD))), default=None)
+
+    def explained(self, rival: str | None) -> ClassificationExplanation:
+        account, result = self._account, self._result
+        leader, *others = result.scores or [None]
+        rival = rival if rival not in (None, leader) else next(iter(others), None)
+        children = [] if leader is None else [self._label(leader, self._standing(leader))]
+        if leader is not None and rival is not None:
+            children.append(self._label(rival, self._defeat(rival, leader)))
+        children += [self._veto(*each) for each in list(self._vetoes.items())[:_MAX_REASONS]]
+        if result.label is not None:
+            strongest = max(self._of(result.label), key=lambda row: row[1])
+            children.append(self._brief(account.why(self._pair.linked(), strongest)))
+        elif leader is None:
+            children += [step for step in account.why_not(self._pair.linked()) if not step.holds]
+        outcome = result.label or ("no label" if leader else "no label: no words count for any")
+        tree = Step(
+            kind="result",
+            holds=result.label is not None,
+            english=f"{result.classifier} gives {outcome}.",
+            children=tuple(children),
+        )
+        votes = (Vote(label=str(row[0]), weight=round(row[1], 6), span=self._span(row)) for row in self._rows)
+        return ClassificationExplanation(
+            result=result, threshold=self._threshold, votes=tuple(votes), tree=tree
+        )
+
+    def _standing(self, leader: str) -> str:
+        score, threshold = self._result.scores[leader], self._threshold
+        if threshold is not None and score < threshold:
+            return f"which is {threshold - score:g} short of the threshold, {threshold:g}."
+        if self._result.label is None:
+            return "and a label needs more than 0."
+        return "the most of any label." if threshold is None else f"and the threshold is {threshold:g}."
+
+    def _defeat(self, rival: str, leader: str) -> str:
+        scores = self._result.scores
+        if rival not in scores:
+            return "as no words count for it."
+        if scores[rival] == scores[leader]:
+            return f"a tie, and {leader} sorts first."
+        lead: dict[str, float] = defaultdict(float)
+        for label, sign in ((leader, 1), (rival, -1)):
+            for row in self._of(label):
+                lead[quote(span.text) if (span := self._span(row)) else "the text as a whole"] += (
+                    sign * row[1]
+                )
+        decisive = sorted((words for words in lead if lead[words] > 0), key=lambda words: -lead[words])
+        return f"and loses by {scores[leader] - scores[rival]:g}, mostly on {', '.join(decisive[:_MAX_REASONS])}."
+
+    def _label(self, label: str, verdict: str) -> Step:
+        rows = self._of(label)
+        votes = [
+            Step(kind="note", holds=row[1] > 0, english=f"{row[1]:+g}", span=self._span(row), row=row)
+            for row in rows[:_MAX_VOTES]
+        ]
+        if len(rest := rows[_MAX_VOTES:]) > 0:
+            english = f"{len(rest):,} more: {round(sum(row[1] for row in rest), 6):+g}"
+            votes.append(Step(kind="note", holds=True, english=english))
+        return Step(
+            kind="aggregate",
+            holds=label == self._result.label,
+            english=f"{label} scores {self._result.scores.get(label, 0):g}, {verdict}",
+            children=tuple(votes),
+        )
+
+    def _veto(self, covered: Row, veto: Row) -> Step:
+        return Step(
+            kind="note",
+            holds=False,
+            english="would count, but a veto rules it out.",
+            span=self._account.words.between(*covered),
+            children=(self._account.why(self._pair.linked(VETO.own), veto),),
+        )
+
+    def _brief(self, step: Step) -> Step:
+        """An aggregate of one row is that row."""
+        children = step.children
+        if step.kind == "aggregate" and len(children) == 1 and not step.omitted:
+            step, children = children[0].model_copy(update={"english": step.english}), children[0].children
+        return step.model_copy(update={"children": tuple(map(self._brief, children))})
+
+    def _of(self, label: str) -> list[Row]:
+        return [row for row in self._rows if str(row[0]) == label]
+
+    def _span(self, row: Row) -> Span | None:
+        return self._account.words.between(*row[2:])
