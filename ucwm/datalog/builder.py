@@ -30,6 +30,8 @@ Node: TypeAlias = Tree[Token]
 Alternatives: TypeAlias = list[tuple[Condition, ...]]
 
 _LITERALS = {"true": True, "false": False, "null": None}
+_BRACKETS = {"items": "list", "object": "json_object"}
+"""The functions that Cozo reads brackets as."""
 _CONDITIONS = ("negation", "atom", "binding", "each", "disjunction", "body")
 
 
@@ -114,8 +116,8 @@ class TreeBuilder:
                 return Const(self._string(place), place)
             case "raw_string":
                 return Const(self._raw_string(place), place)
-            case "call" | "items":
-                name = str(children[0]) if node.data == "call" else "list"
+            case "call" | "items" | "object":
+                name = _BRACKETS.get(node.data, str(children[0]))
                 return Call(name, tuple(map(self._expr, children[1:-1])), place)
             case "group" if len(children[1].children) == 1:
                 return Chain(("(", self._expr(children[1].children[0]), ")"), place)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ucwm.datalog.mistakes import CLOSERS, STRING, diagnose
 from ucwm.datalog.syntax import Clause, Script
 from ucwm.diagnostics import Diagnostic, Place, Source
 from ucwm.errors import RuleError
@@ -14,20 +15,9 @@ from ucwm.limits import MAX_NESTING
 if TYPE_CHECKING:
     import lark  # Slow to import, and the shipped rules come from the cache.
 
-_STRING = r"""'(?:[^'\\]|\\.)*+'|(?<!_)(?P<fence>_*+)".*?"(?P=fence)"""
-_COMMENT = re.compile(rf"{_STRING}|(?P<comment>#[^\n]*|/\*.*?(?:\*/|\Z))", re.DOTALL)
-_PUNCTUATION = re.compile(rf"{_STRING}|[;()\[\]]", re.DOTALL)
-
-_PURE = "rules only read the facts that they are given"
-_REFUSED = [
-    (r"::\w+", "system operations are not allowed", _PURE),
-    (r":(limit|offset|sort|order)\b", "query options are not allowed", "use `min` or `max` to pick a row"),
-    (r":[a-z_]+", "writes and query options are not allowed", _PURE),
-    (r"<~\s*\w*", "fixed rules, file readers among them, are not allowed", _PURE),
-    (r"[*~]\w+", "stored relations are not allowed", "read a fact without the `*`"),
-    (r"\$\w+", "parameters are not allowed", "write the value in the rule"),
-    (r"%\w+|\{", "blocks, imperative scripts and JSON objects are not allowed", _PURE),
-]
+_COMMENT = re.compile(rf"{STRING}|(?P<line>#[^\n]*)|(?P<block>/\*.*?(?:\*/|\Z))", re.DOTALL)
+_COMMENT_MARK = re.compile(r"/\*|\*/")
+_PUNCTUATION = re.compile(rf"{STRING}|[][;(){{}}]", re.DOTALL)
 
 
 @functools.cache
@@ -43,7 +33,7 @@ def parse(source: Source) -> Script:
 
     from ucwm.datalog.builder import TreeBuilder
 
-    code = _COMMENT.sub(lambda m: " " * len(m[0]) if m["comment"] else m[0], source.text)
+    code = _without_comments(source.text)
     problems: list[Diagnostic] = []
     rules: dict[str, list[Clause]] = {}
     for start, end in _statements(source, code, problems):
@@ -52,7 +42,11 @@ def parse(source: Source) -> Script:
             for clause in TreeBuilder(source).clauses(tree):
                 rules.setdefault(clause.relation, []).append(clause)
         except lark.UnexpectedInput as error:
-            problems.append(_syntax_error(source, code[:end], error))
+            is_at_end = isinstance(error, lark.UnexpectedToken) and error.token.type == "$END"
+            expected = getattr(error, "expected", None) or getattr(error, "allowed", ())
+            problems.append(
+                diagnose(source, code[:end], start, None if is_at_end else error.pos_in_stream or 0, expected)
+            )
         except RuleError as error:
             problems += error.diagnostics
     if problems:
@@ -60,12 +54,37 @@ def parse(source: Source) -> Script:
     return Script(source, rules)
 
 
+def _without_comments(text: str) -> str:
+    """With spaces for the comments. Block comments nest, as in Cozo.
+
+    Where that would leave one open, which Cozo refuses, it and all later ones end at their first `*/`.
+    """
+    parts, at, may_nest = [], 0, True
+    while found := _COMMENT.search(text, at):
+        start, end = found.span()
+        if found["block"] and may_nest:
+            nested_end = _end_of_comment(text, start)
+            end, may_nest = nested_end or end, bool(nested_end)
+        parts += text[at:start], " " * (end - start) if found["block"] or found["line"] else found[0]
+        at = end
+    return "".join([*parts, text[at:]])
+
+
+def _end_of_comment(text: str, start: int) -> int | None:
+    depth = 0
+    for mark in _COMMENT_MARK.finditer(text, start):
+        depth += 1 if mark[0] == "/*" else -1
+        if not depth:
+            return mark.end()
+    return None
+
+
 def _statements(source: Source, code: str, problems: list[Diagnostic]) -> Iterator[tuple[int, int]]:
     """The stretches between semicolons, but for those nested too deeply."""
     start = depth = 0
     too_deep = False
     for mark in _PUNCTUATION.finditer(code + ";"):
-        depth += (mark[0] in ("(", "[")) - (mark[0] in (")", "]"))
+        depth += (mark[0] in CLOSERS) - (mark[0] in CLOSERS.values())
         if depth > MAX_NESTING and not too_deep:
             too_deep = True
             message = f"brackets are nested more than {MAX_NESTING} deep"
@@ -76,28 +95,3 @@ def _statements(source: Source, code: str, problems: list[Diagnostic]) -> Iterat
             if not too_deep and code[start : mark.start()].strip():
                 yield start, mark.start()
             start, depth, too_deep = mark.end(), 0, False
-
-
-def _syntax_error(source: Source, code: str, error: "lark.UnexpectedInput") -> Diagnostic:
-    token = getattr(error, "token", None)
-    if token is not None and token.type == "$END":
-        end = len(code.rstrip())
-        advice = "look for a bracket left open, or something missing after this"
-        return Diagnostic("syntax", "the clause ends too early", Place(source, end - 1, end), advice)
-    at = error.pos_in_stream or 0
-    for pattern, message, advice in _REFUSED:
-        if refused := re.compile(pattern).match(code, at):
-            return Diagnostic("impure", message, Place(source, *refused.span()), advice)
-    found = re.compile(r"\w+|:[=-]|\S").search(code, at)
-    assert found
-    place = Place(source, *found.span())
-    expected = getattr(error, "expected", None) or getattr(error, "allowed", ())
-    if found[0] in "'\"":
-        advice = "close the string with the same quote"
-    elif found[0] in "‘’“”":
-        advice = "strings take straight single quotes: 'like this'"
-    elif "COMMA" in expected:
-        advice = "put `,` between conditions and `;` after the clause, and close every bracket"
-    else:
-        advice = "a clause looks like `name[from, to] := condition, condition;`"
-    return Diagnostic("syntax", f"unexpected `{found[0]}`", place, advice)
