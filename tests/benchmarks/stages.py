@@ -9,7 +9,7 @@ import ucwm
 from tests.benchmarks.corpus import Corpus
 from tests.benchmarks.speed import batch, single, use_one_core
 from ucwm.datalog.database import Database
-from ucwm.datalog.pruning import Pruner
+from ucwm.datalog.optimiser.pruning import Pruner
 from ucwm.text.scan import Scan
 
 STAGES = {"scanning": (Scan, "__init__"), "pruning": (Pruner, "select"), "Cozo": (Database, "_execute")}

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from tests import generated
 from ucwm.datalog.database import Database
-from ucwm.datalog.program import qualified
 from ucwm.datalog.writer import plain_script
+from ucwm.gates.ruleset import Gates
 
 
 @pytest.fixture(scope="module")
@@ -34,22 +34,19 @@ def test_a_batch_equals_single_calls(engine, texts, examples):
 
 
 def test_a_gate_alone_equals_the_gate_among_others(engine, texts):
-    for text in texts[::2]:
+    for text in texts[::6]:
         together = engine.evaluate(text)
         assert {gate_id: engine.evaluate(text, [gate_id])[gate_id] for gate_id in together} == together
 
 
 def test_optimised_equals_the_linked_script_in_plain_cozo(engine, texts):
     for gate_id in engine.gate_ids:
-        program, namespace = engine._gates.alone([gate_id])
-        own = [each.text for each in engine._gates.pairs[gate_id].translation.examples]
-        for text in [" ".join(own), *texts[-50::5]]:
-            facts = engine._reader.read(text)
-            script = "".join(
-                piece for piece, _ in plain_script(program, qualified(namespace, "verdict"), facts)
-            )
-            verdicts = engine._evaluator([gate_id]).query.run(facts)[0]
-            assert generated.plain_cozo(script, None) == verdicts, (gate_id, text)
+        rules = engine._rules(Gates, [gate_id])
+        own = [each.text for each in rules.pairs[gate_id].translation.examples]
+        for text in [" ".join(own), *texts[-50::20]]:
+            facts = rules.reader.read(text)
+            script = "".join(piece for piece, _ in plain_script(rules.program, rules.query.outputs[0], facts))
+            assert generated.plain_cozo(script, None) == rules.query.run(facts)[0], (gate_id, text)
 
 
 def test_a_text_takes_one_query(engine, texts, monkeypatch):

@@ -2,11 +2,16 @@
 
 from collections.abc import Collection, Iterator
 
+from ucwm.datalog.lints import inexact_numbers, unbounded_recursions
 from ucwm.datalog.program import Program, key_of
 from ucwm.datalog.syntax import ENTRY, Atom, Binding, Clause, Const, Filter, binds, needs, schedule, variables
 from ucwm.diagnostics import Diagnostic, Place
 from ucwm.rules.positions import position_columns
 from ucwm.rules.rulebook import ENGINE, LIBRARY, Rulebook, RulePair
+from ucwm.text.relations import RELATIONS
+
+_WHOLE_NUMBERS = frozenset(RELATIONS)
+"""The facts of text hold a whole number as an int. A table may hold anything."""
 
 
 def lint(
@@ -20,6 +25,8 @@ def lint(
     yield from _unused(rulebook, program, pair, read_by_pack)
     yield from _private_names(rulebook, pair)
     rules = pair.linked_rules(program)
+    yield from unbounded_recursions(program, rules)
+    yield from inexact_numbers(program, rules, _WHOLE_NUMBERS)
     sizes = _Sizes(program.needed_by(rules), few_rows)
     for clause in (clause for name in rules for clause in program.rules[name]):
         yield from sizes.check(clause)
@@ -82,7 +89,7 @@ class _Sizes:
         self._positions = position_columns(program)
         self._small = {*few_rows}
         for name, clauses in program.rules.items():
-            if (name.startswith(ENGINE) and name.endswith((".signal", ".label"))) or all(
+            if (name.startswith(ENGINE) and name.endswith((".signal", ".classified"))) or all(
                 map(self._has_few_rows, clauses)
             ):
                 self._small.add(name)
@@ -102,6 +109,8 @@ class _Sizes:
             isinstance(arg, Const) or (bool(variables(arg)) and {*variables(arg)} <= bound)
             for arg in atom.args
         ]
+        if (source := self._program.inputs.get(atom.relation)) and source.stored:
+            return not any(known)  # It is looked up by whichever column is known.
         if clauses := self._program.rules.get(atom.relation):
             columns = zip(known, clauses[0].columns, strict=False)
             if all(is_known or column.aggregate for is_known, column in columns):

@@ -1,0 +1,59 @@
+"""What each pass is worth, as the time of the gates' query without it: `python -m tests.benchmarks.passes`."""
+
+import gc
+from unittest import mock
+
+import ucwm
+from tests.benchmarks.corpus import Corpus
+from tests.benchmarks.speed import race, use_one_core
+from ucwm.datalog.optimiser import channels, forms, inlining, plan, pruning
+from ucwm.datalog.query import Query
+from ucwm.gates.ruleset import Gates
+
+# For each pass: what to replace so that it does nothing.
+WITHOUT = {
+    "nothing": (plan, "Plan", plan.Plan),
+    "expanding": (inlining, "_expand", lambda clause, *_: clause),
+    "unwrapping": (inlining, "_unwrap", lambda clause, *_: [clause]),
+    "channels": (channels, "known_columns", lambda *_: []),
+    "offsets": (pruning, "offset_of", lambda _: None),
+    "tightening": (pruning.Outline, "tighten", lambda *_: None),
+    "exclusions": (pruning, "exclusions", lambda *_: ()),
+    "shapes": (forms, "_MAX_DIFFERENCES", 0),
+    "aliases": (plan.Plan, "_aliases", lambda *_: {}),
+}
+
+
+def contender(rules, patch):
+    query = Query(rules.program, rules.query.outputs)
+
+    def run(all_facts):
+        with mock.patch.object(*patch):
+            for facts in all_facts:
+                query.run(facts)
+
+    return run
+
+
+def main():
+    use_one_core()
+    gc.disable()
+    corpus, rules = Corpus(), ucwm.Engine()._rules(Gates, None)
+    contenders = {name: contender(rules, patch) for name, patch in WITHOUT.items()}
+    read = rules.reader
+    workloads = {
+        "A sentence": [list(map(read.read, corpus.sentences(2))) for _ in range(135)],
+        "A batch": [[read.read_batch(corpus.sentences(100))] for _ in range(9)],
+        "10,000 characters": [[read.read(corpus.document(10_000))] for _ in range(9)],
+    }
+    for label, rounds in workloads.items():
+        race(contenders, rounds)  # Clauses are written the first time that they are needed.
+        times = race(contenders, rounds)
+        whole = times.pop("nothing")
+        print(
+            f"{label}, {whole:.1f} ms:", ", ".join(f"{name} {ms / whole:.2f}" for name, ms in times.items())
+        )
+
+
+if __name__ == "__main__":
+    main()
