@@ -102,6 +102,7 @@ class Case:
         self._check_batch(texts, expected)
         chosen = max(range(len(texts)), key=lambda i: (bool(expected[i][0]), rng.random()))
         text, truth = judged[chosen]
+        self._check_batch([text] * 2, [expected[chosen]] * 2)  # Other texts would widen the pruner's bounds.
         rng.choice([self._check_plain, self._check_proofs, self._check_goals, self._check_attempts])(
             text, truth, rng
         )

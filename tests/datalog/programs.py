@@ -63,6 +63,8 @@ class _Taste(NamedTuple):
     """How often a clause only passes rows on."""
     aggregates: list[str] | None
     aggregating: float
+    pinning: float
+    """How often each variable gets a condition of its own."""
 
 
 def texts(rng):
@@ -73,10 +75,12 @@ def texts(rng):
 def program(rng: random.Random, tables=True):
     """Rules `h0`, `h1` and so on, each free to read the facts, the tables, earlier rules and itself."""
     inputs = rng.choices([*FACTS.items(), *((name, FACTS[name]) for name in ("keyword", "word"))], k=5)
+    if rng.random() < 0.3:  # Most real rules read nothing but spans.
+        inputs = rng.choices([(name, types) for name, types in FACTS.items() if set(types) <= {POSITION, CLASS}], k=5)
     if tables and rng.random() < 0.3:
         inputs += [(name, types) for name, (types, _) in TABLES.items()] * 2
-    aggregates = rng.choice([None, None, ["min", "max"], ["collect", "sum", "choice"]])
-    taste = _Taste(inputs, rng.choice([0, 0.3, 0.6]), aggregates, rng.choice([0.1, 0.3, 0.6]))
+    aggregates = rng.choice([None, ["min", "max"], ["collect", "sum", "choice"]])
+    taste = _Taste(inputs, rng.choice([0, 0.4, 0.8]), aggregates, rng.choice([0.1, 0.3, 0.6]), rng.choice([0, 0.8]))
     rules, lines = {}, []
     for number in range(rng.choice([1, 2, 2, 3, 3, 4, 6])):
         name = f"h{number}"
@@ -114,8 +118,8 @@ class _Body:
         self._types = {}
         self._computed, self._joined = set(), set()
         self._recurs = bool(recursion)
-        self._plain = rng.random() < taste.plainness / (1 + len(rules) / 2)
-        relations = [self._relation() for _ in range(1 if self._plain else rng.choice([1, 1, 2, 2, 3, 3]))]
+        self._plain = rng.random() < taste.plainness / (1 + len(rules))
+        relations = [self._relation() for _ in range(1 if self._plain else rng.choice([1, 1] + [1 if taste.pinning else 3, 2, 2]))]
         if rng.random() < 0.6:
             relations.sort(key=lambda relation: relation[0] not in rules)
         if recursion:
@@ -125,6 +129,8 @@ class _Body:
             self._conditions.append(self._atom(*relation))
             while rng.random() < (0.1 if self._plain else 0.25):
                 self._conditions.append(rng.choice([self._binding, self._negation] * 2 + [self._test])())
+        if not self._plain and rng.random() < taste.pinning:
+            self._conditions += [self._pin(var) for var in [*self._types][:3] if var not in self._joined]
         if not self._types:
             self._conditions.append(f"{self._new(FLAG)} = true")
         if rng.random() < 0.15:
@@ -161,7 +167,7 @@ class _Body:
         return f"{name}[{', '.join(written)}] := {', '.join(self._conditions)};"
 
     def _relation(self):
-        if self._rules and self._rng.random() < 0.55:
+        if self._rules and self._rng.random() < 0.65:
             return self._rng.choice([self._rules[-1], self._rng.choice(self._rules)])
         return self._rng.choice(self._taste.inputs)
 
@@ -199,6 +205,16 @@ class _Body:
         if set(args) == {"_"} and negated:
             args[0] = self._constant(types[0])
         return f"{relation}[{', '.join(arg or '_' for arg in args)}]"
+
+    def _pin(self, var):
+        rng, kind = self._rng, self._types[var]
+        relation, types = rng.choice([each for each in self._taste.inputs if kind in each[1]] or [(None, ())])
+        if not relation:
+            return "true"
+        column = rng.choice([index for index, each in enumerate(types) if each == kind])
+        args = [self._constant(each) if each == CLASS else "_" for each in types]
+        args[column] = var
+        return f"{rng.choice(['', '', 'not '])}{relation}[{', '.join(args)}]"
 
     def _negation(self):
         atoms = [self._atom(*self._relation(), negated=True) for _ in range(self._rng.choice([1] * 7 + [2]))]
