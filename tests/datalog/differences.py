@@ -11,6 +11,7 @@ from pycozo.client import Client, QueryException
 from tests.datalog import programs
 from tests.datalog.support import linked, reader
 from ucwm.datalog.attempts import Prober
+from ucwm.datalog.on_demand import OnDemand
 from ucwm.datalog.proofs import Prover, frozen, matches
 from ucwm.datalog.query import Query
 from ucwm.datalog.tables import TableStore
@@ -140,11 +141,14 @@ class Case:
         rows = list(map(frozen, truth[name.partition(".")[2]]))
         goals = rng.sample(rows, min(2, len(rows)))
         false = tuple(rng.randrange(4) for _ in self._program.rules[name][0].columns)
-        prover = Prover(self._program, self._outputs)
-        derivations = prover.prove(name, [*goals, false], self._reader.read(text), self._database)
+        prover, facts = Prover(self._program, self._outputs), self._reader.read(text)
+        derivations = prover.prove(name, [*goals, false], facts, self._database)
         found = set(derivations.rows(name))
         self._require({*goals} <= found <= {*rows}, "proved from goals", text, found, goals)
         self._replay(derivations, [(name, row) for row in goals], text, truth)
+        on_demand = OnDemand(prover, facts, self._database)
+        self._require(set(on_demand.rows(name)) == {*rows}, "on demand", text, on_demand.rows(name), rows)
+        self._replay(on_demand, [(name, row) for row in goals], text, truth)
 
     def _check_attempts(self, text, truth, rng):
         """A clause gets as far with a glance as without, and to its end if it has an instance."""

@@ -76,11 +76,15 @@ def program(rng: random.Random, tables=True):
     """Rules `h0`, `h1` and so on, each free to read the facts, the tables, earlier rules and itself."""
     inputs = rng.choices([*FACTS.items(), *((name, FACTS[name]) for name in ("keyword", "word"))], k=5)
     if rng.random() < 0.3:  # Most real rules read nothing but spans.
-        inputs = rng.choices([(name, types) for name, types in FACTS.items() if set(types) <= {POSITION, CLASS}], k=5)
+        inputs = rng.choices(
+            [(name, types) for name, types in FACTS.items() if set(types) <= {POSITION, CLASS}], k=5
+        )
     if tables and rng.random() < 0.3:
         inputs += [(name, types) for name, (types, _) in TABLES.items()] * 2
     aggregates = rng.choice([None, ["min", "max"], ["collect", "sum", "choice"]])
-    taste = _Taste(inputs, rng.choice([0, 0.4, 0.8]), aggregates, rng.choice([0.1, 0.3, 0.6]), rng.choice([0, 0.8]))
+    taste = _Taste(
+        inputs, rng.choice([0, 0.4, 0.8]), aggregates, rng.choice([0.1, 0.3, 0.6]), rng.choice([0, 0.8])
+    )
     rules, lines = {}, []
     for number in range(rng.choice([1, 2, 2, 3, 3, 4, 6])):
         name = f"h{number}"
@@ -119,7 +123,10 @@ class _Body:
         self._computed, self._joined = set(), set()
         self._recurs = bool(recursion)
         self._plain = rng.random() < taste.plainness / (1 + len(rules))
-        relations = [self._relation() for _ in range(1 if self._plain else rng.choice([1, 1] + [1 if taste.pinning else 3, 2, 2]))]
+        relations = [
+            self._relation()
+            for _ in range(1 if self._plain else rng.choice([1, 1] + [1 if taste.pinning else 3, 2, 2]))
+        ]
         if rng.random() < 0.6:
             relations.sort(key=lambda relation: relation[0] not in rules)
         if recursion:

@@ -7,7 +7,7 @@ import json
 import math
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
@@ -77,7 +77,7 @@ def tagged_rows(
 def frozen(value: Any) -> Any:
     """A value from Cozo, made hashable."""
     if isinstance(value, list):
-        return tuple(map(frozen, value))
+        return tuple([each if type(each) in (int, str) else frozen(each) for each in value])
     if isinstance(value, dict):
         return json.dumps(value)
     return value if value == value else math.nan  # Rows with a NaN are equal only if it is the same object.
@@ -97,6 +97,8 @@ class Prover:
         self.templates = {n: [Template(c) for c in cs if c.rows is None] for n, cs in program.rules.items()}
         self._optimise = optimise
         self._searches: dict[str | None, _Search] = {}
+        self._row_queries: dict[str, Query] = {}
+        self._head_queries: dict[str, Query] = {}
 
     def run(self, facts: Facts, database: Database | None = None) -> "Derivations":
         """Every row, with every instance."""
@@ -110,6 +112,27 @@ class Prover:
         Outside recursions each clause gives one instance for a row, so a proof may not be the lowest of all.
         """
         return self._derive(relation, Extended(facts, {GOALS: list(rows)}), database)
+
+    def rows(self, relation: str, facts: Facts, database: Database | None = None) -> list[Row]:
+        """A rule's rows, unproved."""
+        if relation not in self._row_queries:
+            self._row_queries[relation] = Query(self.program, [relation], self._optimise)
+        return list(map(frozen, self._row_queries[relation].run(facts, database)[0]))
+
+    def heads(
+        self, relation: str, facts: Facts, database: Database | None = None
+    ) -> dict[Template, list[Row]]:
+        """As `Derivations.heads`, and nothing else."""
+        templates = self.templates[relation]
+        if relation not in self._head_queries:
+            rules: dict[str, list[Clause]] = {}
+            for index, each in enumerate(templates):
+                name, columns = f"{relation}<clause {index}>", (Column(c.var) for c in each.clause.columns)
+                rules[name] = [replace(each.clause, relation=name, columns=tuple(columns))]
+            program = Program(self.program.inputs, {**self.program.rules, **rules})
+            self._head_queries[relation] = Query(program, list(rules), self._optimise)
+        found = zip(templates, self._head_queries[relation].run(facts, database), strict=True)
+        return {template: list(map(frozen, rows)) for template, rows in found if rows}
 
     def _derive(self, goal: str | None, facts: Facts, database: Database | None) -> "Derivations":
         query, tags = self._searches.get(goal) or self._searches.setdefault(goal, self._search(goal))
@@ -158,6 +181,16 @@ class Derivations:
 
     def rows(self, relation: str) -> list[Row]:
         return self._rows.get(relation, [])
+
+    def heads(self, relation: str) -> dict[Template, list[Row]]:
+        """For each clause of a rule that holds: the rows that it gives, before any aggregation."""
+        heads: dict[Template, dict[Row, None]] = defaultdict(dict)
+        for instance in self.instances[relation]:
+            heads[instance.template][instance.head] = None
+        return {template: list(rows) for template, rows in heads.items()}
+
+    def holds(self, relation: str, row: Row) -> bool:
+        return (relation, row) in self._least_height
 
     def support(self, relation: str, row: Row) -> Sequence[Instance] | None:
         """The instance that proves a row; for an aggregate, its witness or all of its contributors.
