@@ -125,7 +125,7 @@ class _Body:
         self._plain = rng.random() < taste.plainness / (1 + len(rules))
         relations = [
             self._relation()
-            for _ in range(1 if self._plain else rng.choice([1, 1] + [1 if taste.pinning else 3, 2, 2]))
+            for _ in range(1 if self._plain else rng.choice([1, 1, 1 if taste.pinning else 3, 2, 2]))
         ]
         if rng.random() < 0.6:
             relations.sort(key=lambda relation: relation[0] not in rules)
