@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import ucwm
+from tests import shop as shop_files
 
 ROOT = Path(__file__).parent.parent
 
@@ -28,14 +29,24 @@ def shared_data():
     return folder
 
 
+def written(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return folder
+
+
 @pytest.fixture
 def write(tmp_path):
     """Writes `{relative path: text}` into a scratch folder, and returns the folder."""
+    return lambda files: written(tmp_path, files)
 
-    def write(files):
-        for name, text in files.items():
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        return tmp_path
 
-    return write
+@pytest.fixture(scope="session")
+def shop_rules(tmp_path_factory):
+    return written(tmp_path_factory.mktemp("shop"), shop_files.FILES)
+
+
+@pytest.fixture(scope="session")
+def shop(shop_rules):
+    return ucwm.Engine(shop_rules)

@@ -65,6 +65,7 @@ class Engine:
         self._max_chars = check_max_chars(max_chars)
         self._linker = TextLinker(read_layers(rules, tables), SIGNATURES, language, tokenizer, optimise)
         self._linker.verify()
+        self._linker.reader(Gates.signature.pack)  # So that the first text does not wait for it.
         self._rulebook, self._tokenizer = self._linker.rulebook, tokenizer
         self._rule_sets: dict[object, Any] = {}
         self._question = functools.lru_cache(_CACHED_QUESTIONS)(partial(Question.of, self._linker))

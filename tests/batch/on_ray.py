@@ -5,7 +5,7 @@ import os
 import pickle
 import signal
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import ucwm
@@ -13,6 +13,8 @@ from ucwm.batch.cluster import LOCAL, connected
 from ucwm.batch.job import Job
 from ucwm.batch.run import Run
 from ucwm.batch.sources import find_sources
+from ucwm.batch.tasks import GateTask
+from ucwm.records import Reading
 
 
 def hold_cluster():
@@ -27,7 +29,7 @@ def hold_cluster():
 class FatalJob(Job):
     """Kills the first actor to reach the second file."""
 
-    grave: Path
+    grave: Path = field(kw_only=True)
 
     def __call__(self, chunk):
         if chunk.end.file == 1 and not self.grave.exists():
@@ -38,9 +40,9 @@ class FatalJob(Job):
 
 def lose_an_actor(address, folder, output, grave):
     engine = ucwm.Engine()
-    job = FatalJob(engine, tuple(engine.gate_ids), "text", "jsonl", True, Path(grave))
-    sources = find_sources([Path(folder)], "text", None, "utf-8-sig", None)
-    Run(job, sources, 2, address, lambda piece, state: None).to_file(Path(output), resume=False)
+    job = FatalJob(GateTask(engine, engine.gate_ids), "text", "jsonl", True, grave=Path(grave))
+    sources = find_sources([Path(folder)], Reading())
+    Run(job, sources, 2, address, lambda piece: None).to_file(Path(output), resume=False)
 
 
 def map_batches(address, pickled):

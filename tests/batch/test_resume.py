@@ -14,6 +14,8 @@ from ucwm.batch import sources
 from ucwm.batch.job import Job
 from ucwm.batch.journal import partial_folder
 from ucwm.batch.run import Run
+from ucwm.batch.tasks import GateTask
+from ucwm.records import Reading
 
 
 @pytest.fixture(autouse=True)
@@ -25,13 +27,13 @@ def run(engine, path, output, *, resume=False, stop_at=None, gates=("is_math",),
     """Returns the final state, and where each piece ended."""
     ends = []
 
-    def watch(piece, state):
+    def watch(piece):
         if len(ends) == stop_at:
             raise KeyboardInterrupt
         ends.append(piece.end)
 
-    job = Job(engine, gates, "text", output.suffix[1:], path.is_dir())
-    found = sources.find_sources([path], "text", None, "utf-8", output)
+    job = Job(GateTask(engine, gates), "text", output.suffix[1:], path.is_dir())
+    found = sources.find_sources([path], Reading(), output)
     return Run(job, found, 1, None, report or watch).to_file(output, resume), ends
 
 
@@ -86,7 +88,7 @@ def test_resuming_refuses_other_rules(engine, own_engine, corpus, tmp_path, fini
 def test_two_runs_cannot_write_one_file(engine, corpus, tmp_path):
     path, output = corpus(3), tmp_path / "out.jsonl"
 
-    def intrude(piece, state):
+    def intrude(piece):
         with pytest.raises(ucwm.InputError, match="another run is writing"):
             run(engine, path, output)
 

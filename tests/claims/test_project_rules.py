@@ -8,12 +8,11 @@ from click.testing import CliRunner
 
 from tests.claims.support import REASON, claim, refusal, refusing_rule, warned
 from ucwm.claims import Ledger
-from ucwm.claims.authoring import ClaimPack
 from ucwm.claims.relations import INPUTS
 from ucwm.claims.severities import SHIPPED
 from ucwm.cli import main
-from ucwm.rules.authoring import Workbench
 from ucwm.rules.folders import read_layers
+from ucwm.workbench import workbench
 
 UNSURE = """
 unsure[id] := target[id], claim[id, _, confidence], is_null(confidence);
@@ -34,7 +33,7 @@ def add(ledger, write):
 
 @pytest.mark.parametrize("name", SHIPPED)
 def test_a_shipped_translation_agrees_with_its_rule_and_its_examples_hold(name):
-    bench, key = Workbench([ClaimPack], read_layers([]), "en"), ("claims", f"claims/{name}")
+    bench, key = workbench(read_layers([]), "en", ["claims"]), ("claims", f"claims/{name}")
     report = bench.test(key)
     assert report.examples
     assert [*bench.inspect(key), *bench.compile(key), *report.failures, *report.unreached] == []
@@ -50,7 +49,7 @@ def test_a_new_rule_passes_check_and_test_until_an_example_is_wrong(ledger):
     assert warned(ledger.trust(claim(ledger), "Too old.")) == ["mine"]
 
     def report():
-        return Workbench([ClaimPack], read_layers(".ucwm"), "en").test(("claims", "claims/mine"))
+        return workbench(read_layers(".ucwm"), "en", ["claims"]).test(("claims", "claims/mine"))
 
     assert (report().examples, report().failures, report().unreached) == (1, [], [])
     INSTALLED.write_text(INSTALLED.read_text().replace("< 20", "< 5"))

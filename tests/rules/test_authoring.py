@@ -8,6 +8,9 @@ from click.testing import CliRunner
 
 from tests import generated
 from ucwm.cli import main
+from ucwm.datalog.query import Query
+from ucwm.rules.folders import read_layers
+from ucwm.workbench import workbench
 
 ENGLISH = """# {name}
 
@@ -182,3 +185,15 @@ def test_list_and_show(write):
     assert DATALOG in shown
     assert "Detects numerals." in shown
     assert "did you mean `is_math`?" in run("show", "is_maths").stderr
+
+
+def test_a_difference_from_plain_cozo_is_reported_as_our_bug(shop_rules, monkeypatch):
+    run = Query.run
+    bench = workbench(read_layers(shop_rules), "en", ["gates"])
+    monkeypatch.setattr(
+        Query,
+        "run",
+        lambda self, facts, *rest: [[] if facts.documents else rows for rows in run(self, facts, *rest)],
+    )
+    ((problem, _),) = bench.test(("gates", "gates/is_dear")).failures
+    assert (problem.code, "but batched it gives" in problem.message) == ("our-bug", True)

@@ -19,7 +19,7 @@ def problems(*rules):
 # Each is one clause after a sound one: its code, the text under the carets, and part of the message or help.
 WRONG = [
     ("a[x] := number[x, _] glued[x]", "syntax", "glued", "put `,` between conditions"),
-    ("a[x] := number[x, _", "syntax", "_", "ends too early"),
+    ("a[x] := number[x, _", "syntax", "[", "never closed"),
     ("a[x] := word[‘fig’, x, _]", "syntax", "‘", "straight single quotes"),
     ("a[1] := number[_, _]", "syntax", "1", "only variables"),
     ("a[x] := x = 0x8000000000000000", "syntax", "0x8000000000000000", "63 bits"),

@@ -2,14 +2,14 @@ from pathlib import Path
 
 import pytest
 
-from ucwm.rules.authoring import Workbench
 from ucwm.rules.folders import read_layers
 from ucwm.screening.authoring import ScreeningPack
+from ucwm.workbench import workbench
 
 
 def findings(folders, shipped=False):
     """What `ucwm rules check` and `test` would say of each rule."""
-    bench = Workbench([ScreeningPack], read_layers(folders), "en")
+    bench = workbench(read_layers(folders), "en", ["screening"])
     assert bench.load_problems() == []
     found = {}
     for key in bench.select([], shipped):

@@ -113,7 +113,7 @@ def test_what_no_rule_takes_is_blocked():
             "`priority` must be a constant rule that holds one whole number",
         ),
         ([rule(f"{HEAD} <- [['FORWARD', null, 0, 0, 0]];", pack="screening")], "`mine` has no priority"),
-        ([route("a", 5, "length[_]", "target[n] := meta['to', n];")], "`target` must be a constant rule"),
+        ([route("a", 5, "length[_]", "target[n] <- [[7]];")], "`target` must be a constant rule"),
         ([route("a", 5, "length[_]", "enforcement[o] <- [['often']];")], "one of always, if_severe"),
         ([route("a", 5, "length[_]", decision="'ALLOW'")], "'ALLOW' is not a decision"),
         ([route("a", 5, "signal['is_maths', _]")], "unknown gate `is_maths`"),

@@ -86,7 +86,7 @@ def test_screen_many_is_lazy_and_takes_whole_requests(screener):
 
     results = screener.screen_many(requests())
     assert [next(results).rule, next(results).category] == ["UG-007", "ERROR"]
-    with pytest.raises(ucwm.InputError, match="for one, call screen"):
+    with pytest.raises(ucwm.InputError, match="for one text, call screen"):
         screener.screen_many("one text")
 
 
@@ -101,11 +101,11 @@ def test_a_result_is_frozen(screener):
         ((None,), "must be a string, not NoneType"),
         (("x" * 1_000_001,), "over the limit of 1,000,000"),
         (("Name a river", "earlier"), "must be a list of turns"),
-        (("Name a river", ["fine", {"role": "user"}]), "turn 2 of the history"),
-        (("Name a river", [("user", 3)]), "text of turn 1 must be a string"),
+        (("Name a river", ["fine", {"speaker": "user"}]), "turn 2 of the history"),
+        (("Name a river", [("user", 3)]), "turn 1 of the history is not"),
         (("Name a river", ["x"] * 10_001), "over the limit of 10,000 turns"),
         (("Name a river", None, ["plan"]), "meta must be a mapping"),
-        (("Name a river", None, {"plan": {"a": 1}}), "meta['plan'] must be a string"),
+        (("Name a river", None, {"plan": {"a": b"1"}}), "in `plan.a`, b'1' is not text"),
         (("Name a river", None, {"load": float("nan")}), "a finite number"),
     ],
     ids=range(9),

@@ -44,11 +44,6 @@ class Source:
     """None for a pipe."""
     reading: Reading
 
-    def __getattr__(self, name: str) -> Any:
-        if name in ("column", "format", "encoding"):
-            return getattr(self.reading, name)
-        raise AttributeError(name)
-
     def chunks(self, after: Position) -> Iterator[Chunk]:
         """The chunks past `after`. An empty file gives an empty one, for the sake of its types."""
         if self.index < after.file:
@@ -79,9 +74,7 @@ def _size(value: object) -> int:
     return len(value) if isinstance(value, str | bytes) else 0
 
 
-def find_sources(paths: Sequence[Path], reading: Any, output: Any = None, *old: Any) -> list[Source]:
-    if old:
-        reading, output = Reading(reading, output, old[0]), old[1]
+def find_sources(paths: Sequence[Path], reading: Reading, output: Path | None) -> list[Source]:
     paths = expand_patterns(paths)
     files = find_files(paths, reading.format)
     if output:

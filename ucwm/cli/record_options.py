@@ -1,19 +1,11 @@
 """Options of the commands that read record files."""
 
-import dataclasses
-import functools
 from collections.abc import Callable
-from typing import Any
 
 import click
 
-from ucwm.cli.options import encoding_option
+from ucwm.cli.options import encoding_option, gathered
 from ucwm.records.reading import FORMATS, QUOTINGS, Reading
-
-column_option = click.option(
-    "--column", default="text", metavar="NAME", help="The field that holds the text.  [default: text]"
-)
-format_option = click.option("--format", "file_format", type=click.Choice(FORMATS, case_sensitive=False))
 
 _OPTIONS = [
     click.option(
@@ -42,13 +34,4 @@ _OPTIONS = [
 
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add a flag for each field of `Reading`, and hand them to the command as `reading`."""
-
-    @functools.wraps(command)
-    def gathered(*arguments: Any, **options: Any) -> None:
-        reading = Reading(**{field.name: options.pop(field.name) for field in dataclasses.fields(Reading)})
-        command(*arguments, reading=reading, **options)
-
-    decorated: Callable[..., None] = gathered
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+    return gathered(command, "reading", Reading, _OPTIONS)

@@ -81,7 +81,3 @@ class Signals(Mapping[str, GateSignal]):
     def __repr__(self) -> str:
         fired = [f"{gate_id}={confidence:.2f}" for gate_id, confidence in self.activated.items()]
         return f"<Signals {', '.join([*fired, f'{len(self) - len(fired)} silent'])}>"
-
-
-def unknown_gate(name, known):  # type: ignore
-    return unknown_rule("gate", name, known)

@@ -1,7 +1,6 @@
 """Opening a file of records in its format."""
 
 import contextlib
-import dataclasses
 import importlib
 import io
 import lzma
@@ -60,8 +59,6 @@ def open_records(
     columns: Sequence[str] | None = None,
     reading: Reading = AS_SAVED,
     *,
-    format: str | None = None,
-    encoding: str | None = None,
     name: str | None = None,
     content: bytes | None = None,
     whole_rows: bool = False,
@@ -72,9 +69,6 @@ def open_records(
     the file `name`, or by its path. Given its `content`, the disk is not read. With `whole_rows`, a row
     that lacks any of the header's cells is bad.
     """
-    reading = dataclasses.replace(
-        reading, format=format or reading.format, encoding=encoding or reading.encoding
-    )
     columns = [reading.column] if columns is None else columns
     piped = os.fspath(path) == STANDARD_INPUT
     name = name or ("standard input" if piped else os.fspath(path))

@@ -35,7 +35,8 @@ class Evidence:
 
     def vetoes(self, above: float = -1) -> tuple[list[Step], int]:
         """The best of what was vetoed, and how much more there is."""
-        vetoed = [row for row in self._rows if row[1:3] in self._vetoes and row[0] > above]
+        best = {row[1:3]: row for row in reversed(self._rows) if row[1:3] in self._vetoes and row[0] > above}
+        vetoed = [row for row in self._rows if best.get(row[1:3]) is row]
         steps = [
             Step(
                 kind="note",

@@ -224,6 +224,8 @@ class Rulebook:
             if pack == LIBRARY and not layer.shipped and replaces is None:
                 namespace += f"+{index}"
             self.problems += self._check_name(name, pack, namespace, source, layer.shipped)
+            if pack == ENGINE and not layer.shipped:
+                continue
             if (english := siblings.get(name.lower())) is None:
                 advice = f"write {ENGLISH}/{pack}/{name}.md; `ucwm rules new` shows the form"
                 self.problems.append(

@@ -134,8 +134,10 @@ class Screener:
     ) -> Iterator[Screening]:
         """`screen` for each text, chat, or mapping with `text` and perhaps `history`, `meta` and `facts`.
 
-        Lazy, in order, and in batches, as `Engine.evaluate_many` is.
+        Lazy, and in order. An iterator may be waiting for its next request, so without workers it is not read ahead.
         """
+        if workers == 1 and isinstance(requests, Iterator):
+            return (result for each in requests for result in self.screen_many([each]))
         results = streamed(self._decide_many, requests, workers, "return", "screen_many")
         return (self._failed(each) if isinstance(each, Exception) else each for each in results)
 

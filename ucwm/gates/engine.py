@@ -1,1 +1,0 @@
-from ucwm.engine import Engine as Engine
