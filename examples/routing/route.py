@@ -25,16 +25,18 @@ CHAT = [
 
 
 def main(requests):
-    screener = ucwm.Screener(rules=[Path(__file__).parent])
-    history = []
+    # UG-003 is the shipped rule that refuses to operate systems.
+    router = ucwm.Router(rules=["@tasks", Path(__file__).parent], enable=["UG-003"])
+    messages = []
     for request in requests:
-        result = screener.screen(request, history)
+        messages.append({"role": "user", "content": request})
+        result = router.route(messages)
         reply = result.reply
         if result.decision == "FORWARD":
             # What comes back is audited too: `reply` is the answer itself, or a refusal in its place.
-            reply = screener.audit(HANDLERS[result.target](request)).reply
+            reply = router.audit(HANDLERS[result.target](request)).reply
         print(f"{result.decision} by {result.rule}: {reply}")
-        history += [("user", request), ("assistant", reply)]
+        messages.append({"role": "assistant", "content": reply})
 
 
 if __name__ == "__main__":
