@@ -5,7 +5,6 @@ A selector names some facts: a relation, or `relation:key` for the rows that sta
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate
 from operator import attrgetter
 from typing import Any, TypeAlias
 
@@ -24,6 +23,7 @@ Extent: TypeAlias = Sequence[int]
 """A bitset for each column, holding the positions that it takes. Any other column has `EVERYTHING`.
 Rows of `[from, to]` may have a `SpanExtent`."""
 
+_new = tuple.__new__  # Half the time of a NamedTuple's own constructor, and a call makes dozens.
 _ANYWHERE = [(EVERYTHING,) * 3]
 _FORMS = {"token": attrgetter("typed"), "word": attrgetter("word"), "lemma": attrgetter("lemma")}
 _SCANNED = frozenset(
@@ -73,11 +73,12 @@ class TextFacts:
         """Where the rows lie, or None if there are none."""
         scan = self._scan
         if selector in scan.spans:
-            starts, ends = map(bitset, zip(*scan.spans[selector], strict=True))
+            spans = scan.spans[selector]
+            starts, ends = bitset([start for start, _ in spans]), bitset([end for _, end in spans])
             tokens = scan.tokens.get(selector, 0)
-            return SpanExtent(tokens | starts, tokens << 1 | ends, starts, ends)
-        if selector in scan.tokens:
-            return SpanExtent(scan.tokens[selector], scan.tokens[selector] << 1)
+            return _new(SpanExtent, (tokens | starts, tokens << 1 | ends, starts, ends))
+        if tokens := scan.tokens.get(selector, 0):
+            return _new(SpanExtent, (tokens, tokens << 1, 0, 0))
         if selector in _POSITIONS:
             return (positions,) if (positions := _POSITIONS[selector](self)) else None
         if selector in _FORMS:
@@ -114,9 +115,9 @@ class TextFacts:
             for row in rows
         ]
 
-    def offsets(self, document: int = 0) -> list[int]:
+    def offsets(self, document: int = 0) -> Sequence[int]:
         """Token `i` of the document starts at `offsets[2 * i]` and ends at `offsets[2 * i + 1]`."""
-        return list(accumulate(map(len, self._scan.parts[document])))
+        return self._scan.offsets(document)
 
     def forgiven(self, relation: str, row: Row) -> str | None:
         """The entry that was mistyped, if this row of `keyword` or `mention` holds only by a forgiven typo."""

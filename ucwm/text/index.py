@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from ucwm.text import forms
@@ -138,7 +139,7 @@ class Index:
         for entry in entries:
             for tokens in self._spellings(owner, mark, entry):
                 if len(tokens) == 1:
-                    self.barred[self._edge(owner, mark, tokens[0])].add(owner.name)
+                    self.barred[_edges(owner, mark, tokens)[0]].add(owner.name)
                 else:
                     self._barred_phrases[" ".join(tokens).casefold()].add(owner.name)
 
@@ -153,7 +154,12 @@ class Index:
             opened = [_INNER_HYPHEN.sub(self._open_hyphen, each) for each in entries]
             # The default tokens let a hyphen stand for any space, so the open form is enough.
             entries = opened if self._tokenizer is None else list(dict.fromkeys(entries + opened))
-        return [[*map(language.plain, self._tokens(each))] for each in entries]
+        return [
+            self._tokens(each)
+            if each.isascii() and "'" not in each
+            else [*map(language.plain, self._tokens(each))]
+            for each in entries
+        ]
 
     def _open_hyphen(self, found: re.Match[str]) -> str:
         matters = not self._language.particles.isdisjoint(side.lower() for side in found.groups())
@@ -168,11 +174,7 @@ class Index:
             parts = lent[2:]  # A clitic is a token only after a word, so the entry is lent one.
         else:
             parts = split(entry)
-        return [forms.tidy(token) for token in parts[1::2]]
-
-    @staticmethod
-    def _edge(owner: KeywordClass, mark: str, token: str) -> str:
-        return f"{_LITERAL * owner.literal}{mark}{token if mark == _CASED else token.casefold()}"
+        return parts[1::2] if entry.isascii() and "`" not in entry else [*map(forms.tidy, parts[1::2])]
 
     def _insert(
         self,
@@ -184,7 +186,7 @@ class Index:
         key: Any,
     ) -> None:
         name, node = owner.name, self.root
-        edges = [self._edge(owner, mark, token) for token in tokens]
+        edges = _edges(owner, mark, tokens)
         if not edges:
             return
         if owner.fuzzy:
@@ -205,9 +207,15 @@ class Index:
             node.selectors = tuple(dict.fromkeys(node.selectors + selectors)) if node.selectors else selectors
 
 
+def _edges(owner: KeywordClass, mark: str, tokens: list[str]) -> list[str]:
+    tokens = tokens if mark == _CASED else [*map(str.casefold, tokens)]
+    prefix = _LITERAL + mark if owner.literal else mark
+    return [prefix + token for token in tokens] if prefix else tokens
+
+
 def _entries(owner: KeywordClass) -> Iterator[tuple[str, str, Any]]:
     """Each entry's mark, text and key."""
-    yield from ((_ANY_FORM, text, None) for text in owner.words)
+    yield from zip(repeat(_ANY_FORM), owner.words, repeat(None))
     yield from ((_ANY_FORM, text, key) for text, key in owner.keyed)
-    yield from ((_EXACT, text, owner.values.get(text)) for text in owner.exact)
-    yield from ((_CASED, text, None) for text in owner.cased)
+    yield from zip(repeat(_EXACT), owner.exact, map(owner.values.get, owner.exact), strict=False)
+    yield from zip(repeat(_CASED), owner.cased, repeat(None))

@@ -77,7 +77,6 @@ class Lexeme:
 class Matcher:
     expression: str
     selectors: tuple[str, ...]
-    lead: int | None
 
     @cached_property
     def pattern(self) -> regex.Pattern[str]:
@@ -122,14 +121,13 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         selectors = {s.partition(":")[2]: s for s in self._wanted if s.startswith("keyword:")}
         self.index = Index(keywords, self.language, tokenizer, selectors, self._function_word)
         self._kinds: dict[Hashable, Kind] = {}
-        self.patterns: dict[str, list[Matcher]] = defaultdict(list)
-        """Under the selector of the tokens that they require."""
+        self.patterns: dict[str, dict[int | None, list[Matcher]]] = defaultdict(dict)
+        """Under the selector of the tokens that they require, and their lead."""
         for each in keywords.classes.values():
             if each.patterns and (read := self.index.selectors_of(self.index.closure([each.name], ()))):
                 for pattern, requires, lead in each.patterns:
-                    self.patterns[_REQUIRES + requires if requires else ""].append(
-                        Matcher(pattern, read, lead)
-                    )
+                    by_lead = self.patterns[_REQUIRES + requires if requires else ""]
+                    by_lead.setdefault(lead, []).append(Matcher(pattern, read))
         self._shapes = Shapes(
             (shape, each.name) for each in keywords.classes.values() for shape in each.shapes
         )

@@ -1,7 +1,7 @@
 """Matching regular expressions over a document, and turning the matches into ranges of tokens."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import regex
@@ -11,7 +11,7 @@ class TidyText(NamedTuple):
     """A document as patterns see it."""
 
     text: str
-    edges: list[int]
+    edges: Sequence[int]
     """The offsets in `text` at which each token starts and ends."""
     base: int
     """The position of its first token."""
@@ -31,9 +31,9 @@ class TidyText(NamedTuple):
 
     def _anchored(self, pattern: regex.Pattern[str], starts: list[int]) -> Iterator[regex.Match[str]]:
         text, edges, base = self
-        reached = 0
+        reached, match_at = 0, pattern.match
         for start in starts:
             offset = edges[2 * (start - base)]
-            if offset >= reached and (match := pattern.match(text, offset)):
+            if offset >= reached and (match := match_at(text, offset)):
                 reached = match.end()
                 yield match

@@ -3,6 +3,7 @@
 Positions run on from one document to the next, with an `END` after each, so a batch is scanned as one text.
 """
 
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -21,6 +22,8 @@ Found = TypeVar("Found")
 
 # Bitsets are built a block at a time, because setting a bit copies the whole int.
 _BITS = [1 << i for i in range(2048)]
+# A list of ints is quicker to read, but takes ten times the memory of an array.
+_MANY_PARTS = 50_000
 
 
 class Scan:
@@ -31,6 +34,7 @@ class Scan:
         self.texts = texts
         self.settings = settings or [Setting()] * len(texts)
         self._worked_out: dict[object, Any] = {}
+        self._offsets: dict[int, Sequence[int]] = {}
         self.lexemes: list[Lexeme] = []
         self.gaps: list[str] = []
         """What stands before each position."""
@@ -93,7 +97,8 @@ class Scan:
         lexemes, gaps, found = self.lexemes, self.gaps, []
         while nodes and (len(gaps[at]) < 2 or _breaks(gaps[at]) < 2):
             lexeme = lexemes[at]
-            edges = lexeme.kind.edges if typos else lexeme.sure_edges
+            if not (edges := lexeme.kind.edges if typos else lexeme.sure_edges):
+                break
             joins = lexeme.word == HYPHEN and self._joins_words(at)
             reached = [node for node in nodes if node.loose] if joins else []
             at += 1
@@ -112,16 +117,17 @@ class Scan:
 
     def _find_patterns(self) -> None:
         prepared: dict[int, TidyText] = {}
-        for required, matchers in self.lexicon.patterns.items():
+        for required, by_lead in self.lexicon.patterns.items():
             if required and required not in self.tokens:
                 continue
-            for matcher in matchers:
-                for document, starts in self._places(required, matcher.lead).items():
+            for lead, matchers in by_lead.items():
+                for document, starts in self._places(required, lead).items():
                     if document not in prepared:
                         prepared[document] = self._tidy_text(document)
-                    if found := prepared[document].find(matcher.pattern, starts):
-                        for selector in matcher.selectors:
-                            self.spans[selector] += found
+                    for matcher in matchers:
+                        if found := prepared[document].find(matcher.pattern, starts):
+                            for selector in matcher.selectors:
+                                self.spans[selector] += found
 
     def _places(self, required: str, lead: int | None) -> Mapping[int, list[int] | None]:
         """The documents in which to try a pattern, each with the positions at which, or None for anywhere."""
@@ -137,12 +143,18 @@ class Scan:
 
     def _tidy_text(self, document: int) -> TidyText:
         text, parts = self.texts[document], self.parts[document]
-        if not text.isascii() or "\r" in text:
-            parts = parts.copy()
-            parts[::2] = [gap if gap == " " else _tidy_gap(gap) for gap in parts[::2]]
-            parts[1::2] = [each.tidy for each in self.lexemes[self.starts[document] : self.end(document)]]
-            text = "".join(parts)
-        return TidyText(text, list(accumulate(map(len, parts))), self.starts[document])
+        if text.isascii() and "\r" not in text:
+            return TidyText(text, self.offsets(document), self.starts[document])
+        parts = parts.copy()
+        parts[::2] = [_tidy_gap(gap) if gap and gap != " " else gap for gap in parts[::2]]
+        parts[1::2] = [each.tidy for each in self.lexemes[self.starts[document] : self.end(document)]]
+        return TidyText("".join(parts), _edges(parts), self.starts[document])
+
+    def offsets(self, document: int) -> Sequence[int]:
+        """Token `i` of the document starts at `offsets[2 * i]` and ends at `offsets[2 * i + 1]`."""
+        if document not in self._offsets:
+            self._offsets[document] = _edges(self.parts[document])
+        return self._offsets[document]
 
     def once(self, work: Callable[["Scan"], Found]) -> Found:
         """`work(self)`, remembered, for what several relations rest on."""
@@ -185,6 +197,11 @@ class Scan:
             (i, gap) for i, gap in enumerate(self.gaps) if gap and gap != " " and self.lexemes[i] is not END
         ]
         return {i: count for i, gap in odd if (count := _breaks(gap))}
+
+
+def _edges(parts: list[str]) -> Sequence[int]:
+    edges = accumulate(map(len, parts))
+    return list(edges) if len(parts) < _MANY_PARTS else array("I", edges)
 
 
 def _breaks(gap: str) -> int:

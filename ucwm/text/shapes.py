@@ -7,7 +7,7 @@ library's engine, which takes a quarter of the time.
 import re
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress
 
 import regex
 
@@ -26,15 +26,20 @@ class Shapes:
     def __init__(self, shapes: Iterable[tuple[str, str]]) -> None:
         self._all = [(shape, label, _for_ascii(shape)) for shape, label in shapes]
         self._separate = [(regex.compile(shape), label) for shape, label, plain in self._all if plain is None]
-        self._labels = [label for _, label, plain in self._all if plain is not None]
-        self._joined = re.compile("".join(rf"(?:(?=({p})\Z)|)" for _, _, p in self._all if p is not None))
+        labels: dict[str, list[str]] = {}
+        for _, label, plain in self._all:
+            if plain is not None:
+                labels.setdefault(plain, []).append(label)
+        self._labels = list(labels.values())
+        # A group opens only once its shape has matched, as open groups slow every step of backtracking.
+        self._joined = re.compile("".join(rf"(?:(?=(?:{plain})\Z)(?=((?s:.)))|)" for plain in labels))
 
     def matching(self, word: str) -> tuple[str, ...]:
         """The labels of the shapes that match."""
         if not word.isascii() or not (joined := self._joined.match(word)):
             return tuple([label for shape, label in self._compiled if shape.fullmatch(word)])
         separate = [label for shape, label in self._separate if shape.fullmatch(word)]
-        return (*compress(self._labels, joined.groups()), *separate)
+        return (*chain.from_iterable(compress(self._labels, joined.groups())), *separate)
 
     @cached_property
     def _compiled(self) -> list[tuple[regex.Pattern[str], str]]:
