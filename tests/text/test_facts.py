@@ -4,8 +4,8 @@ import random
 import pytest
 
 from tests import generated
-from ucwm.text.facts import FactReader
-from ucwm.text.keywords import Keywords
+from tests.text.tables import read
+from ucwm.text import layout, values
 from ucwm.text.relations import FACTS_VERSION, RELATIONS
 
 
@@ -46,7 +46,7 @@ def test_values(engine, text, amounts):
     ("text", "sentences"),
     [
         ("Dr. Ito left. J. Doe stayed, e.g. here", ["Dr . Ito left .", "J . Doe stayed , e . g . here"]),
-        ('"Go!" he said... ok?', ['" Go ! "', "he said . . .", "ok ?"]),
+        ('"Go!" he said... ok?', ['" Go ! " he said . . .', "ok ?"]),
         ("see a.txt now\nplease", ["see a . txt now please"]),
         ("Title\r\n\r\nBody", ["Title", "Body"]),
         ("1. Mix\n2. Bake\n- Eat", ["1 . Mix", "2 . Bake", "- Eat"]),
@@ -57,6 +57,33 @@ def test_values(engine, text, amounts):
 )
 def test_sentences(engine, text, sentences):
     assert covered(engine, text, "sentence") == sentences
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Okafor et al. (2011) measured the tide.",
+        "It costs 5 lbs. per box, nails etc. and all.",
+        "It weighs 5 lbs. |Tom can lift it.",
+        "Asst. Prof. Lee spoke to Dr. Who.",
+        "See Fig. 3 and No. 5, e.g. The Hobbit, by J. A. Smith.",
+        "I said no. |we left",
+        '"Why?" he asked. |"Why?" Ana asked. |"Why?" |She asked again.',
+        "It failed (twice!) and we left.",
+        "We met at 5 p.m. |She was late.",
+        "At 5 p.m. I met the U.S. Army.",
+        "He moved to the U.S. |It was hard.",
+        "She runs Acme Inc. |A friend has a Ph.D. in law.",
+        "So did I. |Then we left.",
+        "A. The first option",
+        "**It rained.** |We left. |_Doors close at nine._ |Be early.",
+        "Match .* against it",
+        "It rained.🙂 |We left!👩‍🔬|Bye",
+    ],
+)
+def test_where_a_stop_ends_a_sentence(engine, marked):
+    sentences = covered(engine, marked.replace("|", ""), "sentence")
+    assert [each.replace(" ", "") for each in sentences] == marked.replace(" ", "").split("|")
 
 
 def test_positions_and_membership(engine):
@@ -81,18 +108,37 @@ def test_context_stays_apart(engine):
 def test_a_batch_has_the_facts_of_each_text_however_long(engine):
     rng = random.Random(0)
     texts = [generated.text(rng) for _ in range(600)]  # More tokens than one block of a bitset.
-    batch = engine._full_reader.read_batch(texts)
-    alone = [engine.facts(text) for text in texts]
+    reader = engine._rulebook.reader(RELATIONS)
+    batch, alone = reader.read_batch(texts), [reader.read(text) for text in texts]
     for name in RELATIONS:
-        assert set(batch.rows(name)) == {(i, *row) for i, facts in enumerate(alone) for row in facts[name]}, (
-            name
-        )
+        assert set(batch.rows(name)) == {
+            (i, *row) for i, facts in enumerate(alone) for row in facts.rows(name)
+        }, name
+
+
+PINNED_TABLE = """
+abbreviation.exact = ["dr"]
+clause_break.exact = [","]
+a.words = ["do not go", "credit card", "café", "o'neil"]
+b = { fuzzy = true, spellings.back = ["refund"] }
+"""
+PINNED_TEXT = """Dr. O'Neil’s e-mail 请 said: "I didnt go!" and left, for 2.5 cafes.🙂 The Zorblat's credit-cards
+weren't refudned in the U.S. It was -1,200 or 3rd; mice were buying mice.
+
+1. Meine Karte ist nicht da
+- credit
+
+card"""
 
 
 def test_a_change_to_the_facts_raises_their_version():
-    """Fingerprints hold the version, so the same one must always mean the same facts."""
-    rng = random.Random(1)
-    reader = FactReader(Keywords([], [], []), "en", None, RELATIONS)
-    facts = reader.read(" ".join(generated.text(rng) for _ in range(50)) + " Dr. O'Neil’s e-mail 请")
-    digest = hashlib.sha256(repr([sorted(facts.rows(name)) for name in RELATIONS]).encode()).hexdigest()[:12]
-    assert (FACTS_VERSION, digest) == (1, "e3785cc6fa99")
+    """Fingerprints hold the version, so the same one must always mean the same facts.
+
+    The facts of values and of layout have tests of their own, which pin each row.
+    """
+    pinned = sorted(RELATIONS.keys() - {each.name for each in (*values.RELATIONS, *layout.RELATIONS)})
+    facts = read(PINNED_TEXT, "", PINNED_TABLE, pinned)
+    digest = hashlib.sha256(repr([sorted(set(facts.rows(name))) for name in pinned]).encode()).hexdigest()[
+        :12
+    ]
+    assert (FACTS_VERSION, digest) == (2, "a777556fcfac")

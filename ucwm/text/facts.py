@@ -85,6 +85,8 @@ class TextFacts:
             return EVERYTHING, scan.every_token, scan.every_token << 1
         if selector in ("sentence_of", "clause_of"):
             return scan.every_token, EVERYTHING
+        if selector == "length":  # A count is also the position of the text's end.
+            return (bitset([start - 1 for start in scan.starts[1:]]),)
         if selector == "repeated":
             return SpanExtent(self._repeated, self._repeated << 1)
         if not (rows := self._table(selector)):

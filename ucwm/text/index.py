@@ -45,7 +45,7 @@ class Node:
 
 
 class Index:
-    """Holds only the classes that lead to one in `selectors`, or to `also`."""
+    """Holds only the classes that lead to one in `selectors`."""
 
     def __init__(
         self,
@@ -53,7 +53,6 @@ class Index:
         language: Language,
         tokenizer: Tokenizer | None,
         selectors: Mapping[str, str],
-        also: str,
     ) -> None:
         self._language, self._tokenizer, self._selectors = language, tokenizer, selectors
         self.root = Node()
@@ -72,8 +71,7 @@ class Index:
             self._bar(each, _ANY_FORM, each.remove)
             self._bar(each, _EXACT, each.exceptions)
         for each in keywords.classes.values():
-            owners = self.closure([each.name], ())
-            if (read := self.selectors_of(owners)) or also in owners:
+            if read := self.selectors_of(self.closure([each.name], ())):
                 for mark, text, key in _entries(each):
                     for tokens in self._spellings(each, mark, text):
                         self._insert(each, mark, tokens, read, text, key)

@@ -29,13 +29,25 @@ _STOPS = frozenset([".", "!", "?", "...", "。", "؟", "।"])
 
 # Keyword classes that shape other facts.
 ABBREVIATION = "abbreviation"
+CLOSING_ABBREVIATION = "closing_abbreviation"
+TRAILING_ABBREVIATION = "trailing_abbreviation"
+LABEL_ABBREVIATION = "label_abbreviation"
+SPEECH_TAG = "speech_tag"
 CLAUSE_BREAK = "clause_break"
 FUNCTION_WORD = "function_word"
 NUMBER_WORD = "number_word"
 NUMBER_SCALE = "number_scale"
 NUMBER_SUFFIX = "number_suffix"
 NUMBER_JOINER = "number_joiner"
-_ALWAYS_READ = (ABBREVIATION, CLAUSE_BREAK)
+_ALWAYS_READ = (
+    ABBREVIATION,
+    CLOSING_ABBREVIATION,
+    TRAILING_ABBREVIATION,
+    LABEL_ABBREVIATION,
+    SPEECH_TAG,
+    CLAUSE_BREAK,
+    FUNCTION_WORD,
+)
 
 _CACHED_SPELLINGS = 50_000
 _CACHED_LENGTH = 60
@@ -119,7 +131,7 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         self._forms_wanted = any(s.startswith(("token:", "word:", "lemma:")) for s in wanted)
         self._function_word = keywords.hidden.get(FUNCTION_WORD, FUNCTION_WORD)
         selectors = {s.partition(":")[2]: s for s in self._wanted if s.startswith("keyword:")}
-        self.index = Index(keywords, self.language, tokenizer, selectors, self._function_word)
+        self.index = Index(keywords, self.language, tokenizer, selectors)
         self._kinds: dict[Hashable, Kind] = {}
         self.patterns: dict[str, dict[int | None, list[Matcher]]] = defaultdict(dict)
         """Under the selector of the tokens that they require, and their lead."""

@@ -1,10 +1,14 @@
 """Where sentences and clauses start."""
 
+import unicodedata
+
 from ucwm.bitsets import bitset, members
-from ucwm.text.lexicon import ABBREVIATION, CLAUSE_BREAK, END, LETTERS, STOP
+from ucwm.text import lexicon
+from ucwm.text.lexicon import CLAUSE_BREAK, END, LETTERS, STOP, Lexeme
 from ucwm.text.scan import Scan
 
 _CLOSERS = frozenset("\"')]}」』")
+_EMPHASIS = frozenset("*_~")
 _BULLETS = frozenset("-*•–—#>")
 
 
@@ -17,10 +21,10 @@ def sentence_starts(scan: Scan) -> int:
         if stop < at:
             continue
         at = stop + 1
-        while not gaps[at] and (STOP in lexemes[at].kind.selectors or lexemes[at].word in _CLOSERS):
+        while not gaps[at] and _trails_a_stop(lexemes[at]):
             at += 1
-        spaced = gaps[at] or not lexemes[stop].typed.isascii()
-        if spaced and lexemes[at] is not END and not _is_inner_dot(scan, stop):
+        spaced = gaps[at] or not lexemes[stop].typed.isascii() or _is_emoji(lexemes[at - 1])
+        if spaced and lexemes[at] is not END and not (_goes_on(scan, at) or _is_inner_dot(scan, stop, at)):
             starts.append(at)
     return (bitset(starts) | scan.firsts) & scan.every_token
 
@@ -52,13 +56,62 @@ def _is_list_item(scan: Scan, at: int) -> bool:
     return marker.word in _BULLETS
 
 
-def _is_inner_dot(scan: Scan, at: int) -> bool:
-    """Whether the dot belongs to an abbreviation, an initial or the number of an item."""
-    if scan.lexemes[at].word != "." or scan.gaps[at]:
+def _trails_a_stop(lexeme: Lexeme) -> bool:
+    return (
+        STOP in lexeme.kind.selectors
+        or lexeme.word in _CLOSERS
+        or lexeme.word in _EMPHASIS
+        or _is_emoji(lexeme)
+    )
+
+
+def _is_emoji(lexeme: Lexeme) -> bool:
+    return lexeme.word > "\u2600" and unicodedata.category(lexeme.word[0]) == "So"
+
+
+def _goes_on(scan: Scan, at: int) -> bool:
+    """Whether the stop ended only a quotation or an aside, and the sentence carries on at `at`."""
+    mark, first = scan.lexemes[at - 1].word, scan.lexemes[at]
+    if (mark not in _CLOSERS and mark not in _EMPHASIS) or at in scan.line_breaks:
         return False
-    before, earlier = scan.lexemes[at - 1], scan.lexemes[at - 2]
+    tagged = scan.lexemes[at - 2].word in ("?", "!") and _is(scan, at + 1, lexicon.SPEECH_TAG)
+    return first.tidy[:1].islower() or (tagged and not _opens_a_sentence(scan, at))
+
+
+def _is_inner_dot(scan: Scan, dot: int, after: int) -> bool:
+    """Whether the dot belongs to an abbreviation, an initial or the number of an item."""
+    if scan.lexemes[dot].word != "." or scan.gaps[dot]:
+        return False
+    at, following = dot - 1, scan.lexemes[after]
+    before, earlier = scan.lexemes[at], scan.lexemes[at - 1]
+    opens_line = earlier is END or at in scan.line_breaks
     if "number" in before.kind.selectors:
-        return earlier is END or at - 1 in scan.line_breaks
-    if len(before.word) == 1 and before.word.isalpha():
-        return before.tidy.isupper() or earlier.word == "."
-    return scan.lexicon.selector(ABBREVIATION) in before.kind.selectors
+        return opens_line
+    if _is(scan, at, lexicon.ABBREVIATION):
+        return not (_is(scan, at, lexicon.CLOSING_ABBREVIATION) and _opens_a_sentence(scan, after))
+    if len(before.word) == 1 and before.word.isalpha() and (before.tidy.isupper() or earlier.word == "."):
+        return opens_line or not _opens_a_sentence(scan, after)
+    if after in scan.line_breaks:
+        return False
+    if _is(scan, at, lexicon.TRAILING_ABBREVIATION):
+        return not following.tidy[:1].isupper()
+    return _is(scan, at, lexicon.LABEL_ABBREVIATION) and "number" in following.kind.selectors
+
+
+def _opens_a_sentence(scan: Scan, at: int) -> bool:
+    """Whether this word has a capital that only the start of a sentence would give it."""
+    tidy = scan.lexemes[at].tidy
+    # "I" always has one, and "A." is an initial.
+    lone = len(tidy) == 1 and (tidy == "I" or scan.lexemes[at + 1].word == ".")
+    return tidy.capitalize() == tidy and not lone and _is(scan, at, lexicon.FUNCTION_WORD)
+
+
+def _is(scan: Scan, at: int, shipped_class: str) -> bool:
+    """Whether a word or phrase of the class ends with this token."""
+    selector = scan.lexicon.selector(shipped_class)
+    return selector in scan.lexemes[at].kind.selectors or (selector, at + 1) in scan.once(_phrase_ends)
+
+
+def _phrase_ends(scan: Scan) -> set[tuple[str, int]]:
+    selectors = map(scan.lexicon.selector, (lexicon.ABBREVIATION, lexicon.CLOSING_ABBREVIATION))
+    return {(selector, end) for selector in selectors for _, end in scan.spans.get(selector, ())}
