@@ -1,5 +1,6 @@
 """The gates in a spaCy pipeline, and spaCy as their tokenizer."""
 
+import json
 import pickle
 import re
 import shutil
@@ -8,7 +9,7 @@ import sys
 
 import pytest
 import spacy
-from spacy.tokens import DocBin
+from spacy.tokens import Doc, DocBin
 
 import ucwm
 from tests.support import outcome, rule
@@ -80,6 +81,78 @@ def test_a_pipeline_reads_its_own_tags_and_is_saved_with_its_rules(write):
         assert [evidence(doc, "mine") for doc in docs] == [[], ["Acme Corp bought"]]
 
 
+def test_a_doc_from_the_first_release_keeps_its_signals(nlp, engine):
+    doc = nlp.make_doc("2 + 2")
+    doc.user_data["ucwm"] = engine.evaluate("2 + 2").model_dump()
+    assert doc._.ucwm == engine.evaluate("2 + 2")
+
+
+def test_signals_go_to_json_and_back(nlp, engine):
+    doc, signals = nlp(TEXTS[0]), engine.evaluate(TEXTS[0])
+    saved = json.loads(json.dumps(doc.to_json(underscore=["ucwm"])))
+    assert saved["_"] == {"ucwm": signals.model_dump()}
+    assert Doc(nlp.vocab).from_json(saved)._.ucwm == signals == pickle.loads(pickle.dumps(doc._.ucwm))
+    assert isinstance(doc._.ucwm, ucwm.Signals)
+    assert (doc._.ucwm.activated, repr(doc._.ucwm)) == (signals.activated, repr(signals))
+    with pytest.raises(ucwm.UnknownGateError, match="is_math"):
+        doc._.ucwm["is_mth"]
+
+
+def test_joined_docs_merge_their_signals_and_a_cut_has_none(nlp):
+    first, second = nlp(TEXTS[0]), nlp("What is 12*7?")
+    joined = Doc.from_docs([first, second])
+    assert joined._.ucwm.activated.keys() == {*first._.ucwm.activated, *second._.ucwm.activated}
+    assert joined._.ucwm["is_math"].confidence == second._.ucwm["is_math"].confidence
+    spans = [span for signal in joined._.ucwm.values() for span in signal.evidence_spans]
+    assert [joined.text[span.start : span.end] for span in spans] == [span.text for span in spans] != []
+    assert joined[len(first) :].as_doc(copy_user_data=True)._.ucwm == second._.ucwm
+    assert [first[a:b].as_doc(copy_user_data=True)._.ucwm for a, b in ((0, 3), (2, 7))] == [None, None]
+    assert Doc.from_docs([first, nlp.make_doc("Not run")])._.ucwm is None
+
+
+def test_a_failing_doc_goes_to_the_error_handler(write):
+    failing = "?[c, from, to] := word['boom', from, to], c = to_float('x');"
+    files = BUYER_FILES | {"own/rules_cozo/gates/mine.cozo": failing}
+    nlp, seen = spacy.blank("en"), []
+    nlp.add_pipe("ucwm", config={"rules": [str(write(files) / "own")], "gates": ["mine"]})
+    with pytest.raises(ucwm.RuleError):
+        list(nlp.pipe(["fine", "boom"]))
+    nlp.set_error_handler(lambda name, component, docs, error: seen.append((name, docs[0].text)))
+    assert [doc.text for doc in nlp.pipe(["fine", "boom", "after"])] == ["fine", "after"]
+    assert nlp("boom")._.ucwm is None
+    assert seen == [("ucwm", "boom")] * 2
+
+
+def test_a_pipelines_bytes_carry_its_rules(write):
+    folder, nlp = write(BUYER_FILES), tagging()
+    nlp.add_pipe("ucwm", config={"rules": [str(folder / "own")], "spacy_tokens": True})
+    saved = nlp.to_bytes()
+    shutil.rmtree(folder / "own")
+    loaded = spacy.blank("en").from_config(nlp.config).from_bytes(saved)
+    assert evidence(loaded("Acme Corp bought it."), "mine") == ["Acme Corp bought"]
+    assert loaded.get_pipe("ucwm").to_bytes() == nlp.get_pipe("ucwm").to_bytes()
+
+
+def test_records_are_spans_with_their_fields(write):
+    counted = "?[c, from, to, count, what_from, what_to] := value[from, what_from, count], word[_, what_from, to], what_to = to, c = 1;"
+    folder = write(
+        {"own/rules_cozo/extract/stock.cozo": counted, "own/translations/extract/stock.md": "# stock\n"}
+    )
+    nlp = spacy.blank("en")
+    nlp.add_pipe("ucwm", config={"rules": [str(folder / "own")], "gates": [], "extract": ["stock"]})
+    docs = DocBin(docs=nlp.pipe(["I have two figs", "and 3 plums or 4 pears"]), store_user_data=True)
+    joined = Doc.from_docs(list(DocBin().from_bytes(docs.to_bytes()).get_docs(nlp.vocab)))
+    found = [
+        (s.label_, s.text, s._.ucwm["count"], s._.ucwm["what"].text) for s in joined.spans["ucwm_records"]
+    ]
+    assert found == [
+        ("stock", "two figs", 2, "figs"),
+        ("stock", "3 plums", 3, "plums"),
+        ("stock", "4 pears", 4, "pears"),
+    ]
+    assert joined[:2]._.ucwm is None
+
+
 def test_an_unknown_gate_is_named():
     nlp = spacy.blank("en")
     nlp.add_pipe("ucwm", config={"gates": ["is_mth"]})
@@ -87,6 +160,7 @@ def test_an_unknown_gate_is_named():
         nlp("2 + 2")
 
 
+@pytest.mark.slow
 def test_the_component_needs_no_import_and_runs_in_several_processes():
     script = (
         "import spacy; nlp = spacy.blank('en'); nlp.add_pipe('ucwm');"
