@@ -124,17 +124,21 @@ def test_a_failing_doc_goes_to_the_error_handler(write):
 
 
 def test_a_pipelines_bytes_carry_its_rules(write):
-    folder, nlp = write(BUYER_FILES), tagging()
-    nlp.add_pipe("ucwm", config={"rules": [str(folder / "own")], "spacy_tokens": True})
+    files = BUYER_FILES | {
+        "own/rules_cozo/gates/mine.cozo": "?[c, from, to] := word['acme', from, to], c = 1;"
+    }
+    folder, nlp = write(files), spacy.blank("en")
+    nlp.add_pipe("ucwm", config={"rules": [str(folder / "own")], "gates": ["mine"]})
     saved = nlp.to_bytes()
     shutil.rmtree(folder / "own")
     loaded = spacy.blank("en").from_config(nlp.config).from_bytes(saved)
-    assert evidence(loaded("Acme Corp bought it."), "mine") == ["Acme Corp bought"]
+    assert evidence(loaded("Acme Corp bought it."), "mine") == ["Acme"]
     assert loaded.get_pipe("ucwm").to_bytes() == nlp.get_pipe("ucwm").to_bytes()
 
 
 def test_records_are_spans_with_their_fields(write):
-    counted = "?[c, from, to, count, what_from, what_to] := value[from, what_from, count], word[_, what_from, to], what_to = to, c = 1;"
+    counted = """?[c, from, to, count, what_from, what_to] :=
+        value[from, what_from, count], word[_, what_from, to], what_to = to, c = 1;"""
     folder = write(
         {"own/rules_cozo/extract/stock.cozo": counted, "own/translations/extract/stock.md": "# stock\n"}
     )

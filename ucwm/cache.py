@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
+from urllib.parse import quote_plus
 
 from platformdirs import user_cache_path
 
@@ -20,20 +21,22 @@ from ucwm.diagnostics import Source
 Parsed = TypeVar("Parsed")
 
 
-def remembered(parse: Callable[[Source], Parsed]) -> Callable[[Source], Parsed]:
-    """`parse`, whose results must never be changed in place."""
+def remembered(parse: Callable[..., Parsed]) -> Callable[..., Parsed]:
+    """`parse`, whose results must never be changed in place. After the source, it may take some short names."""
 
-    @functools.lru_cache(maxsize=256)
-    def cached(source: Source) -> Parsed:
-        entry = user_cache_path("ucwm") / "-".join(source.path.split("/")[-2:])
-        stamp = hashlib.sha256(f"{_code(parse.__module__)}{source.path}{source.text}".encode()).digest()
+    @functools.lru_cache(maxsize=512)
+    def cached(source: Source, *settings: str) -> Parsed:
+        entry = user_cache_path("ucwm") / "-".join([*map(quote_plus, settings), *source.path.split("/")[-2:]])
+        stamp = hashlib.sha256(
+            f"{_code(parse.__module__)}{settings}{source.path}{source.text}".encode()
+        ).digest()
         with contextlib.suppress(Exception):  # A pickle can raise anything, if a library has changed since.
             stored = entry.read_bytes()
             seal, content = stored[: len(stamp)], stored[len(stamp) :]
             if seal == _seal(stamp, content):
                 found: Parsed = pickle.loads(content)
                 return found
-        parsed = parse(source)
+        parsed = parse(source, *settings)
         content = pickle.dumps(parsed)
         with contextlib.suppress(OSError):
             _write(entry, _seal(stamp, content) + content)
@@ -57,7 +60,11 @@ def _write(entry: Path, content: bytes) -> None:
 
 @functools.cache
 def _code(module: str) -> str:
-    """Changes when Python does, or any file beside `module`."""
+    """Changes when Python does, or any file beside `module` or below it."""
     folder = Path(sys.modules[module].__file__ or "").parent
-    files = [(file.name, file.stat().st_mtime_ns) for file in sorted(folder.iterdir()) if file.is_file()]
+    files = [
+        (file.name, file.stat().st_mtime_ns)
+        for file in sorted(folder.rglob("*.*"))
+        if "__pycache__" not in file.parts
+    ]
     return f"{sys.version}{files}"

@@ -93,7 +93,8 @@ class Keywords:
     ) -> None:
         self.classes: dict[str, KeywordClass] = {}
         self.hidden: dict[str, str] = {}
-        for source in shipped:
+        self.shipped = dict.fromkeys(shipped).keys()
+        for source in self.shipped:
             found, faults = read_shipped(source)
             problems += faults
             for name, table in found:

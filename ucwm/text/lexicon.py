@@ -9,7 +9,8 @@ from functools import cached_property
 import regex
 
 from ucwm.text import forms
-from ucwm.text.index import HYPHEN, Index, Node
+from ucwm.text.edges import HYPHEN
+from ucwm.text.index import Index, Node
 from ucwm.text.keyword_files import compile_pattern
 from ucwm.text.keywords import Keywords
 from ucwm.text.languages import language_of
@@ -135,14 +136,11 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         self._kinds: dict[Hashable, Kind] = {}
         self.patterns: dict[str, dict[int | None, list[Matcher]]] = defaultdict(dict)
         """Under the selector of the tokens that they require, and their lead."""
-        for each in keywords.classes.values():
-            if each.patterns and (read := self.index.selectors_of(self.index.closure([each.name], ()))):
-                for pattern, requires, lead in each.patterns:
-                    by_lead = self.patterns[_REQUIRES + requires if requires else ""]
-                    by_lead.setdefault(lead, []).append(Matcher(pattern, read))
-        self._shapes = Shapes(
-            (shape, each.name) for each in keywords.classes.values() for shape in each.shapes
-        )
+        for each, read in self.index.read:
+            for pattern, requires, lead in each.patterns:
+                by_lead = self.patterns[_REQUIRES + requires if requires else ""]
+                by_lead.setdefault(lead, []).append(Matcher(pattern, read))
+        self._shapes = Shapes((shape, each.name) for each, _ in self.index.read for shape in each.shapes)
         self._requirements = Shapes((containing(s.removeprefix(_REQUIRES)), s) for s in self.patterns if s)
 
     def selector(self, shipped_class: str) -> str:

@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 
 from ucwm.bitsets import bitset, members
 from ucwm.text import forms
-from ucwm.text.index import HYPHEN, Node
+from ucwm.text.edges import HYPHEN
+from ucwm.text.index import Node
 from ucwm.text.lexicon import END, Kind, Lexeme, Lexicon
 from ucwm.text.patterns import TidyText
 from ucwm.text.setting import Setting

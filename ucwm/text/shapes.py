@@ -6,7 +6,7 @@ library's engine, which takes a quarter of the time.
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, compress
 
 import regex
@@ -52,6 +52,7 @@ def containing(expression: str) -> str:
     return f"{'' if anchored else '.*?'}(?:{expression}).*"
 
 
+@lru_cache(maxsize=1024)
 def _for_ascii(shape: str) -> str | None:
     """An expression for `re` that matches the same ASCII words, if there is a plain one."""
 
