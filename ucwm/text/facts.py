@@ -141,6 +141,9 @@ class TextFacts:
             return [(at, ids[at]) for at in members(scan.every_token & _positions_within(within))]
         if selector == "repeated":
             return [(at, at + 1) for at in members(self._repeated & _tokens_within(within))]
+        if _columns(selector)[:1] == ("position",):
+            wanted = set(members(_positions_within(within) & (1 << len(scan.lexemes)) - 1))
+            return [row for row in self._table(selector) if row[0] in wanted]
         return self._table(selector)
 
     def _table(self, selector: str) -> list[Row]:
