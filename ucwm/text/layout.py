@@ -16,12 +16,13 @@ if TYPE_CHECKING:
 Stretch: TypeAlias = tuple[str, int, int]
 """A kind, with a start and an end."""
 
-_ANY_MARK = re.compile(r'[\n\r`<>@/\\]|"""|www\.', re.IGNORECASE)
+_BLOCK_MARKS = ("```", '"""', "'''", "~~~", ">", "\t", "    ")
+_ADDRESS_MARKS = ("@", "/", "\\", "www.", "WWW.", "Www.")
 _FENCE = re.compile(r"""(`{3,}+|"{3}|^[ \t]*+~{3,}+|^[ \t]*+'{3})""", re.MULTILINE)
 _TAG = re.compile(r"<(/?)([A-Za-z][\w:-]{0,40}+)(?:\s[^<>]{0,500}+)?>")
-_INLINE = re.compile(
-    r"""(?P<inline_code> (?<![`\w]) (?P<ticks>``?+) [^`\n]++ (?P=ticks) (?!`) )
-    | (?<![\w.+/\\~@-]) (?:
+_INLINE_CODE = re.compile(r"(?<![`\w])(``?+)[^`\r\n]++\1(?!`)")
+_ADDRESS = re.compile(
+    r"""(?<![\w.+/\\~@-]) (?:
         (?P<url> (?: [a-z]{2,10}+:// | www\. ) [^\s<>"`]++ )
       | (?P<email> [\w.+-]{1,64}+ @ [\w-]++ (?:\.[\w-]++)++ )
       | (?P<path> (?: [a-z]:\\ | \\\\ | ~/ | \.\.?[/\\] | /(?=[a-z_.][\w.-]*+/\w) ) [\w.][\w./\\-]*+
@@ -29,6 +30,7 @@ _INLINE = re.compile(
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
+_WORD_WITH_MARK = re.compile(r"(?<!\S)(?:[^\s@/\\]*+[@/\\]|[^\w\s]*+(?i:www)\.)\S*+")
 _AFTER_AN_ADDRESS = ".,;:!?')]}’”»"
 _LIST_ITEM = re.compile(r"\s*+(?:[-*+•]|\w{1,2}[.)])\s")
 _CODE_INDENT = 4
@@ -40,7 +42,7 @@ def _layout(scan: "Scan") -> Iterator[Stretch]:
     yield from (("line", *span) for span in _cut(scan, breaks))
     yield from (("paragraph", *span) for span in _cut(scan, [at for at, n in breaks.items() if n > 1]))
     for document, text in enumerate(scan.texts):
-        if _ANY_MARK.search(text) and (marked := list(_marked(text))):
+        if marked := [*_inline(text), *_blocks(text)]:
             edges, base = list(accumulate(map(len, scan.parts[document]))), scan.starts[document]
             starts, ends = edges[:-1:2], edges[1::2]
             for kind, start, end in marked:
@@ -79,10 +81,11 @@ def _cut(scan: "Scan", cuts: Iterable[int]) -> Iterator[tuple[int, int]]:
     return ((start, end) for start, end in pairwise(edges) if start not in ends)
 
 
-def _marked(text: str) -> Iterator[Stretch]:
+def _blocks(text: str) -> Iterator[Stretch]:
     """In characters. What a fence holds is no other block."""
+    if not any(map(text.__contains__, _BLOCK_MARKS)):
+        return
     text = text.replace("\r\n", " \n").replace("\r", "\n").replace("\ufeff", " ")
-    yield from _inline(text)
     outside, at = [], 0
     for start, end in _fences(text):
         yield "fence", start, end
@@ -94,8 +97,14 @@ def _marked(text: str) -> Iterator[Stretch]:
 
 
 def _inline(text: str) -> Iterator[Stretch]:
-    for match in _INLINE.finditer(text):
-        yield str(match.lastgroup), match.start(), match.start() + len(match[0].rstrip(_AFTER_AN_ADDRESS))
+    """In characters."""
+    if "`" in text:
+        yield from (("inline_code", *match.span()) for match in _INLINE_CODE.finditer(text))
+    if any(map(text.__contains__, _ADDRESS_MARKS)):
+        for word in _WORD_WITH_MARK.finditer(text):
+            for match in _ADDRESS.finditer(text, *word.span()):
+                address = match[0].rstrip(_AFTER_AN_ADDRESS)
+                yield str(match.lastgroup), match.start(), match.start() + len(address)
 
 
 def _fences(text: str) -> Iterator[tuple[int, int]]:
