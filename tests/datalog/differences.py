@@ -26,30 +26,42 @@ class Difference(AssertionError):
 
 
 class Judge:
-    """Runs a script exactly as it was written, over every fact. It shares no code with what it judges."""
+    """Runs a script on one text exactly as it was written, over every fact. It shares no code with what it judges."""
 
-    def __init__(self):
-        self._client = Client("mem", dataframe=False)
-        self._reader = reader(set(programs.FACTS))
+    def __init__(self, text):
+        made = _everything().read(text)
+        self.facts = {name: made.rows(name) for name in programs.FACTS}
+        self.facts |= {name: table for name, (_, table) in programs.TABLES.items()}
 
-    def facts(self, text):
-        made = self._reader.read(text)
-        rows = {name: made.rows(name) for name in programs.FACTS}
-        return rows | {name: table for name, (_, table) in programs.TABLES.items()}
-
-    def rows(self, generated, names, facts):
-        """The rows of those rules and of the facts, or None if Cozo raises."""
-        script, used = generated.script, {*re.findall(r"(\w+)\[", generated.script)} & facts.keys()
+    def solve(self, script):
+        """The rows of `?`, or None if Cozo raises."""
+        used = {name: self.facts[name] for name in re.findall(r"(\w+)\[", script) if name in self.facts}
         for name in used:
             script += f"{name}[{_row(len(programs.FACTS.get(name) or programs.TABLES[name][0]))}] <- ${name};"
-        for name in names:
-            row = _row(generated.widths[name])
-            script += f"?[name, row] := {name}[{row}], name = '{name}', row = [{row}];"
         try:
-            found = self._client.run(f"{script} :disable_magic_rewrite true", {n: facts[n] for n in used})
+            return _cozo().run(f"{script} :disable_magic_rewrite true", used)["rows"]
         except QueryException:
             return None
-        return facts | {name: [row for rule, row in found["rows"] if rule == name] for name in names}
+
+    def rows(self, generated, names):
+        """The rows of those rules and of the facts, or None if Cozo raises."""
+        script = generated.script
+        for name in names:
+            row = _row(generated.widths[name])
+            script += f"?[name, row] := {name}[{row}], name = '{name}', row = [{row}],;"
+        if (found := self.solve(script)) is None:
+            return None
+        return self.facts | {name: [row for rule, row in found if rule == name] for name in names}
+
+
+@functools.cache
+def _cozo():
+    return Client("mem", dataframe=False)
+
+
+@functools.cache
+def _everything():
+    return reader(set(programs.FACTS))
 
 
 @functools.cache
@@ -59,12 +71,11 @@ def _row(width):
 
 def check(seeds, tally):
     """Raises at the first difference. Each seed gives a group of programs."""
-    judge = Judge()
     for seed in seeds:
         rng = random.Random(seed)
         texts = programs.texts(rng)
-        facts = [judge.facts(text) for text in texts]
-        group = {f"p{i}": programs.program(rng) for i in range(GROUP)}
+        judges = list(map(Judge, texts))
+        group = {f"p{i}": programs.program(rng, judges[0]) for i in range(GROUP)}
         program = linked(programs.TABLES, **{space: each.script for space, each in group.items()})
         reads_tables = any(a.relation in programs.TABLES for clause in program.clauses for a in clause.atoms)
         database = TableStore(programs.TABLES) if reads_tables else None
@@ -73,7 +84,7 @@ def check(seeds, tally):
             tally["programs"] += 1
             outputs = [f"{space}.{name}" for name in generated.outputs]
             names = [name.partition(".")[2] for name in program.needed_by(outputs).rules]
-            truths = [judge.rows(generated, names, each) for each in facts]
+            truths = [judge.rows(generated, names) for judge in judges]
             judged = [(text, truth) for text, truth in zip(texts, truths, strict=True) if truth]
             tally["that raise on every text"] += not judged
             tally["with rows"] += any(truth[generated.outputs[0]] for _, truth in judged)

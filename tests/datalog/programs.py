@@ -64,16 +64,21 @@ class _Taste(NamedTuple):
     aggregates: list[str] | None
     aggregating: float
     pinning: float
-    """How often each variable gets a condition of its own."""
+    """How often a clause's variables each get a condition of their own."""
 
 
 def texts(rng):
     words = rng.sample(WORDS, rng.choice([4, 8, len(WORDS)]))
-    return [" ".join(rng.choices(words, k=size)) for size in rng.sample([0, 3, 5, 6, 7, 7], 3)]
+    return [
+        " ".join(rng.choices(words, k=size)) for size in (rng.randint(4, 7), *rng.sample([0, 2, 5, 7], 2))
+    ]
 
 
-def program(rng: random.Random, tables=True):
-    """Rules `h0`, `h1` and so on, each free to read the facts, the tables, earlier rules and itself."""
+def program(rng: random.Random, sample, tables=True):
+    """Rules `h0`, `h1` and so on, each free to read the facts, the tables, earlier rules and itself.
+
+    `sample` has the `facts` of one text, and can `solve` a script on them.
+    """
     inputs = rng.choices([*FACTS.items(), *((name, FACTS[name]) for name in ("keyword", "word"))], k=5)
     if rng.random() < 0.3:  # Most real rules read nothing but spans.
         inputs = rng.choices(
@@ -96,6 +101,7 @@ def program(rng: random.Random, tables=True):
             lines.append(f"{name}[{', '.join('ab'[: len(types)])}] <- [{', '.join(rows)}];")
             continue
         body = _Body(rng, taste, rules)
+        body.pin(sample, "".join(lines))
         columns = body.choose_columns()
         types = [column.gives for column in columns]
         lines.append(body.clause(name, columns))
@@ -136,12 +142,30 @@ class _Body:
             self._conditions.append(self._atom(*relation))
             while rng.random() < (0.1 if self._plain else 0.25):
                 self._conditions.append(rng.choice([self._binding, self._negation] * 2 + [self._test])())
-        if not self._plain and rng.random() < taste.pinning:
-            self._conditions += [self._pin(var) for var in [*self._types][:3] if var not in self._joined]
         if not self._types:
             self._conditions.append(f"{self._new(FLAG)} = true")
         if rng.random() < 0.15:
             rng.shuffle(self._conditions)
+
+    def pin(self, sample, earlier):
+        """Add facts that hold of one solution. Conditions chosen blindly are seldom both narrow and true."""
+        rng, names = self._rng, [name for name, kind in self._types.items() if kind in (POSITION, TEXT)][:3]
+        if self._plain or not names or rng.random() >= self._taste.pinning:
+            return
+        solutions = sample.solve(f"{earlier} ?[{', '.join(names)}] := {', '.join(self._conditions)};")
+        for name, value in zip(names, rng.choice(solutions), strict=True) if solutions else ():
+            true = [
+                (relation, row, column)
+                for relation, types in FACTS.items()
+                for row in sample.facts[relation]
+                for column, kind in enumerate(types)
+                if kind == self._types[name] and row[column] == value
+            ]
+            if true and rng.random() < 0.8:
+                relation, row, column = rng.choice(true)
+                args = [f"'{each}'" if isinstance(each, str) else "_" for each in row]
+                args[column] = name
+                self._conditions.append(f"{relation}[{', '.join(args)}]")
 
     def choose_columns(self):
         rng, names = self._rng, list(self._types)
@@ -212,16 +236,6 @@ class _Body:
         if set(args) == {"_"} and negated:
             args[0] = self._constant(types[0])
         return f"{relation}[{', '.join(arg or '_' for arg in args)}]"
-
-    def _pin(self, var):
-        rng, kind = self._rng, self._types[var]
-        relation, types = rng.choice([each for each in self._taste.inputs if kind in each[1]] or [(None, ())])
-        if not relation:
-            return "true"
-        column = rng.choice([index for index, each in enumerate(types) if each == kind])
-        args = [self._constant(each) if each == CLASS else "_" for each in types]
-        args[column] = var
-        return f"{rng.choice(['', '', 'not '])}{relation}[{', '.join(args)}]"
 
     def _negation(self):
         atoms = [self._atom(*self._relation(), negated=True) for _ in range(self._rng.choice([1] * 7 + [2]))]

@@ -8,7 +8,9 @@ import pytest
 
 import ucwm
 from tests import generated
+from tests.datalog.support import linked, reader
 from tests.support import rule
+from ucwm.datalog.proofs import Prover
 
 AGGREGATES = {"min": min, "max": max, "count": len}
 
@@ -136,3 +138,19 @@ def test_a_very_deep_proof_is_cut_short_and_says_so():
     explanation = engine.explain("mine", "1 " * 1500)
     assert "more not shown" in str(explanation)
     assert json.loads(explanation.model_dump_json())["signal"]["activated"]
+
+
+def test_proving_one_row_gathers_little_however_long_the_text():
+    program = linked(
+        mine="""
+        numerals[count(from)] := numeral[from, _];
+        numeral[from, to] := number[from, to];
+        has_fruit[flag] := keyword['fruit', _, _], flag = true;
+        ?[from, to] := numeral[from, x], keyword['fruit', x, to], has_fruit[_], numerals[n], n > 1;
+        """
+    )
+    facts = reader(program.selectors()).read("2 figs " * 500)
+    proof = Prover(program, ["mine.?"]).prove("mine.?", [(600, 602), (601, 603)], facts)
+    assert proof.rows("mine.?") == [(600, 602)]
+    assert sum(map(len, proof.instances.values())) < 20
+    assert len(proof.support("mine.numerals", (500,))) + proof.omitted("mine.numerals", (500,)) == 500

@@ -6,11 +6,25 @@ Each rule gains a rule of its `wanted` rows. The goals bound those rules' extent
 from collections.abc import Iterator, Mapping, Sequence
 
 from ucwm.datalog.program import Input, Program
-from ucwm.datalog.syntax import WILDCARD, Atom, Binding, Call, Clause, Column, Condition, Expr, Var, numbered
+from ucwm.datalog.syntax import (
+    WILDCARD,
+    Atom,
+    Binding,
+    Call,
+    Clause,
+    Column,
+    Condition,
+    Const,
+    Expr,
+    Var,
+    numbered,
+)
 from ucwm.datalog.templates import PICKS_ONE, Template
 
 GOALS = "<goals>"
 """The input that holds the rows to prove."""
+MAX_CONTRIBUTORS = 8
+"""Of each clause of an aggregate such as `count`. The rest are only counted."""
 
 
 def wanted(relation: str) -> str:
@@ -21,6 +35,11 @@ def kept(template: Template, templates: Mapping[str, Sequence[Template]]) -> str
     """The rule whose rows are the instances to return, with a column for each of `template.names()`."""
     relation = template.clause.relation
     return f"{relation}<instances {templates[relation].index(template)}>"
+
+
+def counted(instances: str) -> str:
+    """Beside a `kept` rule that may leave out contributors: each group's key, and how many instances it has."""
+    return f"{instances}<counted>"
 
 
 def towards(program: Program, root: str, templates: Mapping[str, Sequence[Template]]) -> Program:
@@ -56,16 +75,29 @@ def _instances(template: Template, name: str, is_recursive: bool) -> Iterator[Cl
         by_head = list(dict.fromkeys([*keys, *names]))
         yield _rule(found, by_head, template.body, clause)
         yield _rule(name, names, [goal, _atom(found, by_head, clause)], clause)
-    elif not has_witness or len(keys) == len(names):
+    elif has_witness and len(keys) == len(names):
         # The goal comes last: a value that a variable has already would turn `x = 1` into a test, which 1.0 passes.
         yield _rule(name, names, [*template.body, goal], clause)
     else:
-        # One instance is enough for a row, and a flag may have one for every word of the text.
-        place, chosen, row = clause.place, f"{name}<chosen>", Var("row.", clause.place)
-        each = _atom(found, names, clause), Binding(row, Call("list", _vars(names, clause), place), place)
         yield _rule(found, names, [*template.body, goal], clause)
-        yield Clause(chosen, (*map(Column, _vars(keys, clause)), Column(row, "choice")), each, place, place)
-        yield _rule(name, names, [*each, _atom(chosen, [*keys, row.name], clause)], clause)
+        yield from _first_few(template, found, name, head, 1 if has_witness else MAX_CONTRIBUTORS)
+
+
+def _first_few(template: Template, found: str, name: str, head: list[str], limit: int) -> Iterator[Clause]:
+    """A flag or a count may have an instance for every word of the text."""
+    clause, names, place = template.clause, template.names(), template.clause.place
+    key, row, rows, total = _vars(["key.", "row.", "rows.", "total."], clause)
+    few, picked = f"{name}<few>", f"{name}<picked>"
+    each = _atom(found, names, clause), Binding(row, Call("list", _vars(names, clause), place), place)
+    group = Binding(key, Call("list", _vars([n for n in head if n != WILDCARD], clause), place), place)
+    columns = Column(key), Column(row, "collect", (Const(limit, place),)), Column(row, "count")
+    yield Clause(few, columns, (*each, group), place, place)
+    chosen = Atom(few, (key, rows, total), place)
+    yield _rule(picked, [row.name], [chosen, Binding(row, rows, place, each=True)], clause)
+    # Taking the values from `found`, and not out of the list, keeps their extents.
+    yield _rule(name, names, [*each, Atom(picked, (row,), place)], clause)
+    if limit > 1:
+        yield _rule(counted(name), [key.name, total.name], [chosen], clause)
 
 
 def _premises(template: Template, instances: str, atom: Atom) -> Clause:

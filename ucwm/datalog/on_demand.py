@@ -34,7 +34,13 @@ class OnDemand:
         return self._heads[relation]
 
     def support(self, relation: str, row: Row) -> Sequence[Instance] | None:
+        return self._proof(relation, row).support(relation, row)
+
+    def omitted(self, relation: str, row: Row) -> int:
+        return self._proof(relation, row).omitted(relation, row)
+
+    def _proof(self, relation: str, row: Row) -> Derivations:
         proof = next((each for each in self._proofs if each.holds(relation, row)), None)
         if proof is None:
             self._proofs.append(proof := self._prover.prove(relation, [row], self._facts, self._database))
-        return proof.support(relation, row)
+        return proof

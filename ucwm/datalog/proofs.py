@@ -5,7 +5,7 @@ Trees are then built from the facts upward, which gives each row a proof of leas
 
 import json
 import math
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from ucwm.datalog.database import Database
 from ucwm.datalog.facts import Extended, Facts
-from ucwm.datalog.goals import GOALS, kept, towards, wanted
+from ucwm.datalog.goals import GOALS, MAX_CONTRIBUTORS, counted, kept, towards, wanted
 from ucwm.datalog.program import Program
 from ucwm.datalog.query import Query
 from ucwm.datalog.syntax import (
@@ -83,10 +83,18 @@ def frozen(value: Any) -> Any:
     return value if value == value else math.nan  # Rows with a NaN are equal only if it is the same object.
 
 
+class _Tag(NamedTuple):
+    """What the rows with one tag are: a clause's instances, a rule's rows, or its groups' sizes."""
+
+    relation: str
+    names: list[str]
+    template: Template | None = None
+    counts: bool = False
+
+
 class _Search(NamedTuple):
     query: Query
-    tags: list[tuple[Template | str, list[str]]]
-    """What the rows with each tag are: instances of a clause or rows of a rule, with these variables."""
+    tags: list[_Tag]
 
 
 class Prover:
@@ -109,7 +117,8 @@ class Prover:
     ) -> "Derivations":
         """Those of `rows` that hold, and only what their proofs rest on. For long texts and large tables.
 
-        Outside recursions each clause gives one instance for a row, so a proof may not be the lowest of all.
+        Outside recursions a clause gives one instance for a row, or a few of an aggregate's contributors. So a
+        proof may not be the lowest of all.
         """
         return self._derive(relation, Extended(facts, {GOALS: list(rows)}), database)
 
@@ -138,32 +147,40 @@ class Prover:
         query, tags = self._searches.get(goal) or self._searches.setdefault(goal, self._search(goal))
         instances: list[Instance] = []
         results: list[Claim] = []
+        omitted: Counter[Claim] = Counter()
         for tag, row in query.run(facts, database)[0]:
-            source, names = tags[tag]
-            if isinstance(source, str):
-                results.append((source, frozen(row)))
+            relation, names, template, counts = tags[tag]
+            if template:
+                instances.append(Instance(template, dict(zip(names, frozen(row), strict=True))))
+            elif counts:
+                group, total = frozen(row)
+                omitted[relation, group] += max(0, total - MAX_CONTRIBUTORS)
             else:
-                instances.append(Instance(source, dict(zip(names, frozen(row), strict=True))))
-        return Derivations(self.program, instances, results)
+                results.append((relation, frozen(row)))
+        return Derivations(self.program, instances, results, omitted)
 
     def _search(self, goal: str | None) -> _Search:
         program = self.program if goal is None else towards(self.program, goal, self.templates)
-        tags: list[tuple[Template | str, list[str]]] = []
+        tags: list[_Tag] = []
         probes = []
 
-        def ask(source: Template | str, names: list[str], body: Sequence[Condition] | str) -> None:
+        def ask(tag: _Tag, body: Sequence[Condition] | str) -> None:
+            like = program.rules[tag.relation][0]
             if isinstance(body, str):
-                body = [Atom(body, tuple(Var(each, first.place) for each in names), first.place)]
-            probes.append(tagged_rows(_INSTANCES, len(tags), body, names, first))
-            tags.append((source, names))
+                body = [Atom(body, tuple(Var(each, like.place) for each in tag.names), like.place)]
+            probes.append(tagged_rows(_INSTANCES, len(tags), body, tag.names, like))
+            tags.append(tag)
 
         for name, (first, *_) in self.program.rules.items():
             if goal and wanted(name) not in program.rules:
                 continue
             for template in self.templates[name]:
-                ask(template, template.names(), kept(template, self.templates) if goal else template.body)
+                instances = kept(template, self.templates)
+                ask(_Tag(name, template.names(), template), instances if goal else template.body)
+                if counted(instances) in program.rules:
+                    ask(_Tag(name, numbered(2), counts=True), counted(instances))
             if first.aggregated or first.rows is not None:  # No instance shows these rows.
-                ask(name, numbered(len(first.columns)), wanted(name) if goal else name)
+                ask(_Tag(name, numbered(len(first.columns))), wanted(name) if goal else name)
         program = Program(program.inputs, {**program.rules, _INSTANCES: probes})
         return _Search(Query(program, [_INSTANCES], self._optimise), tags)
 
@@ -171,13 +188,15 @@ class Prover:
 class Derivations:
     """Everything that some rules derive from one document, and how."""
 
-    def __init__(self, program: Program, instances: list[Instance], results: list[Claim]) -> None:
+    def __init__(
+        self, program: Program, instances: list[Instance], results: list[Claim], omitted: Counter[Claim]
+    ) -> None:
         self.program = program
         self.instances: dict[str, list[Instance]] = defaultdict(list)
         """By rule."""
         for instance in instances:
             self.instances[instance.template.clause.relation].append(instance)
-        self._results = results
+        self._results, self._omitted = results, omitted
 
     def rows(self, relation: str) -> list[Row]:
         return self._rows.get(relation, [])
@@ -199,6 +218,10 @@ class Derivations:
         aggregate has since replaced, so that no finite proof is left.
         """
         return self._least_height[relation, row]
+
+    def omitted(self, relation: str, row: Row) -> int:
+        """How many more contributors the row has than `support` gives. Only `Prover.prove` leaves any out."""
+        return self._omitted[relation, self._group(relation, row)]
 
     @cached_property
     def _rows(self) -> dict[str, list[Row]]:
