@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from ucwm.learning.scorecard import Array, Matrix
-from ucwm.learning.words import Vocabulary, Word, phrases, without_punctuation
+from ucwm.learning.words import Vocabulary, Word, phrases
 
 _MAX_CANDIDATES = 60_000
 _PAIR_TRUST = 0.6
@@ -28,7 +28,9 @@ def candidates(texts: Sequence[Sequence[Word]], also: Collection[str]) -> Candid
     made_of: dict[str, tuple[Word, ...]] = {}
     personal = {word.base for words in texts for word in words if word.personal}
     # A text counts once, however it is punctuated or capitalised.
-    for words in {tuple(word.base for word in without_punctuation(each)): each for each in texts}.values():
+    for words in {
+        tuple(word.base for word in each if word.base[0].isalnum()): each for each in texts
+    }.values():
         cues = phrases(words)
         seen.update(cues.keys())
         made_of |= cues

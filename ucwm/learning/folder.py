@@ -78,7 +78,9 @@ class LearntFolder:
             write_files(copy, {**texts, self.table: ""})
             write_cues(copy / self.table, cues, labelled=not self.is_gate)
             texts[self.english] = translate(Engine([copy], self._language), english)
-            write_files(self.root, {**texts, self.table: (copy / self.table).read_bytes().decode()})
+            table = (copy / self.table).read_bytes().decode("utf-8-sig")
+        # Without a byte-order mark, Excel would garble all but ASCII.
+        write_files(self.root, {**texts, self.table: table if table.isascii() else f"\ufeff{table}"})
 
 
 def copy_rules(root: Path, target: Path) -> None:

@@ -15,6 +15,7 @@ MAX_TEXTS = 200_000
 MAX_UNLABELLED = 50_000
 MAX_TOTAL_CHARS = 50_000_000
 _SHOWN = 3
+_SENTIMENTS = ("positive", "negative")  # Scoring takes these as yes and no, but here they are two labels.
 
 
 @dataclass
@@ -88,7 +89,7 @@ def _numbered(
 ) -> Material:
     if none is not None and none not in names:
         raise InputError(f"no example has the label {none!r}, which is to mean none of these")
-    if none is None and all(truth_of(key) is not None for key in names):
+    if none is None and all(truth_of(key) is not None and key not in _SENTIMENTS for key in names):
         meanings = {key: "" if truth_of(key) else None for key in names}
     else:
         meanings = {key: None if key == none else name for key, name in names.items()}

@@ -24,7 +24,7 @@ from ucwm.rules.signature import VETO
 from ucwm.rules.stated import stated_values
 from ucwm.rules.translation import RULES
 
-_TRIED = 3  # How many are tried for each that is asked for.
+_TRIED = 2  # How many are tried for each that is asked for.
 _MAX_CLASSES = 4
 _MAX_VETO_WORDS = 5
 

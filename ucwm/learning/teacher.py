@@ -24,9 +24,11 @@ class Model:
         import onnxruntime
         from tokenizers import Tokenizer
 
+        options = onnxruntime.SessionOptions()
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
             self._tokenizer = Tokenizer.from_file(_file(name, "tokenizer.json"))
-            self._session = onnxruntime.InferenceSession(_file(name, "onnx/model.onnx"))
+            self._session = onnxruntime.InferenceSession(_file(name, "onnx/model.onnx"), options)
             self._tokenizer.enable_truncation(_MAX_TOKENS)
             self._tokenizer.enable_padding()
             self._vectors(["Can it embed a text?"])

@@ -87,15 +87,11 @@ class Vocabulary:
         return next(known, lemma)
 
 
-def without_punctuation(words: Sequence[Word]) -> tuple[Word, ...]:
-    return tuple(word for word in words if word.base not in _MERE_PUNCTUATION)
-
-
 def phrases(words: Sequence[Word]) -> dict[str, tuple[Word, ...]]:
     """Each word, symbol and small number, and each pair of words in a row."""
     found: dict[str, tuple[Word, ...]] = {}
     last = None
-    for word in without_punctuation(words):
+    for word in (each for each in words if each.base not in _MERE_PUNCTUATION):
         base = word.base
         spelt = base.lstrip("'")[:1].isalpha() and len(base) <= _MAX_LETTERS
         if spelt or _PLAIN_NUMBER.fullmatch(base) or (len(base) < 9 and not any(map(str.isalnum, base))):
