@@ -55,11 +55,11 @@ class Classifier(TextRuleSet[Classification]):
     def decode(self, rows: Rows, given: Document, words: Words) -> Classification:
         (name,) = self.pairs
         scores = sorted((-score, self.checked(name, LABEL, label)) for _, label, score in rows["score"])
-        fields = {
+        fields: dict[str, object] = {
             "classifier": name,
             "label": next((str(label) for _, label, _ in rows["classified"]), None),
             "scores": {str(label): 0 - score for score, label in scores},
-            "evidence_spans": self.spans(name, words, sorted(row[1:] for row in rows["label_evidence"])),
+            "evidence_spans": self.spans(name, words, sorted(tuple(row[1:]) for row in rows["label_evidence"])),
         }
         return trusted(Classification, fields)
 

@@ -13,6 +13,7 @@ from ucwm.learning.cue_table import PINNED, Cue
 from ucwm.learning.cues import Candidates, candidates, holders
 from ucwm.learning.material import Material
 from ucwm.learning.scorecard import Array, Limits, Matrix, Settings, fit
+from ucwm.learning.teacher import Model, Teacher
 from ucwm.learning.words import Vocabulary
 
 Progress: TypeAlias = Callable[[str, int, int], None]
@@ -40,7 +41,7 @@ class Course:
         self._material, self._marked, self._progress = material, marked, progress
         self._answers = np.array(material.answers)
         self._vocabulary = Vocabulary(language)
-        self._teacher = None
+        self._teacher: Teacher | None = None
         texts = [*material.texts, *(material.unlabelled if teacher else ())]
         self.words = self._vocabulary.words(texts)
         single = self._engage(teacher, texts) if teacher else []
@@ -78,8 +79,6 @@ class Course:
 
     def _engage(self, name: str, texts: Sequence[str]) -> list[str]:
         """Returns the single words that the teacher may add, where texts are few."""
-        from ucwm.learning.teacher import Model, Teacher
-
         self._progress(f"Getting {name}", 0, 1)
         model = Model(name)
         few = len(texts) < _FEW_TEXTS_A_LABEL * len(self._material.labels)
