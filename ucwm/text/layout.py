@@ -51,12 +51,16 @@ def _layout(scan: "Scan") -> Iterator[Stretch]:
                     yield kind, base + first, base + last
 
 
-def _segments(scan: "Scan") -> Iterable[tuple[int, int]]:
+def _segments(scan: "Scan") -> list[tuple[int, int]]:
     """Sentences, cut again after a colon or a dash, and at a line break that does not just wrap a sentence."""
     cuts = members(sentences.sentence_starts(scan))
     cuts += [at for at in scan.line_breaks if not _wraps(scan, at)]
     cuts += [at for at, mark in enumerate(scan.lexemes, 1) if mark.word in _LEAD_INS and _leads_in(scan, at)]
-    return _cut(scan, cuts)
+    return list(_cut(scan, cuts))
+
+
+def _segment_starts(scan: "Scan") -> list[tuple[int, int]]:
+    return [(at, start) for start, end in scan.once(_segments) for at in range(start, end)]
 
 
 def _leads_in(scan: "Scan", at: int) -> bool:
@@ -165,7 +169,14 @@ RELATIONS: tuple[Relation, ...] = (
         "segment",
         SPAN,
         "a sentence, or its part up to a colon, a dash or a line break",
-        make=_segments,
+        make=lambda scan: scan.once(_segments),
+        private=True,
+    ),
+    Relation(
+        "segment_of",
+        ("position", "from"),
+        "a token of a segment, with that segment's start",
+        make=_segment_starts,
         private=True,
     ),
 )
