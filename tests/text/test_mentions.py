@@ -1,6 +1,9 @@
+import re
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.text.tables import read
 from ucwm.diagnostics import Source
@@ -67,3 +70,20 @@ def test_an_unknown_table_or_column_is_marked(table, marked, advice):
     problems = []
     Keywords([], [Source("mine.toml", f"[a]\n{table}")], problems, TABLES)
     assert [(problem.place.text, problem.help) for problem in problems] == [(marked, advice)]
+
+
+PIECES = st.sampled_from(
+    [*"'’- \n.é\u200d\ud800请", "it", "is", "not", "n't", "'s", "café", "refund", "refnud", "5"]
+)
+
+
+@given(
+    st.lists(st.lists(PIECES, max_size=6).map("".join), max_size=4), st.sampled_from(["", "fuzzy", "literal"])
+)
+def test_any_cell_matches_itself(cells, option):
+    tables = {"product": SimpleNamespace(columns=("sku", "name"), rows=list(enumerate(cells)))}
+    for key, cell in enumerate(cells):
+        facts = read(cell, "", PRODUCT + (option and f"{option} = true"), tables=tables)
+        ((length,),) = facts.rows("length")
+        if length and not re.search(r"\n\W*\n|^['’]", cell):
+            assert ("product", key, 0, length) in facts.rows("mention")

@@ -46,10 +46,11 @@ def _widened(doc: Doc, span: Span, label: str, id: str = "") -> DocSpan | None:
 
 
 def _store(doc: Doc, key: str, value: object) -> None:
+    data: dict[Any, Any] = doc.user_data
     for start, end, _ in list(_stored(doc, key)):
-        del doc.user_data[_EXTENSION, key, start, end]
+        del data[_EXTENSION, key, start, end]
     if value is not None:
-        doc.user_data[_EXTENSION, key, 0, len(doc.text)] = value
+        data[_EXTENSION, key, 0, len(doc.text)] = value
 
 
 def _stored(doc: Doc, key: str) -> Iterator[tuple[int, int, Any]]:

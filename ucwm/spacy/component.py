@@ -61,7 +61,7 @@ class _Component:
     def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
         """A doc that fails goes to the error handler, and is left out if that returns."""
         # Two docs with one text may differ in their tags, so with spaCy's tokens each is read alone.
-        for batch in minibatch(docs, 1 if self._tokenizer else batch_size):
+        for batch in minibatch(docs, 1 if self._tokenizer else batch_size):  # type: ignore[no-untyped-call]
             for doc, error in zip(batch, self._run(batch), strict=True):
                 if error is None:
                     yield doc

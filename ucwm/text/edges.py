@@ -35,7 +35,7 @@ class Spelling(NamedTuple):
         return [*filter(None, dict.fromkeys(paths))]
 
     def _ways(self, mark: str, entry: str) -> list[list[str]]:
-        entry = entry.replace("’", "'")
+        entry = forms.encodable(entry).replace("’", "'")
         entries = [entry] if mark == CASED else self.language.spellings(entry, mark == ANY_FORM)
         if HYPHEN in entry:
             opened = [_INNER_HYPHEN.sub(self._open_hyphen, each) for each in entries]

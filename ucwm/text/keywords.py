@@ -155,7 +155,9 @@ class Keywords:
             yield Diagnostic("unknown-column", message, value_place(source, name, key), advice)
         if not unknown:
             text, id = columns.index(table["column"]), columns.index(table.get("key", columns[0]))
-            each.keyed += [(str(row[text]), row[id]) for row in data.rows if row[text] is not None]
+            each.keyed += dict.fromkeys(
+                (str(row[text]), row[id]) for row in data.rows if row[text] is not None
+            )
 
     def _hide(self, name: str, shipped_includes: dict[str, int]) -> None:
         self.hidden[name] = alias = f"ucwm/{name}"

@@ -44,4 +44,5 @@ def _nodes(scan: Scan, start: int, end: int, typos: bool = True) -> list[Node]:
 
 def _entries(scan: Scan, name: str, nodes: list[Node]) -> Iterator[Entry]:
     closure = scan.lexicon.index.closure
-    return (entry for node in nodes for entry in node.entries or () if name in closure([entry.owner], ()))
+    entries = (entry for node in nodes for entry in node.entries or ())
+    return (entry for entry in entries if entry.owner == name or name in closure([entry.owner], ()))
