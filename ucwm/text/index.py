@@ -122,11 +122,7 @@ class Index:
     def _speller(self) -> Speller:
         language = self._language
         bases = {edge for edge in self._fuzzy if edge.isalpha()}
-        known = [
-            language.plain(form)
-            for form, lemma in language.dictionary.items()
-            if language.plain(language.corrected(form, lemma)) in bases and form.islower()
-        ]
+        known = [form for base in bases for form in language.inflections.get(base, "").split()]
         regular = [form for base in bases for form in language.regular_forms(base)]
         exact = [edge.removeprefix(EXACT) for edge in self._fuzzy if edge.startswith(EXACT)]
         return Speller({*bases, *known, *regular, *exact})

@@ -25,6 +25,16 @@ class Language:
             return {}
 
     @cached_property
+    def inflections(self) -> Mapping[str, str]:
+        """From a lemma to its other forms, all plain. They are one string with spaces, which saves memory."""
+        found: dict[str, str] = {}
+        for form, lemma in self.dictionary.items():
+            if form != lemma and form.islower():
+                base = self.plain(self.corrected(form, lemma))
+                found[base] = f"{found.get(base, '')} {self.plain(form)}"
+        return found
+
+    @cached_property
     def foreign_words(self) -> frozenset[str]:
         """The common words of other languages."""
         return frozenset().union(*COMMON_WORDS.values()).difference(COMMON_WORDS.get(self.code, ()))
