@@ -1,6 +1,51 @@
 """Facts that a library or some arithmetic works out from a few tokens."""
 
-from ucwm.text.schema import SPAN, Relation
-from ucwm.text.values import amounts
+from functools import partial
 
-RELATIONS = (Relation("value", (*SPAN, "amount"), "a number with the value {amount}", make=amounts.values),)
+from ucwm.text.schema import SPAN, Relation
+from ucwm.text.values import amounts, days, fields, identifiers
+
+_private = partial(Relation, private=True)
+
+RELATIONS = (
+    Relation("value", (*SPAN, "amount"), "a number with the value {amount}", make=amounts.values),
+    _private("cardinal_value", (*SPAN, "amount"), "the number {amount}", make=amounts.cardinals),
+    _private("ordinal_value", (*SPAN, "rank"), "the ordinal of {rank}", make=amounts.ranks),
+    _private(
+        "digit_pair",
+        ("mark", *SPAN, "first", "second"),
+        "the digits {first} and {second}, parted by {mark}",
+        keyed=True,
+        make=fields.pairs,
+    ),
+    _private(
+        "digit_triple",
+        ("mark", *SPAN, "first", "second", "third"),
+        "the digits {first}, {second} and {third}, parted by {mark}",
+        keyed=True,
+        make=fields.triples,
+    ),
+    _private(
+        "calendar_today",
+        ("position", "day", "year", "month", "given"),
+        "today, in month {month} of {year} (given by the caller: {given})",
+        make=days.today,
+    ),
+    _private("calendar_clock", ("position", "second"), "now, {second} seconds into the day", make=days.clock),
+    _private(
+        "calendar_day_first",
+        ("position", "setting"),
+        "the caller's word on whether days come before months: {setting}",
+        make=days.day_first,
+    ),
+    _private(
+        "calendar_holiday", (*SPAN, "year", "day"), "a holiday, as it falls in {year}", make=days.holidays
+    ),
+    _private(
+        "normal_form",
+        ("shape", *SPAN, "text"),
+        "a string that passes the checks for its shape, and is written {text}",
+        keyed=True,
+        make=identifiers.normal_forms,
+    ),
+)
