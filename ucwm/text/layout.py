@@ -53,7 +53,7 @@ def _layout(scan: "Scan") -> Iterator[Stretch]:
 
 def _segments(scan: "Scan") -> list[tuple[int, int]]:
     """Sentences, cut again after a colon or a dash, and at a line break that does not just wrap a sentence."""
-    cuts = members(sentences.sentence_starts(scan))
+    cuts = members(scan.once(sentences.sentence_starts))
     cuts += [at for at in scan.line_breaks if not _wraps(scan, at)]
     cuts += [at for at, mark in enumerate(scan.lexemes, 1) if mark.word in _LEAD_INS and _leads_in(scan, at)]
     return list(_cut(scan, cuts))
@@ -90,7 +90,8 @@ def _blocks(text: str) -> Iterator[Stretch]:
     if not any(map(text.__contains__, _BLOCK_MARKS)):
         return
     text = text.replace("\r\n", " \n").replace("\r", "\n").replace("\ufeff", " ")
-    outside, at = [], 0
+    outside: list[str] = []
+    at = 0
     for start, end in _fences(text):
         yield "fence", start, end
         outside += text[at:start], "`" * (end - start)
