@@ -20,7 +20,6 @@ WITHOUT = {
     "tightening": (pruning.Outline, "tighten", lambda *_: None),
     "exclusions": (pruning, "exclusions", lambda *_: ()),
     "shapes": (forms, "_MAX_DIFFERENCES", 0),
-    "aliases": (plan.Plan, "_aliases", lambda *_: {}),
 }
 
 

@@ -21,7 +21,7 @@ def rows(script):
         "'/* kept */ # too' # /* \n",
         "{'a': 1}",
         "{'a':-1, 'b': {'c': [1, -2.5, {}]},} -> 'b'",
-        "[-1, - 2.5, 1 - 2, [], ['\\tr0[', null, true], !true]",
+        "[-1, - 2.5, 1 - 2, [], ['r0[', null, true], !true]",
     ],
 )
 def test_an_expression_means_what_it_does_in_cozo(value):

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple, TypeGuard, cast
 
-from ucwm.datalog.optimiser.channels import Channel, bound_before, known_columns
+from ucwm.datalog.optimiser.channels import Channel
 from ucwm.datalog.optimiser.inlining import ignores_repeats
 from ucwm.datalog.program import Program
 from ucwm.datalog.syntax import (
@@ -52,10 +52,6 @@ class Form(NamedTuple):
     shape: Shape | None
     differences: tuple[object, ...]
     """The clause's row in its shape's carrier."""
-    copies: str | None
-    """The relation whose rows the clause passes on unchanged, if that is all that it does."""
-    scans: frozenset[str]
-    """The relations that it joins other than by a prefix of their columns."""
 
 
 class Forms:
@@ -63,11 +59,9 @@ class Forms:
 
     def __init__(self, program: Program, channels: Mapping[str, Channel]) -> None:
         self._channels = channels
-        self._recursive = program.recursive()
         self.numbers = {name: number for number, name in enumerate(channels)}
         self.openings = {
-            # No string holds a raw tab, so a rule's opening can be replaced throughout a script.
-            **{name: f"\tr{number}[" for number, name in enumerate(program.rules)},
+            **{name: f"r{number}[" for number, name in enumerate(program.rules)},
             **{name: f"*{each.stored}[" for name, each in program.inputs.items() if each.stored},
             **{name: f"w{len(each.order) + 1}[{self.numbers[name]}," for name, each in channels.items()},
         }
@@ -86,17 +80,10 @@ class Forms:
         head = f"{self.openings[clause.relation]}{','.join(map(str, clause.columns))}]"
         if clause.rows is not None:
             text = f"{head}<-{self._expression(clause.rows, parameters)};"
-            return Form(clause.relation, text, parameters, None, (), None, frozenset())
+            return Form(clause.relation, text, parameters, None, ())
         conditions = [self._condition(each, parameters) for each in clause.body]
-        known = {atom: known_columns(atom, bound) for atom, bound in bound_before(clause).items()}
-        return Form(
-            clause.relation,
-            f"{head}:={','.join(conditions or ['true'])},;",
-            parameters,
-            *self._shape(clause, head, conditions),
-            None if clause.relation in self._recursive else _copied(clause),
-            frozenset(atom.relation for atom, columns in known.items() if columns != [*range(len(columns))]),
-        )
+        text = f"{head}:={','.join(conditions or ['true'])},;"
+        return Form(clause.relation, text, parameters, *self._shape(clause, head, conditions))
 
     def _in_order(self, atom: Atom) -> Atom:
         if channel := self._channels.get(atom.relation):
@@ -160,14 +147,6 @@ def _literal(node: Expr) -> object:
             values = list(map(_literal, args))
             return _NOT_LITERAL if _NOT_LITERAL in values else values
     return _NOT_LITERAL
-
-
-def _copied(clause: Clause) -> str | None:
-    names = list(map(str, clause.columns))
-    match clause.body:
-        case (Atom(relation, args, negated=False),) if list(map(str, args)) == names == numbered(len(names)):
-            return relation
-    return None
 
 
 def _renamed(clause: Clause) -> Clause:

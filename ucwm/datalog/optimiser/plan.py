@@ -1,6 +1,6 @@
 """Putting together the script for one run, from the clauses and rows that the pruner leaves."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
 from operator import itemgetter
@@ -81,10 +81,9 @@ class Plan:
     def _script(
         self, forms: list[Form], demands: dict[str, list[Extent]], outputs: dict[int, str], facts: Facts
     ) -> tuple[str, dict[str, object]]:
-        defined = Counter(form.relation for form in forms)
-        aliases = self._aliases(forms, defined)
+        defined = {form.relation for form in forms}
         carriers: Carriers = defaultdict(list)
-        texts = _merged([form for form in forms if form.relation not in aliases], carriers)
+        texts = _merged(forms, carriers)
         for name, extents in demands.items():
             if sender := self._senders.get(name):
                 sender.send(facts, extents, carriers)
@@ -94,23 +93,7 @@ class Plan:
         for width, cells in carriers.items():
             parameters[f"w{width}"] = cells
             texts.append(f"w{width}[{_columns(width)}]<-chunks($w{width},{width});")
-        script = "".join([*texts, self._entry(outputs), self._options])
-        for name, source in aliases.items():
-            script = script.replace(self._openings[name], self._openings[source])
-        return script, parameters
-
-    def _aliases(self, forms: list[Form], defined: Counter[str]) -> dict[str, str]:
-        """The rules that are left with one clause, a copy. Their readers read its source. Readers come first."""
-        aliases: dict[str, str] = {}
-        scanned = set[str]().union(*[form.scans for form in forms])
-        for form in reversed(forms):
-            if form.copies and defined[form.relation] == 1:
-                if form.relation in scanned:
-                    if form.copies in self._senders:
-                        continue  # Cozo would sort every channel of the carrier.
-                    scanned.add(form.copies)
-                aliases[form.relation] = form.copies
-        return aliases
+        return "".join([*texts, self._entry(outputs), self._options]), parameters
 
     def _entry(self, outputs: dict[int, str]) -> str:
         """One output's rows as they are. Of several, each row starts with its output's index, and is padded with it."""
