@@ -105,9 +105,8 @@ def program(rng: random.Random, sample, tables=True):
         columns = body.choose_columns()
         types = [column.gives for column in columns]
         lines.append(body.clause(name, columns))
-        lines += [
-            _Body(rng, taste, rules).clause(name, columns) for _ in range(rng.choice([0, 0, 0, 0, 1, 1, 2]))
-        ]
+        more = 0 if body.is_plain and rng.random() < 0.7 else rng.choice([0, 0, 0, 1, 1, 2])
+        lines += [_Body(rng, taste, rules).clause(name, columns) for _ in range(more)]
         if rng.random() < 0.12 and all(column.aggregate in _MAY_RECUR for column in columns):
             through = name
             if rng.random() < 0.3 and not any(column.aggregate for column in columns):
@@ -128,10 +127,10 @@ class _Body:
         self._types = {}
         self._computed, self._joined = set(), set()
         self._recurs = bool(recursion)
-        self._plain = rng.random() < taste.plainness / (1 + len(rules))
+        self.is_plain = rng.random() < taste.plainness / (1 + len(rules))
         relations = [
             self._relation()
-            for _ in range(1 if self._plain else rng.choice([1, 1, 1 if taste.pinning else 3, 2, 2]))
+            for _ in range(1 if self.is_plain else rng.choice([1, 1, 1 if taste.pinning else 3, 2, 2]))
         ]
         if rng.random() < 0.6:
             relations.sort(key=lambda relation: relation[0] not in rules)
@@ -140,7 +139,7 @@ class _Body:
         self._conditions = []
         for relation in relations:
             self._conditions.append(self._atom(*relation))
-            while rng.random() < (0.1 if self._plain else 0.25):
+            while rng.random() < (0.1 if self.is_plain else 0.25):
                 self._conditions.append(rng.choice([self._binding, self._negation] * 2 + [self._test])())
         if not self._types:
             self._conditions.append(f"{self._new(FLAG)} = true")
@@ -149,8 +148,9 @@ class _Body:
 
     def pin(self, sample, earlier):
         """Add facts that hold of one solution. Conditions chosen blindly are seldom both narrow and true."""
-        rng, names = self._rng, [name for name, kind in self._types.items() if kind in (POSITION, TEXT)][:3]
-        if self._plain or not names or rng.random() >= self._taste.pinning:
+        rng = random.Random(self._rng.random())  # So the rest of the program does not depend on Cozo.
+        names = [name for name, kind in self._types.items() if kind in (POSITION, TEXT)][:3]
+        if self.is_plain or not names or rng.random() >= self._taste.pinning:
             return
         solutions = sample.solve(f"{earlier} ?[{', '.join(names)}] := {', '.join(self._conditions)};")
         for name, value in zip(names, rng.choice(solutions), strict=True) if solutions else ():
@@ -169,9 +169,9 @@ class _Body:
 
     def choose_columns(self):
         rng, names = self._rng, list(self._types)
-        size = 3 if self._plain else rng.choice([1, 2, 2, 3])
+        size = 3 if self.is_plain else rng.choice([1, 2, 2, 3])
         self._head = rng.sample(names, min(size, len(names)))
-        if rng.random() < 0.6:
+        if rng.random() < 0.7:
             self._head.sort(key=names.index)
         chance = rng.choice([0.5, 1, 1]) * (rng.random() < self._taste.aggregating)
         columns = []
@@ -227,9 +227,9 @@ class _Body:
                 args.append(
                     f"{var} {rng.choice('+-')} 1" if kind == POSITION and rng.random() < 0.08 else var
                 )
-            elif rng.random() < {CLASS: 0.7, TEXT: 0.4}.get(kind, 0.04) / (1 + 2 * self._plain):
+            elif rng.random() < {CLASS: 0.7, TEXT: 0.4}.get(kind, 0.04) / (1 + 2 * self.is_plain):
                 args.append(self._constant(kind))
-            elif negated or rng.random() < 0.15 / (1 + self._plain):
+            elif negated or rng.random() < 0.15 / (1 + self.is_plain):
                 args.append("_")
             else:
                 args.append(self._old(kind) if var and rng.random() < 0.03 else self._new(kind))
