@@ -89,7 +89,9 @@ def test_each_gate_fires_on_its_example(engine):
 
 def test_the_table_of_facts_is_the_catalogue():
     listed = {quoted(relation)[0] for relation, _ in table_rows("facts.md", "# Facts")}
-    assert listed == {f"{name}[{', '.join(each.columns)}]" for name, each in RELATIONS.items()}
+    assert listed == {
+        f"{name}[{', '.join(each.columns)}]" for name, each in RELATIONS.items() if not each.private
+    }
 
 
 def test_the_table_of_token_boundaries_is_true(engine):

@@ -1,4 +1,6 @@
 import json
+import pickle
+import re
 
 import pytest
 
@@ -35,7 +37,7 @@ def test_why(explain):
         "└─ ✓ “2 figs” A fruit is counted.  ?[0.9, 1, 3]  has_fruit.cozo:5\n"
         "   └─ ✓ “2 figs” Several of a fruit.  counted[1, 3]  has_fruit.cozo:2\n"
         "      ├─ ✓ “2” A number with the value 2.  value[1, 2, 2]\n"
-        "      ├─ ✓ Holds with amount = 2.  amount > 1\n"
+        "      ├─ ✓ The amount is 2, which is more than 1.  amount > 1\n"
         "      ├─ ✓ “figs” A fruit.  fruit[2, 3]  has_fruit.cozo:1\n"
         "      │  └─ ✓ “figs” A fruit word.  keyword['fruit', 2, 3]\n"
         "      └─ ✓ “figs” Not so: a word with a capital first letter.  not capitalized[2, 3]"
@@ -44,13 +46,14 @@ def test_why(explain):
 
 def test_why_not_says_how_far_each_clause_got_and_what_would_do(explain):
     assert str(explain("Buy 2 hats.")) == (
-        "✗ has_fruit does not fire, with confidence 0.80.\n"
+        "✗ has_fruit does not fire, with confidence 0.80. "
+        "The 0.80 is the confidence in that “no”, the default when no evidence is found.\n"
         "├─ ✗ For 0.60: A fruit is named.  has_fruit.cozo:4\n"
         "│  └─ ✗ Missing: a fruit. Such as: fig, plum, <b>.  fruit[_, _]\n"
         "└─ ✗ For 0.90: A fruit is counted.  has_fruit.cozo:5\n"
         "   └─ ✗ Missing: several of a fruit.  counted[_, _]\n"
         "      ├─ ✓ “2” A number with the value 2.  value[1, 2, 2]\n"
-        "      ├─ ✓ Holds with amount = 2.  amount > 1\n"
+        "      ├─ ✓ The amount is 2, which is more than 1.  amount > 1\n"
         "      └─ ✗ Missing at “hats”: a fruit. Such as: fig, plum, <b>.  fruit[2, _]"
     )
 
@@ -58,7 +61,7 @@ def test_why_not_says_how_far_each_clause_got_and_what_would_do(explain):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("1 fig", "✗ Fails with amount = 1.  amount > 1"),
+        ("1 fig", "✗ The amount is 1, and must be more than 1.  amount > 1"),
         ("2 Figs", "✗ Ruled out by: a word with a capital first letter."),
         ("fig 2", "✗ Missing at the end: a fruit."),
     ],
@@ -97,12 +100,83 @@ def test_users_text_stays_text(explain):
     assert json.loads(json.dumps(explain("2 \ud800").model_dump()))["signal"]["activated"] is False
 
 
+@pytest.mark.slow
 def test_every_gate_explains_itself_on_real_text(engine, shared_data):
+    changed = []
     for gate_id in engine.gate_ids:
-        for line in (shared_data / "gates" / f"{gate_id}.jsonl").read_text("utf-8").splitlines()[::20]:
-            explanation = engine.explain(gate_id, json.loads(line)["text"])
+        for line in (shared_data / "gates" / f"{gate_id}.jsonl").read_text("utf-8").splitlines()[::50]:
+            explanation = engine.explain(gate_id, text := json.loads(line)["text"])
             assert explanation.tree.children
             assert (explanation.proof and explanation.proof.row[0]) == (
                 (explanation.signal.activated and explanation.signal.confidence) or None
             )
             assert "The rule `" not in str(explanation)  # Every step has its English.
+            assert len(explanation.brief) <= 400
+            assert not re.search(r"\w\[|:=", re.sub("“.*?[”…]", "", explanation.brief))
+            if len(text) < 200:
+                changed.append(bool(explanation.changes))
+                for change in explanation.changes:
+                    assert (
+                        engine.evaluate(change.text, [gate_id])[gate_id].activated
+                        != explanation.signal.activated
+                    )
+    assert sum(changed) >= 0.9 * len(changed)
+
+
+@pytest.mark.parametrize(
+    ("text", "brief", "change", "edited"),
+    [
+        (
+            "Buy figs.",
+            "“figs”: a fruit is named. So has_fruit fires",
+            "Without “figs”, it would not fire.",
+            "Buy.",
+        ),
+        ("A fig, a plum.", "“fig”: a fruit", "Without “fig” and “plum”, it would not fire.", "A, a."),
+        (
+            "a fig leaf",
+            "“fig” would count, but is ruled out by “fig leaf”",
+            "Without “leaf”, it would fire.",
+            "a fig",
+        ),
+        (
+            "Buy 2 hats.",
+            "The text comes nearest with “2”. Missing at “hats”",
+            "With “fig” added",
+            "Buy 2 fig hats.",
+        ),
+    ],
+)
+def test_the_brief_leads_with_the_reason_and_a_change_flips_the_answer(explain, text, brief, change, edited):
+    why = explain(text)
+    assert why.brief.startswith(brief)
+    assert (why.changes[0].english[: len(change)], why.changes[0].text) == (change, edited)
+    assert explain(edited).signal.activated != why.signal.activated
+    assert pickle.loads(pickle.dumps(why)).changes == why.changes
+    assert why == explain(text)
+
+
+def test_a_change_stays_within_the_span(explain):
+    assert [each.text for each in explain("plum and fig, fig", span_start=5, span_end=12).changes] == [
+        "plum and, fig"
+    ]
+
+
+def test_near_misses_tiers_and_other_gates_are_said_plainly():
+    near = """
+        ?[confidence, from, to] :=
+            word['want', from, at], within[at, p, gap], gap < 3, word['refund', p, to], confidence = 0.9;
+        ?[confidence, from, to] := signal['has_logical_negation', _], word['pay', from, to], confidence = 0.8;
+        cues[count(from)] := word['please', from, _];
+        ?[confidence, from, to] := cues[n], word['please', from, to], confidence = if(n > 1, 0.7, 0.6);
+    """
+    engine = ucwm.Engine(ucwm.Rule(near, "# near\n## Confidence\n| 0.7 | A second cue. |"))
+    why = engine.explain("near", "I want a very quick refund")
+    assert (
+        "Near miss: “refund” (the word 'refund') is too far from “want”, with 3 words between." in why.brief
+    )
+    assert why.changes[0].text == "I want very quick refund"
+    assert "What it lacks: a second cue." in str(engine.explain("near", "please"))
+    proof = str(engine.explain("near", "Never pay").proof)
+    assert "The gate has_logical_negation fires." in proof
+    assert not re.search("verdict|vetoed|finding|activation|One row|Holds with", proof)

@@ -1,13 +1,15 @@
 """`why`: an entity, its history, the proof of each finding about it, and what to do next."""
 
-from ucwm.claims.catalogue import Question
+from ucwm.claims.catalogue import Finding, Question
 from ucwm.claims.entities import Claim, Entity
 from ucwm.claims.envelope import Json
 from ucwm.claims.remedies import distinct, next_steps
 from ucwm.claims.session import Session
 from ucwm.datalog.proofs import Derivations
 from ucwm.datalog.syntax import Row
+from ucwm.rules.briefs import brief
 from ucwm.rules.rulebook import RulePair
+from ucwm.rules.steps import as_sentence
 
 _STALE = "stale-cascade"
 
@@ -23,9 +25,7 @@ def why(session: Session, entity: Entity) -> Json:
         rule = catalogue.rules[name]
         alone = catalogue.rule_set(name)
         account = alone.account(alone.read([(question, store)]))
-        rows = sorted(
-            (row for row in account.derivations.rows(rule.linked()) if row[0] == entity.id), key=str
-        )
+        rows = sorted((row for row in account.rows(rule.linked()) if row[0] == entity.id), key=str)
         proofs = [account.why(rule.linked(), row) for row in rows]
         results[name]["proofs"] = [proof.model_dump(mode="json") for proof in proofs]
         if name == _STALE:
@@ -36,10 +36,19 @@ def why(session: Session, entity: Entity) -> Json:
     remedies = [session.remedy(finding, entity) for finding in findings if is_open]
     return {
         "entity": view,
+        "brief": _brief(entity, findings),
         "history": [event.model_dump() for event in session.records.history(entity.id)],
         "applicable_rules": results,
         "remediation": distinct(remedies or next_steps(entity)),
     }
+
+
+def _brief(entity: Entity, findings: list[Finding]) -> str:
+    standing = f"The {entity.entity_kind} is {entity.status}."
+    if not findings:
+        return brief("No rule objects.", standing)
+    said = [f"{as_sentence(each.detail)[:-1]} (the rule {each.rule_name})." for each in findings]
+    return brief(said[0], standing, *said[1:])
 
 
 def _name(entity: Entity) -> str:

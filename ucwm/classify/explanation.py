@@ -6,9 +6,10 @@ from pydantic import BaseModel, ConfigDict
 
 from ucwm.classify.results import Classification
 from ucwm.datalog.syntax import Row
+from ucwm.rules.briefs import brief, lack
+from ucwm.rules.evidence import Evidence
 from ucwm.rules.explaining import Account
 from ucwm.rules.rulebook import RulePair
-from ucwm.rules.signature import VETO
 from ucwm.rules.steps import Explained, Step, quote
 from ucwm.text.spans import Span
 
@@ -40,11 +41,9 @@ class ClassificationExplanation(Explained):
 class Scorecard:
     def __init__(self, pair: RulePair, result: Classification, account: Account, vetoed: str) -> None:
         self._pair, self._result, self._account = pair, result, account
-        derived = account.derivations
-        self._vetoes = {e.head[1:]: (e.values["start"], e.values["end"]) for e in derived.instances[vetoed]}
-        rows = sorted(derived.rows(pair.linked()), key=lambda row: (-abs(row[1]), *row[2:], str(row[0])))
-        self._rows = [row for row in rows if row[2:] not in self._vetoes]
-        self._threshold = max((least for (least,) in derived.rows(pair.linked(THRESHOLD))), default=None)
+        self._evidence = Evidence(pair, account, vetoed, at=2)
+        self._rows = sorted(self._evidence.counted, key=lambda row: (-abs(row[1]), *row[2:], str(row[0])))
+        self._threshold = max((least for (least,) in account.rows(pair.linked(THRESHOLD))), default=None)
 
     def explained(self, rival: str | None) -> ClassificationExplanation:
         account, result = self._account, self._result
@@ -53,22 +52,26 @@ class Scorecard:
         children = [] if leader is None else [self._label(leader, self._standing(leader))]
         if leader is not None and rival is not None:
             children.append(self._label(rival, self._defeat(rival, leader)))
-        children += [self._veto(*each) for each in list(self._vetoes.items())[:_MAX_REASONS]]
+        children += self._evidence.vetoes(lambda row: "count")[0]
+        failures: list[Step] = []
         if result.label is not None:
             strongest = max(self._of(result.label), key=lambda row: row[1])
-            children.append(self._brief(account.why(self._pair.linked(), strongest)))
+            children += self._evidence.proofs([strongest])
         elif leader is None:
-            children += [step for step in account.why_not(self._pair.linked()) if not step.holds]
+            failures = [step for step in account.why_not(self._pair.linked()) if not step.holds]
         outcome = result.label or ("no label" if leader else "no label: no words count for any")
         tree = Step(
             kind="result",
             holds=result.label is not None,
             english=f"{result.classifier} gives {outcome}.",
-            children=tuple(children),
+            children=(*children, *failures),
+        )
+        summary = self._brief(
+            leader, rival, f"So {result.classifier} gives {result.label or 'no label'}.", failures
         )
         votes = (Vote(label=str(row[0]), weight=round(row[1], 6), span=self._span(row)) for row in self._rows)
         return ClassificationExplanation(
-            result=result, threshold=self._threshold, votes=tuple(votes), tree=tree
+            result=result, threshold=self._threshold, votes=tuple(votes), brief=summary, tree=tree
         )
 
     def _standing(self, leader: str) -> str:
@@ -110,21 +113,23 @@ class Scorecard:
             children=tuple(votes),
         )
 
-    def _veto(self, covered: Row, veto: Row) -> Step:
-        return Step(
-            kind="note",
-            holds=False,
-            english="would count, but a veto rules it out.",
-            span=self._account.words.between(*covered),
-            children=(self._account.why(self._pair.linked(VETO.own), veto),),
+    def _brief(self, leader: str | None, rival: str | None, conclusion: str, failures: list[Step]) -> str:
+        if leader is None:
+            return brief(
+                "No words of the text count for any label.", conclusion, lack(failures) * bool(failures)
+            )
+        spans = (self._span(row) for row in self._of(leader) if row[1] > 0)
+        words = list(dict.fromkeys(quote(span.text) for span in spans if span))[:_MAX_REASONS]
+        counts = (
+            f"{' and '.join(words)} count{'s' * (len(words) == 1)} for {leader}, which" if words else leader
         )
-
-    def _brief(self, step: Step) -> Step:
-        """An aggregate of one row is that row."""
-        children = step.children
-        if step.kind == "aggregate" and len(children) == 1 and not step.omitted:
-            step, children = children[0].model_copy(update={"english": step.english}), children[0].children
-        return step.model_copy(update={"children": tuple(map(self._brief, children))})
+        reason = f"{counts} scores {self._result.scores[leader]:g}, {self._standing(leader)}"
+        second = (
+            rival and f"{rival} scores {self._result.scores.get(rival, 0):g}, {self._defeat(rival, leader)}"
+        )
+        return brief(
+            reason, conclusion, f"The runner-up, {second.replace(' scores', ', scores', 1)}" if second else ""
+        )
 
     def _of(self, label: str) -> list[Row]:
         return [row for row in self._rows if str(row[0]) == label]

@@ -1,6 +1,6 @@
 """A classifier: its head, and how its rows become a label."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ucwm.classify.explanation import THRESHOLD, ClassificationExplanation, Scorecard
 from ucwm.classify.results import Classification
@@ -15,7 +15,7 @@ from ucwm.rules.ruleset import Rows
 from ucwm.rules.signature import FROM, TO, VETO, Column, Gathered, Signature, is_number
 from ucwm.rules.stated import stated_values
 from ucwm.rules.text_ruleset import TextRuleSet
-from ucwm.text.spans import trusted
+from ucwm.text.spans import Span, trusted
 
 LABEL = Column(
     "label", lambda value: type(value) in (str, int) and value != "", "some text or a whole number"
@@ -59,7 +59,9 @@ class Classifier(TextRuleSet[Classification]):
             "classifier": name,
             "label": next((str(label) for _, label, _ in rows["classified"]), None),
             "scores": {str(label): 0 - score for score, label in scores},
-            "evidence_spans": self.spans(name, words, sorted(tuple(row[1:]) for row in rows["label_evidence"])),
+            "evidence_spans": self.spans(
+                name, words, sorted(tuple(row[1:]) for row in rows["label_evidence"])
+            ),
         }
         return trusted(Classification, fields)
 
@@ -77,6 +79,9 @@ class Classifier(TextRuleSet[Classification]):
             if owner in self.pairs.values() and is_number(row[1])
             else None
         )
+
+    def answer(self, result: Classification) -> tuple[str, Sequence[Span]]:
+        return f"it would give {result.label or 'no label'}", result.evidence_spans
 
     def why_not(self, document: Document, label: str | None) -> ClassificationExplanation:
         """As `explain`, but it sets `label` beside the leader, in place of the runner-up."""

@@ -7,7 +7,7 @@ import click
 
 from ucwm.batch.saved import saved_text
 from ucwm.cli import options
-from ucwm.cli.output import print_json, show
+from ucwm.cli.output import print_explanation
 
 
 @click.command()
@@ -23,6 +23,7 @@ from ucwm.cli.output import print_json, show
 @options.passage_options
 @options.now_options
 @options.facts_option
+@options.explanation_options
 @options.loading_options
 @options.json_option
 def explain(
@@ -39,6 +40,8 @@ def explain(
     now: Any,
     day_first: bool | None,
     facts: dict[str, Any],
+    full: bool,
+    changes: bool,
     loading: options.Loading,
     as_json: bool,
 ) -> None:
@@ -61,7 +64,4 @@ def explain(
         now=now,
         day_first=day_first,
     )
-    if as_json:
-        print_json(explanation.model_dump())
-    else:
-        show(explanation)
+    print_explanation(explanation, as_json, full, changes)

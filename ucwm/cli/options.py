@@ -117,6 +117,12 @@ def loading_options(command: Callable[..., None]) -> Callable[..., None]:
     return gathered(command, "loading", Loading, [rules_option, tables, language_option])
 
 
+def explanation_options(command: Command) -> Command:
+    full = click.option("--full", is_flag=True, help="Unfold the library's steps in the explanation.")
+    changes = click.option("--changes", is_flag=True, help="Add the smallest edits that change the answer.")
+    return full(changes(command))
+
+
 def now_options(command: Command) -> Command:
     now = click.option(
         "--now",

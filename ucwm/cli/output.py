@@ -8,6 +8,8 @@ from rich.text import Text
 
 from ucwm.diagnostics import printable
 from ucwm.json_text import to_json
+from ucwm.rules.shortening import folded
+from ucwm.rules.steps import Explained
 from ucwm.text.forms import encodable
 
 
@@ -32,3 +34,12 @@ def print_text(text: str) -> None:
     """A user's own text: whole into a pipe or a file, and harmless on a terminal."""
     shown = printable(text.replace("\r\n", "\n")) if sys.stdout.isatty() else encodable(text)
     click.echo(shown, nl=not text.endswith("\n"), color=True)
+
+
+def print_explanation(why: Explained, as_json: bool, full: bool, changes: bool) -> None:
+    found = why.changes if changes else ()
+    if as_json:
+        print_json(why.model_dump() | ({"changes": [each.model_dump() for each in found]} if changes else {}))
+        return
+    said = [plain(each.english) for each in found] or [plain("No small edit changes the answer.")] * changes
+    show(plain(why.brief, "bold"), *said, "", why.tree if full else folded(why.tree))

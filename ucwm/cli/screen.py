@@ -14,7 +14,7 @@ from ucwm.batch.screening import ScreenTask
 from ucwm.batch.tasks import parse_json
 from ucwm.cli import options
 from ucwm.cli.corpus import Corpus, batch_option, corpus_options
-from ucwm.cli.output import plain, print_json, show
+from ucwm.cli.output import plain, print_explanation, print_json, show
 from ucwm.diagnostics import printable
 from ucwm.errors import InputError
 from ucwm.screening import Audit, Router, Screener, Screening
@@ -48,6 +48,8 @@ class _Asking:
     meta: dict[str, list[Any]]
     facts: dict[str, Any]
     explain: bool
+    full: bool
+    changes: bool
     audit: bool
     knowledge: Path | None
     disable: list[str] | None
@@ -84,7 +86,9 @@ class _Asking:
         if self.chat and not isinstance(asked[0], list):
             raise InputError("the chat must be a JSON list of messages")
         screener = build()
-        why = screener.explain(*asked, facts=self.facts) if self.explain else None
+        why = (
+            screener.explain(*asked, facts=self.facts) if self.explain or self.full or self.changes else None
+        )
         result = (
             screener.audit(text)
             if self.audit
@@ -92,10 +96,10 @@ class _Asking:
             if why
             else screener.screen(*asked, facts=self.facts)
         )
-        if self.as_json:
-            print_json((why or result).model_dump())
-        elif why:
-            show(why)
+        if why:
+            print_explanation(why, self.as_json, self.full, self.changes)
+        elif self.as_json:
+            print_json(result.model_dump())
         else:
             _show(result)
         if isinstance(result, Screening) and result.category == ERROR and not result.rule:
@@ -131,6 +135,7 @@ def _asking_options(command: Callable[..., None]) -> Callable[..., None]:
             "--report-only", help="Let this rule show in the result, and not decide. Repeatable."
         ),
         click.option("--replies", metavar="FILE", type=_PATH, help="A TOML file of your own replies."),
+        options.explanation_options,
         batch_option,
         corpus_options,
         options.loading_options,

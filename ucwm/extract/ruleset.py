@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from ucwm.datalog.syntax import ENTRY
 from ucwm.diagnostics import Diagnostic
+from ucwm.rules.briefs import because, brief, grounds, lack, ruled_out
 from ucwm.rules.documents import Document
 from ucwm.rules.evidence import Evidence
 from ucwm.rules.explaining import Account
@@ -16,7 +17,7 @@ from ucwm.rules.positions import Words
 from ucwm.rules.rulebook import RulePair
 from ucwm.rules.ruleset import Rows
 from ucwm.rules.signature import CONFIDENCE, FIELDS, FROM, TO, VETO, Gathered, Signature
-from ucwm.rules.steps import Explained, Step
+from ucwm.rules.steps import Explained, Step, quote
 from ucwm.rules.text_ruleset import TextRuleSet
 from ucwm.text.spans import Span, trusted
 
@@ -117,21 +118,34 @@ class Extractors(TextRuleSet[list[Extraction]]):
         (pair,) = self.pairs.values()
         evidence = Evidence(pair, account, self.linked("vetoed"))
         best = {repr(row[1:]): row for row in reversed(evidence.counted)}
-        shown = sorted(best.values(), key=lambda row: (row[1], -row[2]))[:_MAX_PROOFS]
-        vetoes, omitted = evidence.vetoes()
+        shown = sorted(best.values(), key=lambda row: (row[1], -row[2]))[
+            : 1 if account.is_long else _MAX_PROOFS
+        ]
+        proofs, failures = evidence.proofs(shown), [] if result else evidence.failures()
+        vetoes, omitted = evidence.vetoes(lambda row: "be a record")
         count = f"{len(result):,} record{'s' * (len(result) > 1)}" if result else "nothing"
-        tree = Step(
-            kind="result",
-            holds=bool(result),
-            english=f"{pair.name} finds {count}.",
-            children=(
-                *(account.why(pair.linked(), row) for row in shown),
-                *vetoes,
-                *(() if result else evidence.failures()),
-            ),
-            omitted=omitted + len(best) - len(shown),
-        )
-        return ExtractionExplanation(records=tuple(result), tree=tree)
+        english = f"{pair.name} finds {count}."
+        if result:
+            reason = because(proofs[0], next((each.english for each in proofs[0].children), None))
+            summary = brief(reason, f"So {english}", _values(result[0], len(result)), grounds(proofs[0]))
+        else:
+            summary = brief(ruled_out(vetoes[0]) if vetoes else lack(failures), f"So {english}")
+        children, omitted = (*proofs, *vetoes, *failures), omitted + len(best) - len(shown)
+        tree = Step(kind="result", holds=bool(result), english=english, children=children, omitted=omitted)
+        return ExtractionExplanation(records=tuple(result), brief=summary, tree=tree)
+
+    def answer(self, result: list[Extraction]) -> tuple[str, Sequence[Span]]:
+        return f"it would find {'something' if result else 'nothing'}", [each.span for each in result]
 
     def _span(self, kind: str, words: Words, ends: Sequence[Any]) -> Span | None:
         return None if None in ends else next(iter(self.spans(kind, words, [ends])), None)
+
+
+def _values(record: Extraction, count: int) -> str:
+    fields = (
+        f"the {name.replace('_', ' ')} is {quote(value.text) if isinstance(value, Span) else value}"
+        for name, value in record.fields.items()
+        if value is not None
+    )
+    listed = " and ".join(fields)
+    return listed and f"In {'the first' if count > 1 else 'it'}, {listed}."

@@ -17,6 +17,7 @@ class GatePack(TextPack[Signals]):
     name = Gates.signature.pack
     read_by_pack = ("veto", "absent")
     sections = wanted = (FIRES, SILENT)
+    has_tiers = True
 
     def alone(self, pair: RulePair) -> Gates:
         return Gates(self.linker, [pair.name])

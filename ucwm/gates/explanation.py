@@ -7,10 +7,11 @@ from pydantic import BaseModel, ConfigDict
 
 from ucwm.datalog.proofs import Template
 from ucwm.gates.signals import GateSignal
+from ucwm.rules.briefs import because, brief, grounds, lack, ruled_out
 from ucwm.rules.evidence import Evidence
 from ucwm.rules.explaining import Account
 from ucwm.rules.rulebook import RulePair
-from ucwm.rules.steps import Explained, Step
+from ucwm.rules.steps import Explained, Step, as_clause
 
 
 class ClauseHit(BaseModel):
@@ -39,39 +40,48 @@ class Explanation(Explained):
 
 def explanation(pair: RulePair, signal: GateSignal, account: Account, vetoed: str) -> Explanation:
     """`vetoed` is the linked name of that shared rule."""
-    evidence = Evidence(pair, account, vetoed)
-    vetoes, omitted = evidence.vetoes(above=signal.confidence if signal.activated else -1)
-    children = [*(account.why(pair.linked(), row) for row in evidence.counted[:1]), *vetoes]
+    evidence, confidence = Evidence(pair, account, vetoed), signal.confidence
+    vetoes, omitted = evidence.vetoes(
+        lambda row: f"give {row[0]:.2f}", confidence if signal.activated else None
+    )
+    english = (
+        f"{pair.name} {'fires' if signal.activated else 'does not fire'}, with confidence {confidence:.2f}."
+    )
     if signal.activated:
-        children += _next_tier(evidence, signal.confidence)
+        (proof,) = evidence.proofs(evidence.counted[:1])
+        children = [proof, *vetoes, *(() if account.is_long else _next_tier(evidence, confidence))]
+        reason = because(
+            proof, pair.translation.tier(confidence) or next((c.english for c in proof.children), None)
+        )
+        summary = brief(reason, f"So {english}", grounds(proof))
+        english += f" The best of {len(evidence.counted):,} pieces of evidence:" * (len(evidence.counted) > 1)
     else:
-        children += evidence.failures()
-        absent = pair.linked("absent")
-        stated = sorted(account.derivations.rows(absent))[-1:]
-        children += [account.why(absent, row) for row in stated if row == (signal.confidence,)]
-
-    outcome = "fires" if signal.activated else "does not fire"
-    english = f"{signal.gate_id} {outcome}, with confidence {signal.confidence:.2f}."
-    if len(evidence.counted) > 1:
-        english += f" The best of {len(evidence.counted):,} pieces of evidence:"
+        absent, failures = pair.linked("absent"), evidence.failures()
+        stated = [
+            account.why(absent, row) for row in sorted(account.rows(absent))[-1:] if row == (confidence,)
+        ]
+        children = [*vetoes, *failures, *stated]
+        source = "the rule's own" if stated else "the default when no evidence is found"
+        meaning = f"The {confidence:.2f} is the confidence in that “no”, {source}."
+        summary = brief(
+            ruled_out(vetoes[0]) if vetoes else lack(failures), f"So {pair.name} does not fire.", meaning
+        )
+        english += f" {meaning}"
     tree = Step(
         kind="result",
         holds=signal.activated,
         english=english,
-        row=(signal.confidence,),
+        row=(confidence,),
         children=tuple(children),
         omitted=omitted,
     )
-    return Explanation(signal=signal, tree=tree, clauses=tuple(_hits(evidence)))
+    return Explanation(signal=signal, brief=summary, tree=tree, clauses=tuple(_hits(evidence)))
 
 
 def _hits(evidence: Evidence) -> Iterator[ClauseHit]:
     counted = set(evidence.counted)
-    instances = evidence.account.derivations.instances[evidence.pair.linked()]
     hits = Counter(
-        (template.clause.place, head[0])
-        for template, head in {(each.template, each.head): None for each in instances}
-        if head in counted
+        (t.clause.place, head[0]) for t, heads in evidence.heads.items() for head in heads if head in counted
     )
     for (at, value), count in hits.items():
         datalog = " ".join(at.text.split())
@@ -89,8 +99,13 @@ def _next_tier(evidence: Evidence, confidence: float) -> list[Step]:
 
 
 def _short_of(evidence: Evidence, template: Template, tier: float) -> Step:
+    """A clause may hold, and yet give less than its best."""
     step = evidence.attempt(template, tier)
     if not step.holds:
         return step
-    note = Step(kind="note", holds=False, english="The clause holds, but for less, or only inside a veto.")
+    if any(head[0] == tier for head in evidence.heads.get(template, ())):
+        lacking = "All that would give this lies inside a veto."
+    else:
+        lacking = f"What it lacks: {as_clause(evidence.pair.translation.tier(tier) or 'stronger evidence')}."
+    note = Step(kind="note", holds=False, english=lacking)
     return step.model_copy(update={"holds": False, "children": (*step.children, note)})

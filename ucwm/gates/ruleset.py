@@ -1,5 +1,6 @@
 """The gates: their head, and how their rows become signals."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -64,6 +65,10 @@ class Gates(TextRuleSet[Signals]):
     def describe(self, result: Signals, account: Account) -> Explanation:
         (pair,) = self.pairs.values()
         return explanation(pair, result[pair.name], account, self.linked("vetoed"))
+
+    def answer(self, result: Signals) -> tuple[str, Sequence[Span]]:
+        (signal,) = result.values()
+        return "it would fire" if signal.activated else "it would not fire", signal.evidence_spans
 
     def _signal(self, gate_id: str, confidence: Any, spans: tuple[Span, ...] | None = None) -> GateSignal:
         if type(confidence) is not float or not 0 <= confidence <= 1:

@@ -1,5 +1,6 @@
 """Checking and testing rules, the same way for every pack."""
 
+import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -11,9 +12,12 @@ from ucwm.datalog.proofs import Derivations
 from ucwm.datalog.syntax import Clause
 from ucwm.diagnostics import Diagnostic, Place
 from ucwm.errors import EvaluationError, RuleError, UcwmError, WorkerError
+from ucwm.rules.confirming import confirmed
 from ucwm.rules.drift import check_translation
 from ucwm.rules.lints import lint
+from ucwm.rules.mutants import Mutant, mutants
 from ucwm.rules.rulebook import ENGINE, Rulebook, RulePair
+from ucwm.rules.skeleton import completed
 from ucwm.workers import LimitError, Pool
 
 ClauseKey: TypeAlias = tuple[str, tuple[int, ...]]
@@ -53,6 +57,7 @@ class RuleReport:
     failures: list[tuple[Diagnostic, str]] = field(default_factory=list)
     """Each with its explanation."""
     unreached: list[Diagnostic] = field(default_factory=list)
+    unneeded: list[Diagnostic] = field(default_factory=list)
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -60,6 +65,7 @@ class RuleReport:
             "examples": self.examples,
             "failures": [problem.to_json() | {"explanation": why} for problem, why in self.failures],
             "unreached": [problem.to_json() for problem in self.unreached],
+            "unneeded": [problem.to_json() for problem in self.unneeded],
         }
 
 
@@ -74,6 +80,9 @@ class Pack(ABC):
     """The rules besides `?` that the pack reads from a file."""
     few_rows: ClassVar[Collection[str]] = ("length", "context_keyword")
     """The inputs that stay small however large the text or the ledger is."""
+    wanted: ClassVar[tuple[str, ...]] = ()
+    """The headings that a translation should have, each with an example."""
+    has_tiers: ClassVar[bool] = False
     rulebook: Rulebook
     program: Program
 
@@ -89,6 +98,10 @@ class Pack(ABC):
     @abstractmethod
     def trials(self, pair: RulePair) -> Iterable[Trial]:
         """Run the examples. May raise `EvaluationError`."""
+
+    def survives(self, pair: RulePair, mutant: Mutant) -> bool:
+        """Whether the examples pass all the same. A pack that cannot tell says no."""
+        return False
 
     def probe(self, pair: RulePair) -> None:
         """Run the rule, only to see that it ends and does not raise."""
@@ -160,6 +173,21 @@ class Workbench:
             found += lint(pack.rulebook, pack.program, pair, pack.read_by_pack, few_rows)
         return found
 
+    def translation(self, key: RuleKey, confirm: bool) -> tuple[RulePair, str]:
+        """The rule, and its translation as confirmed, or else with blanks for what it lacks."""
+        pack, pair = self.packs[key[0]], self.rules[key]
+        return pair, confirmed(pair) if confirm else completed(pair, pack.has_tiers, pack.wanted)
+
+    def mutants(self, key: RuleKey) -> list[Mutant]:
+        return (
+            []
+            if self.rules[key].pack == ENGINE
+            else list(mutants(self.rules[key], self.packs[key[0]].program))
+        )
+
+    def survives(self, key: RuleKey, mutant: Mutant) -> bool:
+        return self.packs[key[0]].survives(self.rules[key], mutant)
+
     def compile(self, key: RuleKey) -> list[Diagnostic]:
         pack = self.packs[key[0]]
         return pack.rulebook.ask_cozo(pack.program, self.rules[key])
@@ -214,7 +242,7 @@ def check(pool: Pool[Workbench], rules: dict[RuleKey, Place]) -> list[Diagnostic
     )
 
 
-def test(pool: Pool[Workbench], rules: dict[RuleKey, Place]) -> Iterator[RuleReport]:
+def test(pool: Pool[Workbench], rules: dict[RuleKey, Place], mutate: bool) -> Iterator[RuleReport]:
     """Raises `RuleError` if the rules do not load."""
     if errors := [problem for problem in _load(pool, rules) if problem.severity == "error"]:
         raise RuleError(errors)
@@ -224,7 +252,16 @@ def test(pool: Pool[Workbench], rules: dict[RuleKey, Place]) -> Iterator[RuleRep
         except WorkerError as error:
             report = RuleReport(_name(key), failures=[(_past_limit(key, place, error), "")])
         if report:
+            report.unneeded += _unneeded(pool, key) if mutate and not report.failures else ()
             yield report
+
+
+def _unneeded(pool: Pool[Workbench], key: RuleKey) -> Iterator[Diagnostic]:
+    for mutant in pool.call(Workbench.mutants, key):
+        with contextlib.suppress(WorkerError):  # Without it the rule never ends, so it is needed.
+            if pool.call(Workbench.survives, key, mutant):
+                advice = "add an example that comes out wrong without it, or remove it"
+                yield Diagnostic("unneeded", "no example needs this", mutant.place, advice, "warning")
 
 
 def _load(pool: Pool[Workbench], rules: dict[RuleKey, Place]) -> list[Diagnostic]:

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from ucwm.datalog.syntax import ENTRY
 from ucwm.diagnostics import Diagnostic, Place, did_you_mean
+from ucwm.rules.confirming import check_confirmed
 from ucwm.rules.rulebook import RulePair
+from ucwm.rules.skeleton import check_blanks
 from ucwm.rules.stated import stated_values
 from ucwm.rules.translation import title
 
@@ -17,7 +19,7 @@ def check_translation(pair: RulePair) -> Iterator[Diagnostic]:
             "drift", "the translation is empty", Place(english), "`ucwm rules new` shows the form"
         )
         return
-    yield from translation.problems
+    yield from (*translation.problems, *check_confirmed(pair), *check_blanks(pair))
     if (title(english.text) or "").lower() != pair.name.lower():
         yield Diagnostic(
             "drift", "the title is not the rule's name", english.find("#"), f"write `# {pair.name}`"

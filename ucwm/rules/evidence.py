@@ -1,11 +1,13 @@
-"""What a file whose head starts `confidence, from, to` found in a text, what it vetoed, and what it lacked."""
+"""What a file found in a text, what it vetoed, and what it lacked."""
 
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from ucwm.datalog.proofs import Template
-from ucwm.datalog.syntax import ENTRY
+from ucwm.datalog.syntax import ENTRY, Row
 from ucwm.rules.explaining import Account
 from ucwm.rules.rulebook import RulePair
+from ucwm.rules.shortening import nearest
 from ucwm.rules.signature import VETO
 from ucwm.rules.stated import stated_values
 from ucwm.rules.steps import Step
@@ -14,14 +16,16 @@ _MAX_VETOES = 3
 
 
 class Evidence:
-    def __init__(self, pair: RulePair, account: Account, vetoed: str) -> None:
-        """`vetoed` is the linked name of that shared rule."""
-        self.pair, self.account = pair, account
-        derived = account.derivations
-        self._vetoes = {e.head[1:]: (e.values["start"], e.values["end"]) for e in derived.instances[vetoed]}
-        self._rows = sorted(derived.rows(pair.linked()), key=lambda row: (-row[0], row[1] - row[2], row[1]))
-        self.counted = [row for row in self._rows if row[1:3] not in self._vetoes]
-        """The best comes first: the most confident, then the widest, and then the earliest."""
+    def __init__(self, pair: RulePair, account: Account, vetoed: str, at: int = 1) -> None:
+        """`vetoed` is the linked name of that shared rule. A row's strength stands just before `from`, at `at`."""
+        self.pair, self.account, self._range = pair, account, slice(at, at + 2)
+        self.heads = account.heads(pair.linked())
+        self._vetoed = {row[1:] for row in account.rows(vetoed)} if VETO.own in pair.script.rules else set()
+        self._rows = sorted(
+            account.rows(pair.linked()), key=lambda row: (-abs(row[at - 1]), row[at] - row[at + 1], row[at])
+        )
+        self.counted = [row for row in self._rows if row[self._range] not in self._vetoed]
+        """The best comes first: the strongest, then the widest, and then the earliest."""
 
     @cached_property
     def tiers(self) -> dict[Template, list[float]]:
@@ -33,30 +37,36 @@ class Evidence:
             for template, clause in zip(self.account.templates(self.pair.linked()), written, strict=True)
         }
 
-    def vetoes(self, above: float = -1) -> tuple[list[Step], int]:
-        """The best of what was vetoed, and how much more there is."""
-        best = {row[1:3]: row for row in reversed(self._rows) if row[1:3] in self._vetoes and row[0] > above}
-        vetoed = [row for row in self._rows if best.get(row[1:3]) is row]
-        steps = [
-            Step(
-                kind="note",
-                holds=False,
-                english=f"would give {row[0]:.2f}, but a veto rules it out.",
-                span=self.account.words.between(*row[1:3]),
-                children=(self.account.why(self.pair.linked(VETO.own), self._vetoes[row[1:3]]),),
-            )
-            for row in vetoed[:_MAX_VETOES]
-        ]
-        return steps, len(vetoed) - len(steps)
+    def vetoes(self, worth: Callable[[Row], str], above: float | None = None) -> tuple[list[Step], int]:
+        """The best of what was vetoed, and how much more there is. `worth` says what a row would have done."""
+        rows = [r for r in self._rows if r[self._range] in self._vetoed and (above is None or r[0] > above)]
+        best = {row[self._range]: row for row in reversed(rows)}
+        vetoed = [row for row in rows if best[row[self._range]] is row]
+        shown = (not self.counted) if self.account.is_long else _MAX_VETOES
+        return [self._veto(row, worth(row)) for row in vetoed[:shown]], len(vetoed[shown:])
 
     def failures(self) -> list[Step]:
         """How far each clause that does not hold came, from the lowest tier up."""
         ranked = sorted(self.tiers, key=lambda template: self.tiers[template][-1:])
-        attempts = (self.attempt(template, *self.tiers[template][-1:]) for template in ranked)
-        return [step for step in attempts if not step.holds]
+        return [self.attempt(each, *self.tiers[each][-1:]) for each in ranked if each not in self.heads]
 
     def attempt(self, template: Template, tier: float | None = None) -> Step:
-        english = (
-            None if tier is None else f"For {tier:.2f}: {self.pair.translation.tier(tier) or ''}".strip()
+        sentence = None if tier is None else self.pair.translation.tier(tier)
+        step = self.account.attempt(
+            template, None if tier is None else f"For {tier:.2f}: {sentence or ''}".strip()
         )
-        return self.account.attempt(template, english)
+        return step.model_copy(update={"children": tuple(nearest(step.children))})
+
+    def proofs(self, rows: Iterable[Row]) -> list[Step]:
+        return [self.account.why(self.pair.linked(), row) for row in rows]
+
+    def _veto(self, row: Row, worth: str) -> Step:
+        (start, end), relation = row[self._range], self.pair.linked(VETO.own)
+        veto = next(each for each in self.account.rows(relation) if each[0] <= start and end <= each[1])
+        return Step(
+            kind="note",
+            holds=False,
+            english=f"would {worth}, but a veto rules it out.",
+            span=self.account.words.between(start, end),
+            children=(self.account.why(relation, veto),),
+        )

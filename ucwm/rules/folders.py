@@ -46,6 +46,8 @@ class RuleFolder:
     """Whether this is the bottom layer: the package's own rules, or a frozen copy of them."""
     tables: Mapping[str, Table] = field(default_factory=dict)
     manifest: Manifest = field(default_factory=Manifest)
+    name: str = ""
+    """That of a shipped folder, such as "@tasks". It is loaded once, however many ask for it."""
 
     def under(self, folder: str, extension: str) -> dict[str, Source]:
         """The files of one subfolder, by name without the extension."""
@@ -64,7 +66,10 @@ def read_layers(
     """The shipped rules, each of `sources`, and `tables`. A frozen folder takes the place of the shipped rules."""
     if isinstance(sources, str | os.PathLike | Rule | RuleFolder):
         sources = [sources]
-    layers = [layer for source in sources or () for layer in _layers(source)]
+    layers: list[RuleFolder] = []
+    for layer in (layer for source in sources or () for layer in _layers(source)):
+        if not layer.name or not any(layer.files.keys() <= each.files.keys() for each in layers):
+            layers.append(layer)
     if tables is not None and not isinstance(tables, Mapping):
         raise InputError(f"tables must be a mapping from a name to a table, not {type(tables).__name__}")
     if tables:
@@ -108,13 +113,11 @@ def _layers(source: RuleSource) -> Iterator[RuleFolder]:
     elif not isinstance(source, str | os.PathLike):
         raise InputError(f"a rule source is a folder or a ucwm.Rule, not {type(source).__name__}")
     elif not os.path.isdir(root := Path(source)):
-        named = {f"@{each.name}": each for each in _NAMED.glob("[a-z]*")}
-        if str(root) not in named:
-            advice = f"; ucwm ships {', '.join(named)}" * str(root).startswith("@")
-            raise InputError(f"the rule folder {str(root)[:200]!r} does not exist{advice}")
-        yield _folder(named[str(root)], root)
+        if not str(root).startswith("@"):
+            raise InputError(f"the rule folder {str(root)[:200]!r} does not exist")
+        yield _named(str(root))
     elif not (folder := _folder(root, root)).manifest.frozen_layers:
-        yield folder
+        yield from (*(_named(str(name)) for name in folder.manifest.uses), folder)
     else:
         # The shared rules go with the code that feeds them. Only the audit reads the folder's own words.
         shared = {p: s for p, s in _shipped().files.items() if "/engine/" in p and "/audit." not in p}
@@ -123,6 +126,14 @@ def _layers(source: RuleSource) -> Iterator[RuleFolder]:
             if not (layer := root / _LAYERS / str(index)).is_dir():
                 raise InputError(f"the frozen folder {root} has lost {layer}")
             yield replace(_folder(layer, layer), tables=_frozen_tables(layer / _FROZEN_TABLES))
+
+
+@functools.cache
+def _named(name: str) -> RuleFolder:
+    known = {f"@{each.name}": each for each in _NAMED.glob("[a-z]*")}
+    if name not in known:
+        raise InputError(f"the rule folder {name[:200]!r} does not exist; ucwm ships {', '.join(known)}")
+    return replace(_folder(known[name], Path(name)), name=name)
 
 
 def _folder(root: Path, shown_as: Path) -> RuleFolder:

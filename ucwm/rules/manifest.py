@@ -16,6 +16,8 @@ MANIFEST = "ucwm.toml"
 class Manifest(NamedTuple):
     frozen_layers: int = 0
     tokenizer: str | None = None
+    uses: Sequence[str] = ()
+    """Shipped folders, such as "@tasks", that are loaded first."""
     facts: Mapping[str, Sequence[str]] = {}
     """The columns of each relation that a call may bring."""
 
@@ -39,7 +41,9 @@ def read_manifest(source: Source) -> Manifest:
         message = f"this folder has format {version!r}, and this release of ucwm reads format {FORMAT}"
         raise refusal(message, "format", "upgrade ucwm")
     for key, value in settings.items():
-        if not isinstance(value, {"frozen_layers": int, "tokenizer": str, "facts": dict}.get(key, ())):
+        if not isinstance(
+            value, {"frozen_layers": int, "tokenizer": str, "uses": list, "facts": dict}.get(key, ())
+        ):
             raise refusal(f"unknown setting `{key} = {value!r}`", key)
     for name, columns in settings.get("facts", {}).items():
         try:

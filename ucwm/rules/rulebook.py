@@ -227,7 +227,7 @@ class Rulebook:
             if pack == ENGINE and not layer.shipped:
                 continue
             if (english := siblings.get(name.lower())) is None:
-                advice = f"write {ENGLISH}/{pack}/{name}.md; `ucwm rules new` shows the form"
+                advice = f"write {ENGLISH}/{pack}/{name}.md; `ucwm rules check --fix` starts it"
                 self.problems.append(
                     Diagnostic("missing-sibling", f"`{name}` has no translation", Place(source), advice)
                 )

@@ -14,10 +14,11 @@ from ucwm.datalog.database import Database
 from ucwm.datalog.facts import Facts
 from ucwm.datalog.program import Program
 from ucwm.datalog.query import Query
-from ucwm.datalog.syntax import Row
+from ucwm.datalog.syntax import Clause, Row
 from ucwm.diagnostics import Diagnostic, Place
 from ucwm.errors import EvaluationError, InputError, UcwmError
-from ucwm.rules.explaining import Account, Explainer
+from ucwm.rules.explainer import Explainer
+from ucwm.rules.explaining import Account
 from ucwm.rules.glue import Constants
 from ucwm.rules.linker import Linker, unknown_rule
 from ucwm.rules.positions import Words
@@ -106,11 +107,14 @@ class RuleSet(ABC, Generic[Given, Result]):
 
     def explain(self, given: Given) -> Explained:
         reading = self.read([given])
-        return self.describe(self._results(reading)[0], self.account(reading))
+        return self._explained(given, self._results(reading)[0], self.account(reading))
+
+    def _explained(self, given: Given, result: Result, account: Account) -> Explained:
+        return self.describe(result, account)
 
     def account(self, reading: Reading[Given]) -> Account:
         """What the rules made of one input."""
-        return self.explainer.of(reading.facts, reading.words[0], reading.database)
+        return Account(self.explainer, reading.facts, reading.words[0], reading.database)
 
     def only(self, *names: str, optimise: bool | None = None) -> Self:
         """The same rule set, with fewer files or in plain Cozo."""
@@ -121,6 +125,15 @@ class RuleSet(ABC, Generic[Given, Result]):
             delattr(other, name)
         other.pairs = {name: self.pairs[name] for name in names}
         other.optimise = self.optimise if optimise is None else optimise
+        return other
+
+    def with_clauses(self, relation: str, clauses: list[Clause]) -> Self:
+        """The same rule set, with other clauses for one linked rule. They must read no new facts."""
+        other = self.only(*self.pairs)
+        other.linker = copy.copy(self.linker)
+        other.linker.program = Program(
+            self.linker.program.inputs, {**self.linker.program.rules, relation: clauses}
+        )
         return other
 
     def linked(self, shared: str) -> str:

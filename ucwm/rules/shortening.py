@@ -25,7 +25,13 @@ def nearest(steps: Sequence[Step]) -> list[Step]:
             inside = step.children if _came_near(step) else ()
             most = max(map(_met, inside), default=0)
             near = [e for e in inside if e.kind != "attempt" or (_came_near(e) and _met(e) == most)]
-            kept.append(step.model_copy(update={"children": tuple(nearest(near))}))
+            enough = (each for each in step.walk() if "not enough alone" not in each.english)
+            samples = (
+                step.samples
+                if near
+                else next((each.samples for each in enough if each.samples), step.samples)
+            )
+            kept.append(step.model_copy(update={"children": tuple(nearest(near)), "samples": samples}))
         elif step.kind == "attempt" and len(step.children) == 1:
             kept += nearest(step.children)
         elif step.kind == "attempt":
@@ -40,4 +46,11 @@ def _met(step: Step) -> int:
 
 
 def _came_near(step: Step) -> bool:
-    return any(each.holds for each in step.walk())
+    return any(each.holds and (each.span or each.kind == "test") for each in step.walk())
+
+
+def folded(step: Step) -> Step:
+    """For a first look: without the inside of library rules, or of a rule that passed and came nowhere near."""
+    is_far = step.kind == "result" and step.relation and not step.holds and not _came_near(step)
+    children = () if step.library or is_far else tuple(map(folded, step.children))
+    return step.model_copy(update={"children": children})

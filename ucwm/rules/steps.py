@@ -1,10 +1,11 @@
 """The tree of an explanation, and how it looks as text, in a terminal and in a notebook."""
 
 import html
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, PrivateAttr
 
 from ucwm.diagnostics import printable
 from ucwm.text.spans import Span
@@ -61,6 +62,8 @@ class Step(BaseModel):
     children: tuple["Step", ...] = ()
     omitted: int = 0
     """How many more children there are than were worth showing."""
+    library: bool = False
+    """Whether it is a rule of the shipped library, whose inside a reader can mostly do without."""
 
     def walk(self) -> Iterator["Step"]:
         """This step and all below it."""
@@ -81,9 +84,8 @@ class Step(BaseModel):
         if not self.children:
             return f"<div>{label}</div>"
         inside = "".join(child._repr_html_() for child in self.children)
-        return (
-            f'<details open><summary>{label}</summary><div style="margin-left:1.6em">{inside}</div></details>'
-        )
+        opening = "<details>" if self.library else "<details open>"
+        return f'{opening}<summary>{label}</summary><div style="margin-left:1.6em">{inside}</div></details>'
 
     def _tree(self) -> "Tree":
         """For a terminal, where a long step wraps inside its guides."""
@@ -119,12 +121,50 @@ class Step(BaseModel):
         return [(printable(text).replace("\n", " "), role) for text, role in parts]
 
 
-class Explained(BaseModel):
-    """A result and the reasons for it. `str()` is for people, and `model_dump()` for programs."""
+class Change(BaseModel):
+    """An edited text on which the answer is another."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
+    text: str
+    english: str
+
+    def __str__(self) -> str:
+        return self.english
+
+
+class Later:
+    """Changes, found when they are first asked for. They follow from the rest, so they never tell two apart."""
+
+    def __init__(self, find: Callable[[], tuple[Change, ...]] = tuple) -> None:
+        self._find, self._found = find, False
+
+    def __call__(self) -> tuple[Change, ...]:
+        if not self._found:
+            self._find, self._found = partial(tuple, self._find()), True
+        return self._find()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Later)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Later, (partial(tuple, self()),)
+
+
+class Explained(BaseModel):
+    """A result and the reasons for it. `str()` is for a rule's author, and `model_dump()` for programs."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    brief: str
+    """At most 400 characters of plain English, the reason first."""
     tree: Step
+    _changes: Later = PrivateAttr(default_factory=Later)
+
+    @property
+    def changes(self) -> tuple[Change, ...]:
+        """The smallest edits found that give another answer. They cost nothing until they are asked for."""
+        return self._changes()
 
     def __str__(self) -> str:
         return str(self.tree)
@@ -136,7 +176,16 @@ class Explained(BaseModel):
         return self.tree.__rich__()
 
     def _repr_html_(self) -> str:
-        return self.tree._repr_html_()
+        return f"<p>{html.escape(self.brief)}</p>{self.tree._repr_html_()}"
+
+
+def as_sentence(words: str) -> str:
+    return f"{words[:1].upper()}{words[1:].rstrip('.')}."
+
+
+def as_clause(sentence: str) -> str:
+    start = sentence[:1] if sentence[1:2].isupper() else sentence[:1].lower()
+    return f"{start}{sentence[1:].rstrip('.')}"
 
 
 def quote(words: str) -> str:

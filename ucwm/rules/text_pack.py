@@ -8,9 +8,10 @@ from typing import Any, ClassVar, Generic
 
 from ucwm.datalog.writer import plain_script
 from ucwm.diagnostics import Diagnostic, Place
-from ucwm.errors import InputError
+from ucwm.errors import InputError, UcwmError
 from ucwm.rules.authoring import Pack, Trial, clauses_reached
 from ucwm.rules.documents import Document, check_setting
+from ucwm.rules.mutants import Mutant
 from ucwm.rules.rulebook import RulePair
 from ucwm.rules.ruleset import Result
 from ucwm.rules.tables import call_facts
@@ -27,8 +28,6 @@ class TextPack(Pack, Generic[Result]):
 
     sections: ClassVar[tuple[str, ...]]
     """The headings under which its examples go."""
-    wanted: ClassVar[tuple[str, ...]] = ()
-    """Those under which a translation should have at least one."""
 
     def __init__(self, linker: TextLinker) -> None:
         self.linker = linker
@@ -94,6 +93,17 @@ class TextPack(Pack, Generic[Result]):
             except InputError as error:
                 trial.failure = str(error)
             yield trial
+
+    def survives(self, pair: RulePair, mutant: Mutant) -> bool:
+        whole = self.in_place(pair)
+        _ = whole.reader  # It is shared, and so must be made for the rules as written.
+        rules = whole.with_clauses(mutant.relation, mutant.clauses)
+        cases = [(example.section, *self._case(example)) for example in pair.translation.examples]
+        results = rules.run_many([document for *_, document in cases])
+        return not any(
+            isinstance(result, UcwmError) or self.compare(pair, section, expected, result)
+            for (section, expected, _), result in zip(cases, results, strict=True)
+        )
 
     def probe(self, pair: RulePair) -> None:
         rules = self.alone(pair)

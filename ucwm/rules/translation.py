@@ -115,7 +115,11 @@ def _entries(source: Source) -> Iterator[tuple[str, Place]]:
         stripped = line.strip()
         fence = stripped.startswith("```")
         if lines and (
-            fence or not stripped or stripped[0] in "#|" or _BULLET.match(line) or lines[0][0] in "#|"
+            fence
+            or not stripped
+            or stripped.startswith(("#", "|", "<!--"))
+            or _BULLET.match(line)
+            or lines[0][0] in "#|"
         ):
             yield " ".join(lines), Place(source, start, at - 1)
             lines = []

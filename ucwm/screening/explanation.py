@@ -2,11 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 
+from ucwm.rules.briefs import brief
 from ucwm.rules.explaining import Account
 from ucwm.rules.rulebook import RulePair
 from ucwm.rules.shortening import nearest
-from ucwm.rules.steps import Explained, Step
+from ucwm.rules.steps import Explained, Step, as_clause, quote
 from ucwm.screening.results import Outcome, Screening
+
+_OUTCOMES = {"BLOCK": "blocked", "ANSWER": "answered on the spot", "FORWARD": "forwarded"}
+_MAX_QUOTED = 3
 
 
 class ScreeningExplanation(Explained):
@@ -26,8 +30,8 @@ def explanation(
         )
         if outcome.rule == result.rule:
             break
-    for relation in enforced:
-        for row in account.derivations.rows(relation)[:1]:
+    for relation in () if account.is_long else enforced:
+        for row in account.rows(relation)[:1]:
             # The rest of its proof is the deciding rule's, which stands above.
             step = account.why(relation, row)
             worded = tuple(each for each in step.children if each.span)
@@ -40,12 +44,29 @@ def explanation(
 def explained(result: Screening, children: list[Step]) -> ScreeningExplanation:
     english = f"{result.decision}{f' to {result.target}' if result.target else ''}. {result.reason}"
     tree = Step(kind="result", holds=result.rule is not None, english=english, children=tuple(children))
-    return ScreeningExplanation(result=result, tree=tree)
+    words = [quote(span.text) for span in result.evidence_spans[:_MAX_QUOTED]]
+    reason = result.reason.removeprefix(f"{result.rule}: ")
+    by = f", by {result.rule}" if result.rule else ""
+    summary = brief(
+        f"{' and '.join(words)}: {as_clause(reason)}." if words else reason,
+        f"So the request is {outcome_of(result)}{by}.",
+        f"It would have been decided by {' and '.join(result.reported)}, which only reports."
+        * bool(result.reported),
+    )
+    return ScreeningExplanation(result=result, brief=summary, tree=tree)
+
+
+def outcome_of(result: Screening) -> str:
+    return _OUTCOMES[result.decision] + (f" to {result.target}" if result.target else "")
 
 
 def _rule(account: Account, relation: str, outcome: Outcome, only_reports: bool) -> Step:
     stated = (outcome.decision, outcome.category, outcome.severity)
-    rows = [row for row in account.derivations.rows(relation) if row[:3] == stated]
+    rows = (
+        [row for row in account.rows(relation) if row[:3] == stated]
+        if outcome.category or outcome.decision != "PASS" or not account.is_long
+        else []
+    )
     longest = sorted(rows, key=lambda row: (row[3] - row[4], row[3]))[:1]
     decides = outcome.decision != "PASS"
     said = "would decide, but only reports" if only_reports else "decides" if decides else "does not decide"
@@ -54,5 +75,8 @@ def _rule(account: Account, relation: str, outcome: Outcome, only_reports: bool)
         holds=decides,
         english=f"{outcome.rule} {said}.",
         relation=relation,
-        children=tuple([account.why(relation, row) for row in longest] or nearest(account.why_not(relation))),
+        children=tuple(
+            [account.why(relation, row) for row in longest]
+            or (() if account.is_long else nearest(account.why_not(relation)))
+        ),
     )

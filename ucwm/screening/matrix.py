@@ -23,11 +23,12 @@ from ucwm.screening import facts
 from ucwm.screening.audit import Auditor
 from ucwm.screening.conversation import EarlierSignals
 from ucwm.screening.declarations import Declared, check_declarations, declared
-from ucwm.screening.explanation import ScreeningExplanation, explanation
+from ucwm.screening.explanation import ScreeningExplanation, explanation, outcome_of
 from ucwm.screening.notes import NotePassage
 from ucwm.screening.replies import Replies
 from ucwm.screening.results import SELF_HARM, AuditRecord, Outcome, Screening, Trace
 from ucwm.text.facts import FactReader, TextFacts
+from ucwm.text.spans import Span
 
 DECISIONS = ("BLOCK", "ANSWER", "FORWARD", "PASS")
 
@@ -159,6 +160,12 @@ class Matrix(TextRuleSet[Screening]):
     def describe(self, result: Screening, account: Account) -> ScreeningExplanation:
         withheld = "".join(result.reason.partition(self._enforcement["failed_audit"].text)[1:])
         return explanation(result, account, self.pairs, list(map(self.linked, self.proved)), withheld)
+
+    def answer(self, result: Screening) -> tuple[str, Sequence[Span]]:
+        return f"it would be {outcome_of(result)}", result.evidence_spans
+
+    def document(self, text: str) -> Request:
+        return Request(text)
 
     def headline(self, relation: str, row: Row) -> str | None:
         if not unqualified(relation)[0].startswith(f"{self.signature.pack}/"):

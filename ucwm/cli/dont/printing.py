@@ -61,7 +61,7 @@ def _lines(envelope: Envelope, verb: str) -> Iterable[str]:
         case "why":
             steps = [f"  {_step(step)}" for step in data["remediation"]]
             found = [*_entity(data["entity"]), *_history(data["history"]), *_rules(data["applicable_rules"])]
-            return [*found, *["what to do:"] * bool(steps), *steps]
+            return [_one_line(data["brief"]), *found, *["what to do:"] * bool(steps), *steps]
         case "list_entities":
             return map(_headline, data)
         case "export":

@@ -1,0 +1,126 @@
+"""A proof, as steps in English. The words come from the translations."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ucwm.datalog.program import unqualified
+from ucwm.datalog.proofs import UNKNOWN, Derivations, Instance
+from ucwm.datalog.syntax import Atom, Condition, Row
+from ucwm.diagnostics import Place
+from ucwm.rules import conditions as tests
+from ucwm.rules.conditions import written
+from ucwm.rules.explainer import Explainer
+from ucwm.rules.positions import Words
+from ucwm.rules.rulebook import LIBRARY
+from ucwm.rules.steps import Location, Step, as_clause, as_sentence, quote
+
+MAX_DEPTH = 40
+_MAX_STEPS = 600
+_MAX_CONTRIBUTORS = 8
+
+
+class Proof:
+    """Turns derivations into steps. Without any, each row is one step, with nothing below it."""
+
+    def __init__(self, explainer: Explainer, words: Words, derived: Derivations | None) -> None:
+        self._explainer, self._words, self._derived = explainer, words, derived
+        self._steps_left = _MAX_STEPS
+
+    def of(self, relation: str, row: Row, depth: int) -> Step:
+        explainer = self._explainer
+        about, english = self.about(relation, row), explainer.meaning(relation, row)
+        if relation in explainer.program.inputs:
+            typo = self._words.forgiven(relation, row)
+            english = as_sentence(english) + (f" It is taken as a typo of {quote(typo)}." if typo else "")
+            return Step(kind="fact", holds=True, english=english, **about)
+        first, owner = explainer.program.rules[relation][0], explainer.rulebook.owner(relation)
+        about |= {
+            "holds": True,
+            "english": english,
+            "library": bool(owner and owner.shipped and owner.pack == LIBRARY),
+        }
+        kind: Any = "aggregate" if first.aggregated else "rule" if first.rows is None else "constant"
+        location = None if explainer.is_plumbing(relation) else located(first.place)
+        if self._derived is None:
+            return Step(kind=kind, location=location, **about)
+        support = self._derived.support(relation, row)
+        if support is None:
+            note = Step(kind="note", holds=True, english="It rests on values that it has since replaced.")
+            return Step(kind=kind, location=location, children=(note,), **about)
+        if len(support) == 1:
+            about |= {"bindings": named_values(support[0])}
+            location = location and located(support[0].template.clause.place)
+        if depth >= MAX_DEPTH or self._steps_left < 0:
+            return Step(kind=kind, location=location, omitted=len(support), **about)
+        children = [
+            step for each in support[:_MAX_CONTRIBUTORS] for step in self._behind(each, len(support), depth)
+        ]
+        omitted = max(0, len(support) - _MAX_CONTRIBUTORS)
+        return Step(kind=kind, location=location, children=tuple(children), omitted=omitted, **about)
+
+    def conditions(self, instance: Instance, conditions: Sequence[Condition], depth: int) -> list[Step]:
+        steps = []
+        positions = tests.position_variables(instance.template.body, self._explainer.all_positions)
+        for condition in conditions:
+            if not isinstance(condition, Atom):
+                steps += [self.test(instance, condition, holds=True)] * tests.is_worth_a_step(
+                    condition, positions
+                )
+            elif condition.negated:
+                pattern = instance.pattern(condition)
+                english = f"Not so: {as_clause(self._explainer.meaning(condition.relation, pattern))}."
+                about = self.about(condition.relation, pattern, "not ")
+                steps.append(
+                    Step(
+                        kind="absent", holds=True, english=english, location=located(condition.place), **about
+                    )
+                )
+            else:
+                steps.append(self.of(condition.relation, instance.pattern(condition), depth))
+        self._steps_left -= len(steps)
+        return steps
+
+    def test(self, instance: Instance, condition: Any, holds: bool) -> Step:
+        positions = tests.position_variables(instance.template.body, self._explainer.all_positions)
+        return Step(
+            kind="test" if holds else "failed",
+            holds=holds,
+            english=tests.said(condition, instance.values, holds, positions),
+            datalog=" ".join(condition.place.text.split()),
+            location=located(condition.place),
+        )
+
+    def about(self, relation: str, row: Row, prefix: str = "") -> dict[str, Any]:
+        return {
+            "datalog": f"{prefix}{unqualified(relation)[1]}[{', '.join(map(written, row))}]",
+            "relation": relation,
+            "row": tuple(None if value is UNKNOWN else value for value in row),
+            "span": self._words.covered(row, self._explainer.positions[relation]),
+        }
+
+    def _behind(self, instance: Instance, count: int, depth: int) -> Iterator[Step]:
+        """The steps that one of the `count` instances behind a row adds to its proof."""
+        clause = instance.template.clause
+        steps = self.conditions(instance, instance.template.body, depth + 1)
+        if self._explainer.is_plumbing(
+            clause.relation
+        ):  # How one file reaches another is no step of an argument.
+            for step in steps:
+                if step.kind in ("rule", "aggregate", "constant", "fact"):
+                    yield from step.children if self._explainer.is_plumbing(step.relation or "") else [step]
+        elif count == 1 or len(steps) == 1:
+            yield from steps
+        else:
+            about = self.about(clause.relation, instance.head)
+            about["location"] = located(clause.place)
+            yield Step(
+                kind="rule", holds=True, english="This counts toward it.", children=tuple(steps), **about
+            )
+
+
+def named_values(instance: Instance) -> dict[str, Any]:
+    return {name: value for name, value in instance.values.items() if not name.endswith(".")}
+
+
+def located(place: Place) -> Location:
+    return Location(file=place.source.path, line=place.line, start=place.start, end=place.end)
