@@ -43,8 +43,8 @@ def test_an_explanation_proves_each_record_and_veto(shop):
 
 
 def test_an_unknown_extractor_is_named(shop):
-    with pytest.raises(ucwm.InputError, match="unknown extractor 'itme'; did you mean `item`"):
-        shop.extract_many([], ["itme"])
+    with pytest.raises(ucwm.InputError, match="unknown extractor 'itemm'; did you mean `item`"):
+        shop.extract_many([], ["itemm"])
 
 
 @pytest.mark.parametrize("now", ["tomorrow", 7])

@@ -14,8 +14,8 @@ def span(text, words):
 
 def test_any_extractor_or_gate_can_be_redacted(shop):
     assert shop.redact("Never 2 figs.", ["item", "has_logical_negation"]) == "[HAS_LOGICAL_NEGATION] [ITEM]."
-    with pytest.raises(ucwm.InputError, match="unknown extractor or gate 'itme'"):
-        shop.redact("x", "itme")
+    with pytest.raises(ucwm.InputError, match="unknown extractor or gate 'itemm'"):
+        shop.redact("x", "itemm")
 
 
 def test_overlaps_go_as_one_under_the_longest():

@@ -85,7 +85,8 @@ class Account:
         proof = Proof(self._explainer, self.words, None)  # What was met needs no proof here.
         children = proof.conditions(instance, template.body[: attempt.met], 0)
         if isinstance(failed, Atom):
-            alone &= not any(isinstance(c, Atom) and not c.negated for c in template.body[attempt.met + 1 :])
+            later = (c for c in template.body[attempt.met + 1 :] if isinstance(c, Atom) and not c.negated)
+            alone &= not any(self._explainer.all_positions[each.relation] for each in later)
             children.append(self._failure(proof, instance, failed, attempt.met, depth, alone))
         elif failed is not None:
             children.append(proof.test(instance, failed, holds=False))
