@@ -11,6 +11,7 @@ from ucwm.rules.rulebook import ENGINE
 from ucwm.rules.ruleset import Rows
 from ucwm.rules.text_ruleset import OneFile, TextLinker
 from ucwm.screening.facts import CITATION
+from ucwm.text.facts import FactReader
 from ucwm.text.forms import encodable
 from ucwm.text.spans import Span
 
@@ -34,6 +35,16 @@ class Auditor(OneFile[Failures]):
         """`source` is the note that `reply` claims to be quoted from."""
         cited = [] if source is None else [(encodable(source), self._stands_in(reply, source))]
         return self.run(Document(reply, tables={CITATION: cited}))
+
+    def last_sentence(self, text: str) -> int:
+        """The offset at which it starts, or 0 if there is only one."""
+        facts = self._sentences.read(text)
+        starts = sorted(start for start, _ in facts.rows("sentence"))
+        return facts.offsets()[2 * starts[-1]] if starts[1:] else 0
+
+    @cached_property
+    def _sentences(self) -> FactReader:
+        return self.linker.rulebook.reader(["sentence"])
 
     def decode(self, rows: Rows, given: Document, words: Words) -> Failures:
         categories = tuple(dict.fromkeys(category for category, *_ in rows["failure"]))

@@ -1,7 +1,7 @@
 """The front door to screening."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias, cast
 
 from ucwm.datalog.syntax import Const, walk
@@ -24,6 +24,7 @@ from ucwm.screening.matrix import DECISIONS, Matrix, Policy, Request
 from ucwm.screening.notes import DEFAULT_FOLDER, read_notes
 from ucwm.screening.replies import Replies, ReplyTables
 from ucwm.screening.results import ERROR, SELF_HARM, Audit, Screening
+from ucwm.screening.streaming import AuditedStream
 from ucwm.text.tokenizer import Tokenizer
 
 Asked: TypeAlias = str | Sequence[Turn]
@@ -170,6 +171,10 @@ class Screener:
             fingerprint=self.fingerprint,
             evidence_spans=spans,
         )
+
+    def audit_stream(self, chunks: Iterable[str] | AsyncIterable[str]) -> AuditedStream:
+        """`audit`, for a reply that comes in pieces. It releases each sentence once the next has begun."""
+        return AuditedStream(chunks, self.audit, self._matrix.auditor.last_sentence)
 
     def __getstate__(self) -> tuple[Any, ...]:
         return self._state
