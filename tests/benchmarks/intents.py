@@ -9,6 +9,7 @@ import string
 import tempfile
 import time
 from collections import Counter
+from unittest import mock
 
 import numpy
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -67,10 +68,11 @@ def main():
         right, typo = (numpy.mean(numpy.array(each, object) == column(test, "label")) for each in answers)
         print(f"  {name:34}{right:9.3f}{typo:12.3f}{right - typo:7.3f}{seconds:9.1f}{cues:>14}", flush=True)
 
-    def learnt(name, examples, **settings):
+    def learnt(name, examples, charged=0, **settings):
         with tempfile.TemporaryDirectory() as folder:
             _, seconds = timed(lambda: ucwm.learn("intent", examples, folder, **settings))
             engine, table = ucwm.Engine([folder]), read_table(f"{folder}/rules_cozo/tables/intent_cues.csv")
+        seconds += charged
         answers = [[each.label for each in engine.classify_many(texts, "intent")] for texts in trials]
         line(name, answers, seconds, str(max(Counter(row[0] for row in table.rows).values())))
         return engine, seconds
@@ -78,6 +80,18 @@ def main():
     model = Model(TEACHER)
     vectors, embedding = timed(lambda: model.embed(column(train, "text"), lambda done: None))
     asked = [model.embed(texts, lambda done: None) for texts in trials]
+
+    known = dict(zip((text.strip() for text in column(train, "text")), vectors, strict=True))
+
+    def taught(name, examples, **settings):
+        """Each text is embedded once in this run, and that time is charged to all who use it."""
+        with mock.patch.object(Model, "embed", lambda _, texts, progress: embed(texts)):
+            return learnt(name, examples, embedding, teacher=True, **settings)[1]
+
+    def embed(texts, really=model.embed):
+        if new := [text for text in texts if text not in known]:
+            known.update(zip(new, really(new, lambda done: None), strict=True))
+        return numpy.array([known[text] for text in texts])
 
     def peers(chosen):
         texts, labels = (column([train[at] for at in chosen], name) for name in ("text", "label"))
@@ -92,12 +106,11 @@ def main():
     print(f"{'All labels':36}{'accuracy':>9}{'with a typo':>12}{'loss':>7}{'seconds':>9}{'cues a label':>14}")
     minilm = peers(shuffled)
     engine, seconds = learnt("ucwm learn", train)
-    learnt("  --max-cues 30", train, max_cues=30)
-    _, taught = learnt("  --teacher", train, teacher=True)
+    with_teacher = taught("  --teacher", train)
     print(f"{FEW} examples a label")
     peers(few)
     learnt("ucwm learn", [train[at] for at in few])
-    learnt("  --teacher --unlabelled", [train[at] for at in few], teacher=True, unlabelled=rest)
+    taught("  --teacher --unlabelled", [train[at] for at in few], unlabelled=rest)
 
     gates = ucwm.Engine()
     contenders = {
@@ -110,7 +123,7 @@ def main():
     print(f"A sentence: {times['classify']:.2f} ms to classify, and {times['gates']:.2f} ms for the 17 gates")
     report("classifying, against the gates", times["classify"] / times["gates"], 1)
     report("learning, against MiniLM", seconds / minilm, 3)
-    report("learning with a teacher, against MiniLM", taught / minilm, 3)
+    report("learning with a teacher, against MiniLM", with_teacher / minilm, 3)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ _PRUNING = (4, 2, 1.4, 1)  # How many cues each round leaves, as a multiple of t
 _STEPS = 30
 _COMMON = 25  # A word in this many texts may also count against labels that never have it.
 _LEAST_CONSTANT = 0.5
+_TOLL_A_LABEL, _MAX_TOLL = 0.2, 20
 
 
 class Settings(NamedTuple):
@@ -62,7 +63,9 @@ def fit(found: Matrix, targets: Array, limits: Limits, settings: Settings) -> Ma
     )
     weights, worth = loss.minimise(cues, labels, np.zeros(len(cues)))
     for multiple in _PRUNING:
-        order = np.lexsort((-worth, labels))
+        # Each weight on a common word is one more row in most proofs, so it must be worth that much more.
+        toll = min(len(limits.budget) * _TOLL_A_LABEL, _MAX_TOLL) * seen[cues] / len(targets)
+        order = np.lexsort((toll * np.median(worth) - worth if len(cues) else worth, labels))
         rank = np.arange(len(order)) - np.searchsorted(labels[order], labels[order])
         kept = order[rank < multiple * limits.budget[labels[order]]]
         if len(kept) < len(cues):
