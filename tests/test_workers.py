@@ -9,7 +9,9 @@ import time
 import pytest
 
 from ucwm.errors import InputError, WorkerError
-from ucwm.workers import map_in_workers
+from ucwm.workers import LimitError, Limits, Pool, StoppedError, Template, map_in_workers
+
+forks = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 
 def slower_at_first(item):
@@ -25,6 +27,23 @@ def troubled(item):
     if item == "raise":
         raise InputError("no good")
     return item
+
+
+def ids(state):
+    """Of the process that built the state, and of this one."""
+    return state, os.getpid()
+
+
+def trouble(state, item):
+    return bytearray(2**31) if item == "grow" else troubled(item)
+
+
+@pytest.fixture
+def forking():
+    template = Template(os.getpid)
+    with Pool(template, 1, Limits(megabytes=512)) as pool:
+        yield pool
+    template.close()
 
 
 @pytest.fixture(autouse=True)
@@ -75,3 +94,30 @@ def test_a_script_without_a_main_guard_is_told_so(write):
     script = "from ucwm.workers import map_in_workers\nlist(map_in_workers(abs, [1], 2))"
     done = subprocess.run([sys.executable, write({"a.py": script}) / "a.py"], capture_output=True, timeout=60)
     assert b'under `if __name__ == "__main__":`' in done.stderr.splitlines()[-1]
+
+
+@forks
+@pytest.mark.parametrize(
+    ("item", "options", "error", "message"),
+    [
+        ("die", {}, WorkerError, "ended by signal 9"),
+        ("grow", {}, LimitError, "memory limit of 512 MB"),
+        ("hang", {"seconds": 0.2, "watch": lambda seconds: True}, LimitError, "time limit of 0.2 seconds"),
+        ("hang", {"watch": lambda seconds: seconds < 0.2}, StoppedError, None),
+    ],
+)
+def test_a_copy_is_replaced_without_building_its_state_again(forking, item, options, error, message):
+    template, first = forking.call(ids)
+    with pytest.raises(error, match=message):
+        forking.call(trouble, item, **options)
+    assert not os.path.exists(f"/proc/{first}")
+    builder, second = forking.call(ids)
+    assert (builder, second in (first, template)) == (template, False)
+
+
+@forks
+def test_copies_end_with_their_template_and_it_is_built_again(forking):
+    template, _ = forking.call(ids)
+    with pytest.raises(WorkerError, match="signal 9"):
+        forking.call(trouble, "hang", seconds=60, watch=lambda _: not os.kill(template, signal.SIGKILL))
+    assert forking.call(ids)[0] != template
