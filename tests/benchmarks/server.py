@@ -1,37 +1,58 @@
 """The server under a bounded load, on this machine alone: `python -m tests.benchmarks.server`. Needs Linux.
 
-Throughput is by CPU time, of the server's processes or of the library in this one. The two take turns on the
+Throughput is by CPU time, of the server and its workers or of the library in this process. The two take turns on the
 same real texts. Waits are by the clock.
 """
 
+import json
 import os
 import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import ucwm
 from tests.benchmarks.corpus import Corpus
-from tests.server.running import as_json, serving
+from tests.server.running import as_json, descendants, serving
 
-CLIENTS = 8
-ROUNDS = 10
-SOAK_ROUNDS = 80
-ROUND_TEXTS = 500
-BATCH_TEXTS = 100
-LONG_CHARS = 300_000
+CLIENTS = 32
+ROUNDS = 5
+ROUND_TEXTS = 640
+SOAK_ROUNDS = 24
+BATCH_TEXTS = 80
+LONG_CHARS = 200_000
 
 
-def usage(pid):
-    """The CPU seconds and resident megabytes of a process and its workers."""
-    seconds = megabytes = 0
-    for path in Path("/proc", str(pid)).glob("task/*/children"):
-        for child in path.read_text().split() if path.exists() else ():
-            more = usage(child)
-            seconds, megabytes = seconds + more[0], megabytes + more[1]
-    fields = Path("/proc", str(pid), "stat").read_text().rpartition(")")[2].split()
-    seconds += (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-    return seconds, megabytes + int(fields[21]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+def usage(server):
+    """The CPU seconds and megabytes of all its processes, living or ended. A shared page counts once."""
+    ticks = kilobytes = 0
+    for pid in (server.process.pid, *descendants(server.process.pid)):
+        ticks += sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]))
+        kilobytes += int(Path(f"/proc/{pid}/smaps_rollup").read_text().partition("Pss:")[2].split()[0])
+    return ticks / os.sysconf("SC_CLK_TCK"), kilobytes / 1000
+
+
+def load(server, requests):
+    """The body of each answer, or None if it failed. Each client sends its next request when it has an answer."""
+
+    def client(share):
+        answers = []
+        with closing(HTTPConnection(urlsplit(server.url).netloc, timeout=60)) as connection:
+            for path, body in share:
+                connection.request(
+                    "POST", path, json.dumps(body).encode(), {"Content-Type": "application/json"}
+                )
+                response = connection.getresponse()
+                content = response.read()
+                answers.append(content if response.status == 200 else None)
+        return answers
+
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        shares = list(pool.map(client, (requests[first::CLIENTS] for first in range(CLIENTS))))
+    return [shares[index % CLIENTS][index // CLIENTS] for index in range(len(requests))]
 
 
 def compare(server, name, path, bodies_of, library):
@@ -41,16 +62,12 @@ def compare(server, name, path, bodies_of, library):
         bodies = bodies_of(corpus.sentences(ROUND_TEXTS))
         start = time.process_time()
         expected = [library(body) for body in bodies]
-        library_seconds, before = time.process_time() - start, usage(server.process.pid)[0]
-        with ThreadPoolExecutor(CLIENTS) as pool:
-            responses = list(pool.map(lambda body: server.send(path, body), bodies))
-        after = usage(server.process.pid)[0]
+        library_seconds, before = time.process_time() - start, usage(server)[0]
+        answers = load(server, [(path, body) for body in bodies])
         if number:  # The first round warms both up.
-            ours, theirs, requests = ours + after - before, theirs + library_seconds, requests + len(bodies)
-            errors += sum(
-                response.status_code != 200 or response.json() != plain(result)
-                for response, result in zip(responses, expected, strict=True)
-            )
+            ours, theirs = ours + usage(server)[0] - before, theirs + library_seconds
+        requests += len(bodies)
+        errors += sum(json.loads(a or "null") != plain(e) for a, e in zip(answers, expected, strict=True))
     texts = ROUNDS * ROUND_TEXTS
     print(f"{name}: {requests:,} requests, {errors} failed or unlike the library's")
     print(
@@ -65,18 +82,16 @@ def plain(result):
 
 def soak(server):
     """The same mixed load over and over, which gives no cache a reason to grow."""
-    texts = Corpus().sentences(ROUND_TEXTS)
-    requests = [("/v1/gates/batch", body) for body in in_batches(texts)]
-    for text in texts[:20]:
-        requests += [("/v1/gates", {"text": text}), ("/v1/screen", {"text": text})]
-        requests.append(("/v1/explain", {"text": text, "gate_id": "is_math"}))
+    texts = Corpus().sentences(BATCH_TEXTS)
+    requests = [("/v1/gates/batch", {"texts": texts}), ("/v1/explain", {"text": texts[0], "name": "is_math"})]
+    routes = ("gates", "screen", "route", "extract", "redact")
+    requests += [(f"/v1/{route}", {"text": text}) for text in texts for route in routes]
     errors, memory = 0, []
-    with ThreadPoolExecutor(CLIENTS) as pool:
-        for _ in range(SOAK_ROUNDS):
-            errors += sum(each.status_code != 200 for each in pool.map(lambda r: server.send(*r), requests))
-            memory.append(usage(server.process.pid)[1])
+    for _ in range(SOAK_ROUNDS):
+        errors += load(server, requests).count(None)
+        memory.append(usage(server)[1])
     print(f"A mixed load: {len(requests) * SOAK_ROUNDS:,} requests, {errors} failed")
-    print(f"  MB after every tenth round: {', '.join(f'{each:.0f}' for each in memory[9::10])}")
+    print(f"  MB after every third round: {', '.join(f'{each:.0f}' for each in memory[2::3])}")
     return errors
 
 
@@ -91,7 +106,6 @@ def wait_for(server, text):
 
 
 def beside_a_long_text(server, corpus):
-    wait_for(server, corpus.document(30_000))  # Starts a worker.
     texts = corpus.sentences(200)
     alone, beside = [wait_for(server, text) for text in texts], []
     with ThreadPoolExecutor(1) as pool:

@@ -1,14 +1,17 @@
 """The public routes give what the library gives."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from click.testing import CliRunner
 
 import ucwm
-from tests.server.running import as_json
+from tests.server.running import ROOT, as_json
 from ucwm.cli import main
+
+pytestmark = pytest.mark.slow
 
 TEXTS = [
     "",
@@ -80,10 +83,10 @@ def test_rules_and_health_describe_what_is_loaded(server, engine):
         assert ":=" in sources[step.location.file][step.location.start : step.location.end]
 
 
-def test_openapi_has_the_public_routes_alone(server):
+def test_openapi_has_the_documented_routes_alone(server):
     schema = server.client.get("/openapi.json").json()
-    routes = ["/health", "/v1/explain", "/v1/gates", "/v1/gates/batch", "/v1/rules", "/v1/screen"]
-    assert sorted(schema["paths"]) == routes
+    page = (ROOT / "docs/server.md").read_text("utf-8")
+    assert {*schema["paths"], "/openapi.json"} == {*re.findall(r"`(?:POST|GET) (/\S+)`", page)}
     assert list(schema["components"]["schemas"]["GateSignal"]["properties"]) == list(
         ucwm.GateSignal.model_fields
     )
@@ -105,7 +108,7 @@ def test_an_infinite_value_is_null_because_json_has_none(shared_server):
 
 
 def test_long_texts_do_not_hold_up_short_ones(server, engine):
-    """There are as many long texts as threads, so if they shared those no short one would get through."""
+    """If they shared a queue, no short one would get through."""
     text, expected, answered = LONG * 1500, as_json(engine.evaluate("2 + 2")), 0
     with ThreadPoolExecutor(4) as pool:
         long = [pool.submit(server.post, "/v1/gates", text=text) for _ in range(4)]

@@ -13,6 +13,8 @@ from tests.test_docs import BLOCK, run_console
 from ucwm.cli import main
 from ucwm.cli.serve import _is_private
 
+pytestmark = pytest.mark.slow
+
 
 def test_by_default_it_serves_this_machine_with_drafts(server):
     assert (urlsplit(server.url).hostname, server.drafts) == ("127.0.0.1", True)
@@ -56,6 +58,18 @@ def test_a_port_in_use_is_named(server):
     assert f"cannot listen on 127.0.0.1, port {port}" in result.stderr
 
 
+def test_an_empty_token_does_not_open_the_server():
+    result = CliRunner().invoke(main, ["serve", "--port", "0"], env={"UCWM_TOKEN": " "})
+    assert (result.exit_code, "UCWM_TOKEN is set but empty" in result.stderr) == (1, True)
+
+
+def test_a_misspelt_rule_is_told_at_the_start():
+    result = CliRunner().invoke(main, ["serve", "--port", "0", "--enable", "UG-01"])
+    assert (result.exit_code, "cannot switch on 'UG-01'" in result.stderr) == (1, True)
+
+
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "uvicorn", None)
+    monkeypatch.delitem(sys.modules, "ucwm.server.app", raising=False)
+    monkeypatch.delitem(sys.modules, "ucwm.server.connections", raising=False)
     assert "pip install 'ucwm[server]'" in CliRunner().invoke(main, ["serve"]).stderr

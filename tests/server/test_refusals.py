@@ -9,6 +9,8 @@ import pytest
 
 from ucwm.limits import MAX_BATCH_TEXTS, MAX_BODY_BYTES, MAX_CHARS
 
+pytestmark = pytest.mark.slow
+
 DEEP = '{"text": "' + "a " * 15_000 + '", "history": ' + "[" * 700 + "]" * 700 + "}"
 BAD = {
     "no body": ("/v1/gates", "", 422, "must be a JSON object"),
@@ -38,7 +40,18 @@ BAD = {
     "too many": ("/v1/gates/batch", {"texts": [""] * (MAX_BATCH_TEXTS + 1)}, 422, "at most 10000"),
     "unknown gate": ("/v1/explain", {"text": "", "gate_id": "\ud83d"}, 422, "unknown gate"),
     "history": ("/v1/screen", {"text": "", "history": [5]}, 422, "turn 1"),
-    "meta": ("/v1/screen", {"text": "", "meta": {"a": {}}}, 422, r"meta\['a'\]"),
+    "meta": ("/v1/screen", {"text": "", "meta": {"a": [*range(10_001)]}}, 422, "meta is over the limit"),
+    "no request": ("/v1/route", {}, 422, "either `text` or `messages`"),
+    "two requests": ("/v1/screen", {"text": "", "messages": []}, 422, "either `text` or `messages`"),
+    "no user": ("/v1/route", {"messages": [{"role": "system"}]}, 422, "no message from the user"),
+    "unknown kind": ("/v1/extract/batch", {"texts": [], "kinds": ["zzz"]}, 422, "unknown extractor 'zzz'"),
+    "nothing to redact by": ("/v1/redact", {"text": "", "kinds": ["zzz"]}, 422, "unknown extractor or gate"),
+    "placeholder": ("/v1/redact", {"text": "", "kinds": [], "originals": {"a": "b"}}, 422, "placeholder"),
+    "unknown classifier": ("/v1/classify", {"text": "", "name": "zzz"}, 422, "unknown classifier"),
+    "now": ("/v1/extract", {"text": "", "now": "soon"}, 422, "now must be"),
+    "undeclared facts": ("/v1/gates", {"text": "", "facts": {"plan": []}}, 422, "plan"),
+    "one without text": ("/v1/gates/batch", {"texts": ["", {}]}, 422, "texts.1.text: Field required"),
+    "one bad now": ("/v1/gates/batch", {"texts": ["", {"text": "", "now": "x"}]}, 422, "texts.1: now must"),
     "no route": ("/v1/gate", {}, 404, "Not Found"),
     "wrong method": ("/v1/rules", {}, 405, "Not Allowed"),
 }

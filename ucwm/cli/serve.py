@@ -3,14 +3,41 @@
 import contextlib
 import ipaddress
 import json
+import os
 import socket
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
 from ucwm.cli import options
 from ucwm.errors import InputError, UcwmError
 from ucwm.rules.folders import read_layers
+from ucwm.server.settings import LOG_LEVELS, TOKEN_VARIABLE, Capacity, Routing
+
+
+def _routing_options(command: Callable[..., None]) -> Callable[..., None]:
+    choices = [
+        options.names_option("--enable", help="For /v1/route, add this shipped rule. Repeatable."),
+        options.names_option("--disable", help="For /v1/route, switch off this rule. Repeatable."),
+        options.names_option("--report-only", help="For /v1/route, let this rule not decide. Repeatable."),
+    ]
+    return options.gathered(command, "routing", Routing, choices)
+
+
+def _capacity_options(command: Callable[..., None]) -> Callable[..., None]:
+    def option(flag: str, name: str, kind: click.ParamType, meaning: str) -> Any:
+        default = getattr(Capacity, name)
+        return click.option(flag, name, type=kind, default=default, show_default=True, help=meaning)
+
+    limits = [
+        option("--workers", "workers", click.IntRange(1, 1024), "How many cores to use."),
+        option("--time-limit", "seconds", click.FloatRange(0.1, 86_400), "Seconds for a short request."),
+        option("--memory-limit", "megabytes", click.IntRange(256, 1 << 30), "Megabytes for a short request."),
+        option("--max-queue", "queue", click.IntRange(1), "How many requests may wait."),
+    ]
+    return options.gathered(command, "capacity", Capacity, limits)
 
 
 @click.command()
@@ -33,8 +60,16 @@ from ucwm.rules.folders import read_layers
 @click.option(
     "--knowledge", metavar="DIR", type=click.Path(path_type=Path), help="A folder of notes to answer from."
 )
-@options.rules_option
-@options.language_option
+@click.option(
+    "--log",
+    type=click.Choice(LOG_LEVELS),
+    default=LOG_LEVELS[0],
+    show_default=True,
+    help="What to log: failures, every request, or every request with its body.",
+)
+@_capacity_options
+@_routing_options
+@options.loading_options
 @options.json_option
 def serve(
     host: str,
@@ -42,31 +77,45 @@ def serve(
     names: tuple[str, ...],
     drafts: bool | None,
     knowledge: Path | None,
-    folders: tuple[Path, ...],
-    language: str,
+    log: str,
+    capacity: Capacity,
+    routing: Routing,
+    loading: options.Loading,
     as_json: bool,
 ) -> None:
-    """Serve the HTTP API, and the playground at /."""
-    try:
-        import uvicorn
+    """Serve the HTTP API, and the playground at /.
 
+    If UCWM_TOKEN is set, clients must send it as a bearer token.
+    """
+    try:
         from ucwm.server.app import create_app
+        from ucwm.server.connections import run
         from ucwm.server.service import Service
     except ModuleNotFoundError as error:
         raise UcwmError(f"the server needs {error.name}: pip install 'ucwm[server]'") from None
 
-    service = Service.load(read_layers(folders), knowledge, language)
+    token = _token()
+    service = Service.load(read_layers(loading.folders, loading.tables), knowledge, loading.language, routing)
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         drafts = _is_private(address, names) if drafts is None else drafts
-        app = create_app(service, drafts=drafts, host_names=[host, *names])
+        app = create_app(
+            service, drafts=drafts, host_names=[host, *names], capacity=capacity, token=token, log=log
+        )
         url = f"http://{f'[{address}]' if ':' in address else address}:{port}"
         if as_json:
             click.echo(json.dumps({"url": url, "drafts": drafts}))  # One line, for a program that waits.
         else:
             click.echo(f"Serving on {url}, with drafts {'on' if drafts else 'off'}. Ctrl+C stops.", err=True)
         with contextlib.suppress(KeyboardInterrupt):
-            uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none")).run([listener])
+            run(app, listener)
+
+
+def _token() -> str | None:
+    token = os.environ.get(TOKEN_VARIABLE)
+    if token is not None and not token.strip():  # A secret that failed to arrive must not open the server.
+        raise InputError(f"{TOKEN_VARIABLE} is set but empty; give it a value, or unset it")
+    return token and token.strip()
 
 
 def _is_private(address: str, names: tuple[str, ...]) -> bool:

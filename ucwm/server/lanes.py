@@ -1,51 +1,92 @@
-"""Where requests run: short ones in threads, and long ones in other processes.
+"""Where requests run, and under which limits. Long ones have a lane of their own, and so hold up no short one."""
 
-A thread is not enough for a long text, because all the queries of a process share Cozo's few threads.
-"""
-
+import asyncio
+import contextlib
 from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, Literal, TypeVar
 
-from anyio import CapacityLimiter, to_thread
-from fastapi import Request, Response
+from fastapi import HTTPException, Request, Response
 
-from ucwm.errors import InputError
-from ucwm.server.encoding import encode, json_response
+from ucwm.errors import WorkerError
+from ucwm.gates.ruleset import Gates
+from ucwm.limits import MAX_CHARS
+from ucwm.server.encoding import json_response
+from ucwm.server.jobs import Call, Item, Job, Run, prepared
+from ucwm.server.lane import Lane, Ticket
+from ucwm.server.monitor import Metrics
 from ucwm.server.service import Service
-from ucwm.workers import Limits, holding
+from ucwm.server.settings import Capacity
+from ucwm.workers import Limits, Pool, Template
 
 Given = TypeVar("Given")
 
-_LONG_BYTES = 20_000
-_THREADS = 4
-_PROCESSES = 2
-_SECONDS = 300
-_MEGABYTES = 8192
+_SHORT_BYTES = 20_000
+_SPARE_WORKERS = 4
+_LONG_WORKERS = 2
+_LONGEST_TIMES = 30
+_LONG_MEMORY_TIMES = 4
+_TABLE_ROWS_A_SECOND = 25_000  # A new worker loads the user's tables during its first request.
+_CLIENT_HAS_GONE = 499
 
 
 class Lanes:
-    def __init__(self, service: Service) -> None:
-        self._service = service
-        self._short, self._long = CapacityLimiter(_THREADS), CapacityLimiter(_PROCESSES)
-        self._pool = holding(service, _PROCESSES, Limits(_SECONDS, _MEGABYTES))
+    def __init__(self, service: Service, capacity: Capacity, metrics: Metrics) -> None:
+        self._service, self._seconds = service, capacity.seconds
+        rows = sum(len(table.rows) for layer in service.layers for table in layer.tables.values())
+        self._loading_seconds = rows // _TABLE_ROWS_A_SECOND
+        self._template = Template(partial(prepared, service))
+        limits = Limits(capacity.seconds, capacity.megabytes)
+        short = Pool(self._template, capacity.workers + _SPARE_WORKERS, limits)
+        limits = limits._replace(megabytes=capacity.megabytes * _LONG_MEMORY_TIMES)
+        long = Pool(self._template, max(capacity.workers, _LONG_WORKERS), limits)
+        self._short = Lane("short", short, _SPARE_WORKERS, capacity.queue, metrics)
+        self._long = Lane("long", long, 0, capacity.queue, metrics)
+
+    async def start(self) -> None:
+        with contextlib.suppress(WorkerError):  # `health` will tell.
+            await self._ping()
+
+    async def run(self, request: Request, job: Job, item: Item) -> Response:
+        size = len(await request.body())
+        if size > MAX_CHARS:  # An over-long text is refused before it queues.
+            job.documents(self._service, item)
+        seconds = self._seconds * min(1 + size // _SHORT_BYTES, _LONGEST_TIMES) + self._loading_seconds
+        ticket = Ticket(job, item, size, seconds, job.can_share(item))
+        gone = asyncio.ensure_future(request.receive())
+        gone.add_done_callback(lambda _: ticket.answer.cancel())
+        try:
+            return json_response(await (self._short if size < _SHORT_BYTES else self._long).answer(ticket))
+        except asyncio.CancelledError:
+            if gone.done():
+                raise HTTPException(_CLIENT_HAS_GONE, "the client has gone") from None
+            raise
+        finally:
+            gone.cancel()
 
     async def answer(self, request: Request, job: Callable[[Service, Given], Any], body: Given) -> Response:
         """`job(service, body)`, as JSON."""
-        if len(await request.body()) > _LONG_BYTES:
-            content = await to_thread.run_sync(self._in_worker, job, body, limiter=self._long)
-        else:
-            content = await to_thread.run_sync(_encoded, self._service, job, body, limiter=self._short)
-        return json_response(content)
+        return await self.run(request, Call(job), {"body": body})
+
+    async def health(self) -> tuple[Literal["ok", "degraded", "unavailable"], str | None]:
+        """Whether a short request would be answered in good time, and what is wrong."""
+        if self._short.is_full or self._short.is_behind:
+            return "unavailable", "requests are arriving faster than they are answered"
+        if self._short.has_lost_a_worker:
+            try:
+                await self._ping()
+            except WorkerError as error:
+                return "unavailable", str(error)
+        if stuck := self._short.stuck + self._long.stuck:
+            return "degraded", f"slow requests: {stuck}"
+        if self._long.is_full:
+            return "degraded", "the queue of long requests is full"
+        return "ok", None
 
     def close(self) -> None:
-        self._pool.close()
+        self._template.close()  # First, so that nothing waits for it to start.
+        self._short.close()
+        self._long.close()
 
-    def _in_worker(self, job: Callable[[Service, Given], Any], body: Given) -> bytes:
-        try:
-            return self._pool.call(_encoded, job, body)
-        except RecursionError:  # From pickling it.
-            raise InputError("the body is nested too deeply") from None
-
-
-def _encoded(service: Service, job: Callable[[Service, Given], Any], body: Given) -> bytes:
-    return encode(job(service, body))
+    async def _ping(self) -> None:
+        await self._short.answer(Ticket(Run(Gates, ()), {"text": ""}, 0, self._seconds, shares=False))

@@ -8,7 +8,10 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from ucwm.errors import InputError, UcwmError, WorkerError
+from ucwm.server.bodies import TEXT_FORMS
 from ucwm.server.encoding import encode, json_response
+
+TRY_AGAIN = {"Retry-After": "1"}
 
 _SHOWN_CAUSES = 5
 _MAX_LENGTH = 2000  # A cause may quote the request.
@@ -30,13 +33,16 @@ def handle_errors(app: FastAPI) -> None:
 
     @app.exception_handler(UcwmError)
     async def failed(request: Request, error: UcwmError) -> Response:
+        request.state.rule = getattr(
+            error, "rule", None
+        )  # For the log, since the message may quote the text.
         if isinstance(error, WorkerError):
-            return refusal(503, f"the request {error}")
+            return refusal(503, str(error))
         return refusal(422 if isinstance(error, InputError) else 500, str(error))
 
 
 def _cause(error: Mapping[str, Any]) -> str:
-    where = ".".join(map(str, error["loc"][1:]))
+    where = ".".join(str(part) for part in error["loc"][1:] if part not in TEXT_FORMS)
     if error["type"] == "json_invalid":
         return f"the body is not JSON: {error['ctx']['error']} at character {where}"
     if not where and error["type"] in ("missing", "model_attributes_type", "model_type"):

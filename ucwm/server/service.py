@@ -1,16 +1,17 @@
-"""The library's answer to each kind of request. It pickles, so that worker processes can have a copy."""
+"""The rules that a server has loaded. They pickle, so that worker processes can have a copy."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from ucwm.engine import Engine
-from ucwm.errors import InputError, UcwmError
+from ucwm.engine import SIGNATURES, Engine
 from ucwm.rules.folders import RuleFolder
 from ucwm.rules.rulebook import ENGINE, LIBRARY, Rulebook
-from ucwm.screening import Screener
-from ucwm.server.bodies import BatchRequest, ExplainRequest, GatesRequest, RuleListing, ScreenRequest
+from ucwm.screening import Router, Screener
+from ucwm.server.bodies import RuleListing
+from ucwm.server.settings import Routing
 
 
 @dataclass(frozen=True)
@@ -20,33 +21,30 @@ class Service:
     language: str
     engine: Engine
     screener: Screener
+    routing: Routing = field(default_factory=Routing)
 
     @classmethod
-    def load(cls, layers: Sequence[RuleFolder], knowledge: Path | None = None, language: str = "en") -> Self:
+    def load(
+        cls,
+        layers: Sequence[RuleFolder],
+        knowledge: Path | None = None,
+        language: str = "en",
+        routing: Routing | None = None,
+    ) -> Self:
         screener = Screener(knowledge, layers, language=language)
-        return cls(layers, knowledge, language, Engine(layers, language), screener)
+        service = cls(layers, knowledge, language, Engine(layers, language), screener, routing or Routing())
+        if knowledge or service.routing != Routing():
+            _ = service.router  # A wrong name is told now, and all workers get the same notes.
+        return service
 
-    def gates(self, body: GatesRequest) -> dict[str, Any]:
-        return self.engine.evaluate(**dict(body)).model_dump()
-
-    def batch(self, body: BatchRequest) -> list[dict[str, Any]]:
-        results = []
-        for index, result in enumerate(self.engine.evaluate_many(body.texts, body.gates, errors="return")):
-            if isinstance(result, UcwmError):
-                kind = InputError if isinstance(result, InputError) else UcwmError
-                raise kind(f"texts.{index}: {result}")
-            results.append(result.model_dump())
-        return results
-
-    def explain(self, body: ExplainRequest) -> dict[str, Any]:
-        return dict(self.engine.explain(**dict(body)).model_dump())
-
-    def screen(self, body: ScreenRequest) -> dict[str, Any]:
-        # The screener would turn these mistakes into a BLOCK. Over HTTP they are bad requests.
-        self.screener._request(body.text, body.history, body.meta, None)
-        return self.screener.screen(**dict(body)).model_dump()
+    @cached_property
+    def router(self) -> Router:
+        """Built when needed, because a folder that answers from the demo notes can screen, yet cannot route."""
+        choices = {option: names or () for option, names in vars(self.routing).items()}
+        return Router(self.layers, knowledge=self.knowledge, language=self.language, **choices)
 
     def rules(self) -> list[RuleListing]:
+        packs = [*(each.pack for each in SIGNATURES), "screening", LIBRARY, ENGINE]
         return [
             RuleListing(
                 name=pair.name,
@@ -57,5 +55,5 @@ class Service:
                 datalog=pair.script.source.text,
                 translation=pair.english.text,
             )
-            for pair in Rulebook(self.layers, ["gates", "screening", LIBRARY, ENGINE], ()).pairs
+            for pair in Rulebook(self.layers, packs, ()).pairs
         ]

@@ -1,0 +1,83 @@
+"""Which of the user's rules ended a worker. They run as one query, so afterwards each is tried alone."""
+
+import contextlib
+import signal
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from ucwm.engine import PACKS
+from ucwm.errors import UcwmError, WorkerError
+from ucwm.rules.documents import Document
+from ucwm.rules.rulebook import RulePair
+from ucwm.screening.matrix import Matrix, Request
+from ucwm.server.jobs import Item, Job, Rules
+from ucwm.server.service import Service
+from ucwm.workers import LimitError
+
+_PACKS = {pack.signature.pack: pack for pack in PACKS}
+
+
+class RuleStopped(WorkerError):
+    rule: str
+
+
+class _Suspect(NamedTuple):
+    pack: str
+    noun: str
+    name: str
+
+
+def blamed(error: WorkerError, call: Callable[..., Any], job: Job, item: Item, seconds: float) -> WorkerError:
+    """`error`, naming the first rule that cannot answer alone in `seconds` of CPU time, or within the limits.
+
+    `call` is a pool's, under those limits.
+    """
+    cause = f"the request {error}" if isinstance(error, LimitError) else str(error)
+    with contextlib.suppress(UcwmError):  # Such as workers that cannot start.
+        for suspect in call(_suspects, job):
+            try:
+                call(_try, job, item, suspect, seconds)
+            except WorkerError:
+                named = RuleStopped(f"{cause}, in {suspect.noun} `{suspect.name}`")
+                named.rule = suspect.name
+                return named
+    return WorkerError(cause)
+
+
+def _suspects(service: Service, job: Job) -> list[_Suspect]:
+    """A rule comes after those that it reads, since it is stuck if they are."""
+    needs: dict[_Suspect, int] = {}
+    for rules in job.rule_sets(service):
+        for pair in _users_rules(rules):
+            signature = _PACKS.get(pair.pack, Matrix).signature
+            needed = rules.linker.program.needed_by([pair.linked()])
+            needs[_Suspect(pair.pack, signature.noun, pair.name)] = len(needed.rules)
+    return sorted(needs, key=lambda suspect: (suspect.pack not in _PACKS, needs[suspect], suspect))
+
+
+def _users_rules(rules: Rules) -> list[RulePair]:
+    read = {*map(rules.linker.rulebook.owner, rules.query.program.rules)}
+    if isinstance(rules, Matrix):
+        read.update(_users_rules(rules._earlier._gates))
+    return [pair for pair in read if pair and not pair.shipped and pair.pack in rules.linker.pairs]
+
+
+def _try(service: Service, job: Job, item: Item, suspect: _Suspect, seconds: float) -> None:
+    documents = job.documents(service, item)
+    if suspect.pack in _PACKS:
+        rules = service.engine._rules(_PACKS[suspect.pack], [suspect.name])
+        turns = [text for each in documents if isinstance(each, Request) for *_, text in each.turns]
+        documents += map(Document, turns)
+    else:
+        rules = job.rule_sets(service)[0].only(suspect.name)
+    _end_process_after(seconds)
+    try:
+        rules.run_many(documents)
+    finally:
+        _end_process_after(0)
+
+
+def _end_process_after(cpu_seconds: float) -> None:
+    """0 is never. By the clock, a busy machine would put the blame on a sound rule."""
+    if hasattr(signal, "setitimer"):  # Not on Windows.
+        signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
