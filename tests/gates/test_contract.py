@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import ucwm
-from ucwm.gates.linking import STANDARD_GATES
+from ucwm.gates.ruleset import STANDARD_GATES
 
 # A least confidence, or None for a gate that must not fire.
 ROWS = {
