@@ -47,6 +47,7 @@ def run_session(body, names, page):
     names.update(test.globs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_links_lead_somewhere(page, write, monkeypatch):
     text = page.read_text("utf-8")
@@ -85,6 +86,14 @@ def test_each_gate_fires_on_its_example(engine):
     examples = {quoted(gate)[0]: text for gate, _, text in table_rows("gates.md", "# The gates")}
     assert tuple(examples) == engine.gate_ids
     assert [gate for gate, text in examples.items() if not engine.evaluate(text)[gate].activated] == []
+
+
+def test_each_idiom_finds_its_words(engine):
+    for _, body, text, words in table_rows("idioms.md", "# Idioms"):
+        (body,), (text,) = quoted(body), quoted(text)
+        tokens = [token for token, *_ in engine.facts(text)["token"]]
+        found = ["".join(tokens[start:end]) for start, end in engine.query(f"?[from, to] := {body}", text)]
+        assert found == [each.replace(" ", "") for each in quoted(words)], body
 
 
 def test_the_table_of_facts_is_the_catalogue():

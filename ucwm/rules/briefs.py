@@ -39,9 +39,11 @@ def grounds(proof: Step) -> str:
 
 def ruled_out(veto: Step) -> str:
     """From a step that says that some words would count, with the proof of the veto below it."""
-    assert veto.children
     words = f"{quote(veto.span.text)} would count, but is" if veto.span else "What would count is"
-    return f"{words} ruled out by {because(veto.children[0])}"
+    (proof,) = veto.children
+    if proof.span == veto.span:
+        return f"{words} ruled out: {as_clause(proof.english)}."
+    return f"{words} ruled out by {because(proof)}"
 
 
 def lack(attempts: Sequence[Step]) -> str:

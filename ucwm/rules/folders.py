@@ -172,7 +172,7 @@ def _from_strings(rule: Rule) -> RuleFolder:
 def _files(root: Path, shown_as: Path, tables: dict[str, Table]) -> dict[str, Source]:
     """The rules, translations and keyword tables. Users' tables are added to `tables`."""
     tops = [top for top in sorted(root.iterdir()) if top.name.lower() in (DATALOG, ENGLISH)]
-    if not any(top.name.lower() == DATALOG for top in tops):
+    if not any(top.name.lower() == DATALOG for top in tops) and not (root / MANIFEST).is_file():
         raise InputError(f"{root} is not a rule folder: it has no {DATALOG}/ (`ucwm rules new` makes one)")
     files = {}
     for path in sorted(
