@@ -6,7 +6,7 @@ from unittest import mock
 import ucwm
 from tests.benchmarks.corpus import Corpus
 from tests.benchmarks.speed import race, use_one_core
-from ucwm.datalog.optimiser import channels, forms, inlining, plan, pruning
+from ucwm.datalog.optimiser import channels, forms, inlining, outlines, plan
 from ucwm.datalog.query import Query
 from ucwm.gates.ruleset import Gates
 
@@ -16,9 +16,9 @@ WITHOUT = {
     "expanding": (inlining, "_expand", lambda clause, *_: clause),
     "unwrapping": (inlining, "_unwrap", lambda clause, *_: [clause]),
     "channels": (channels, "known_columns", lambda *_: []),
-    "offsets": (pruning, "offset_of", lambda _: None),
-    "tightening": (pruning.Outline, "tighten", lambda *_: None),
-    "exclusions": (pruning, "exclusions", lambda *_: ()),
+    "offsets": (outlines, "offset_of", lambda _: None),
+    "tightening": (outlines.Outline, "tighten", lambda *_: None),
+    "exclusions": (outlines, "exclusions", lambda *_: ()),
     "shapes": (forms, "_MAX_DIFFERENCES", 0),
 }
 

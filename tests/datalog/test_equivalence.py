@@ -77,6 +77,12 @@ def test_gates_equal_plain_cozo_alone_together_and_in_a_batch(seed):
     assert 50 < fired < 200  # Both outcomes are well tried.
 
 
+def test_a_long_chain_of_rules_does_not_overflow_the_stack():
+    chain = "".join(f"r{i + 1}[a] := r{i}[a], glued[a];" for i in range(600))
+    query = Query(linked(mine=f"r0[a] := number[a, _]; {chain}"), ["mine.r600"])
+    assert query.run(reader(query.selectors).read("$5")) == [[[1]]]
+
+
 def test_a_helper_rule_guards_a_filter_that_would_raise():
     engine = ucwm.Engine(
         rule("""

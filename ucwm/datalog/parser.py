@@ -59,7 +59,8 @@ def _without_comments(text: str) -> str:
 
     Where that would leave one open, which Cozo refuses, it and all later ones end at their first `*/`.
     """
-    parts, at, may_nest = [], 0, True
+    parts: list[str] = []
+    at, may_nest = 0, True
     while found := _COMMENT.search(text, at):
         start, end = found.span()
         if found["block"] and may_nest:

@@ -286,4 +286,8 @@ class Derivations:
 
 
 def matches(pattern: Row, row: Row) -> bool:
-    return all(given in (UNKNOWN, value) for given, value in zip(pattern, row, strict=True))
+    """As a join does, which tells 1 from 1.0 and from true."""
+    return all(
+        given is UNKNOWN or repr(given) == repr(frozen(value))
+        for given, value in zip(pattern, row, strict=True)
+    )

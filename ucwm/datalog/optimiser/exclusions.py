@@ -3,7 +3,7 @@
 Precondition: the negated extent is exact, which only an input's `SpanExtent` or single column promises.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ucwm.bitsets import SpanExtent
@@ -25,11 +25,7 @@ class Exclusion(NamedTuple):
     both: bool
     """Whether it is `negated[from, to]`."""
 
-    def is_total(
-        self, values: list[int], live: Collection[str], extents: Mapping[str, Extent | None]
-    ) -> bool:
-        if self.negated not in live:
-            return False
+    def is_total(self, values: list[int], extents: Mapping[str, Extent | None]) -> bool:
         anchor, negated = extents[self.anchor], extents[self.negated]
         if type(anchor) is not SpanExtent or not negated:
             return False

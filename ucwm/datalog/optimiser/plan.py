@@ -11,7 +11,8 @@ from ucwm.datalog.facts import Extent, Facts
 from ucwm.datalog.optimiser.batching import DOCUMENTS
 from ucwm.datalog.optimiser.channels import Channel, channelled
 from ucwm.datalog.optimiser.forms import Form, Forms, Shape
-from ucwm.datalog.optimiser.pruning import Outline, Pruner
+from ucwm.datalog.optimiser.outlines import Outline
+from ucwm.datalog.optimiser.pruning import Pruner
 from ucwm.datalog.program import Program
 from ucwm.datalog.syntax import numbered
 from ucwm.datalog.tables import TableStore, View
@@ -47,7 +48,7 @@ class Plan:
         program, channels = channelled(program)
         stored = {name for name, each in program.inputs.items() if each.stored}
         self._outputs, self._views = outputs, views
-        self._pruner = Pruner(program, channels, list(outputs), {DOCUMENTS, *stored})
+        self._pruner = Pruner(program, channels, outputs, {DOCUMENTS, *stored})
         self._writer = Forms(program, channels)
         self._openings = self._writer.openings
         self._senders = {name: _Sender(self._writer.numbers[name], each) for name, each in channels.items()}
