@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 SENTENCE_CHARS = 200
+PROMPT_CHARS = 400
 
 
 class Corpus:
@@ -21,6 +22,9 @@ class Corpus:
                 "The benchmarks need real text: set UCWM_DATA to the labelled data (see docs/accuracy.md)."
             )
         random.Random(0).shuffle(texts)
+        traffic = (json.loads(line) for file in folder.glob("traffic/*.jsonl") for line in file.open("rb"))
+        self._prompts = sorted({row["text"] for row in traffic if len(row["text"]) > PROMPT_CHARS} - {*texts})
+        random.Random(0).shuffle(self._prompts)
         self._unused = dict.fromkeys(texts)
 
     def sentences(self, count):
@@ -30,6 +34,9 @@ class Corpus:
         for text in taken:
             del self._unused[text]
         return taken
+
+    def prompts(self, count):
+        return [self._prompts.pop() for _ in range(count)]
 
     def document(self, characters):
         """Texts of any length, a paragraph each."""

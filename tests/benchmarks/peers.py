@@ -1,71 +1,36 @@
 """What the gates are measured against. Each peer is built by a function, and maps a list of texts to results."""
 
-import re
-
-# The starter rules: a word list for each gate that has one.
-STARTER_KEYWORDS = {
-    gate: words.split(", ")
-    for gate, words in {
-        "is_math": "how many, total, sum, difference, product, divided by, minus, plus, equals, more than, less than, "
-        "percent, ratio, +, -, *, /, =, %, ^",
-        "has_entity_reference": "mr., ms., dr., he, she, they, it, him, her, them, its, 's",
-        "has_quantity": "one, two, three, four, five, six, seven, eight, nine, ten, hundred, thousand, million, "
-        "apples, dollars, meters, kilograms, minutes, hours, days, first, second, third, last",
-        "has_ownership_transfer": "give, gave, gives, take, took, takes, sell, sold, sells, receive, received, "
-        "receives, lose, lost, loses, transfer, transferred, hand, handed, pass, passed",
-        "has_temporal_relation": "before, after, during, when, then, next, later, previously, first, second, finally, "
-        "since, until, while, yesterday, tomorrow, at noon, on monday, step 1, afterward, subsequently",
-        "has_logical_negation": "not, no, never, none, neither, nor, without, unless, except, deny, denied, false, "
-        "incorrect, wrong, isn't, aren't, wasn't, weren't, doesn't, don't, didn't, can't, won't, wouldn't, "
-        "couldn't, shouldn't",
-        "has_causal_relation": "because, therefore, so, thus, hence, consequently, as a result, due to, caused by, "
-        "leads to, results in, enables, prevents, blocks, allows",
-        "has_coreference": "he, she, they, it, him, her, them, his, hers, their, its, this, that, these, those",
-        "has_spatial_relation": "in, at, on, above, below, inside, outside, near, far, left, right, north, south, "
-        "east, west, between, next to, adjacent to, street, city, country, room, building, floor",
-        "has_planning": "plan, goal, step, procedure, prerequisite, depends on, requires, in order to, so that, "
-        "to achieve",
-        "has_social_intent": "believe, believes, think, thinks, want, wants, know, knows, intend, intends, expect, "
-        "expects, hope, hopes, must, should, ought, may, allowed, permitted, required, obligated, promise, lie, "
-        "deceive, trust, cooperate, compete, agree, refuse",
-        "requires_external_knowledge": "who is, what is, where is, when did, how does, why does",
-    }.items()
-}
+import ucwm
+from ucwm.gates.ruleset import Gates
 
 
-def spacy_matcher():
-    """spaCy's blank English tokenizer and a `PhraseMatcher`, returning each gate's spans."""
+def gate_keywords():
+    """The words and phrases of each class that the gates read, with those of the classes that it includes."""
+    engine = ucwm.Engine()
+    classes = engine._rulebook.keywords.classes
+    names = [
+        s.partition(":")[2] for s in sorted(engine._rules(Gates, None).selectors) if s.startswith("keyword:")
+    ]
+    for name in names:
+        names += [each for each in classes[name].include if each not in names]
+    return {name: [*classes[name].words, *classes[name].exact, *classes[name].cased] for name in names}
+
+
+def spacy_matcher(pipeline=None):
+    """A `PhraseMatcher` of our own gates' keywords, which applies no rule: on a blank tokenizer, or on a pipeline."""
     import spacy
     from spacy.matcher import PhraseMatcher
 
-    nlp = spacy.blank("en")
+    nlp = spacy.load(pipeline) if pipeline else spacy.blank("en")
     matcher = PhraseMatcher(nlp.vocab, attr="LOWER")
-    for gate, words in STARTER_KEYWORDS.items():
-        matcher.add(gate, list(nlp.tokenizer.pipe(words)))
+    for name, words in gate_keywords().items():
+        matcher.add(name, list(nlp.tokenizer.pipe(words)))
 
     def spans(doc):
         return [(s.label_, s.start_char, s.end_char, s.text) for s in matcher(doc, as_spans=True)]
 
-    return lambda texts: [spans(doc) for doc in nlp.tokenizer.pipe(texts)]
-
-
-def regular_expressions():
-    def entry(word):
-        return rf"\b{re.escape(word)}(?!\w)" if word[0].isalpha() else re.escape(word)
-
-    shapes = {
-        "is_math": [r"\d+"],
-        "has_quantity": [r"\d+"],
-        "has_entity_reference": [r"(?<=\w )(?-i:[A-Z])\w*"],
-    }
-    patterns = {
-        gate: re.compile("|".join([*map(entry, words), *shapes.get(gate, ())]), re.IGNORECASE)
-        for gate, words in STARTER_KEYWORDS.items()
-    }
-    return lambda texts: [
-        [(gate, *m.span(), m[0]) for gate, pattern in patterns.items() for m in pattern.finditer(text)]
-        for text in texts
-    ]
+    read = nlp.pipe if pipeline else nlp.tokenizer.pipe
+    return lambda texts: [spans(doc) for doc in read(texts)]
 
 
 def embedding_router():
@@ -92,5 +57,5 @@ def embedding_router():
         }
         return session.run(None, inputs)[0][0].mean(axis=0)
 
-    routes = numpy.stack([embed(" ".join(words)) for words in STARTER_KEYWORDS.values()])
+    routes = numpy.stack([embed(gate.replace("_", " ")) for gate in Gates.signature.standard])
     return lambda texts: [routes @ embed(text) for text in texts]

@@ -5,6 +5,7 @@ Every figure is CPU time on one core. Contenders take turns on the same texts, a
 
 import argparse
 import gc
+import importlib.util
 import os
 import random
 import resource
@@ -19,6 +20,7 @@ import ucwm
 from tests.benchmarks import peers
 from tests.benchmarks.corpus import Corpus
 
+PIPELINE = "en_core_web_sm"
 REPETITIVE = ["1+", "q;", "Ana gave Bo 2 figs. "]
 BARE_START = (
     "import click, filelock, lark, platformdirs, regex, rich.console, rich.table, simplemma, pycozo.client;"
@@ -61,24 +63,36 @@ def report(label, ratio, target=None, unit="x"):
 
 
 def against_peers(engine, corpus):
-    spacy, patterns, router = peers.spacy_matcher(), peers.regular_expressions(), peers.embedding_router()
-    alone = {"ucwm": single(engine), "spaCy": one_by_one(spacy), "re": one_by_one(patterns), "MiniLM": router}
-    together = {"ucwm": batch(engine), "spaCy": spacy, "re": patterns}
-    race(alone, [corpus.sentences(200)])
+    matchers = {"spaCy": peers.spacy_matcher()}
+    if importlib.util.find_spec(PIPELINE):
+        matchers[PIPELINE] = peers.spacy_matcher(PIPELINE)
+    together = {"ucwm": batch(engine), **matchers}
+    alone = {"ucwm": single(engine)} | {name: one_by_one(peer) for name, peer in matchers.items()}
+    short = alone | {"MiniLM": peers.embedding_router()}  # It reads only the first 256 tokens.
+    race(short, [corpus.sentences(200)])
     race(together, [corpus.sentences(200)])
-    del (long := alone.copy())["MiniLM"]  # It reads only the first 256 tokens.
     results = {
-        "One sentence a call": race(alone, [corpus.sentences(100) for _ in range(12)]),
-        "evaluate_many": race(together, [corpus.sentences(1000) for _ in range(4)]),
-        "10,000 characters": race(long, [[corpus.document(10_000)] for _ in range(21)]),
+        "Sentence": race(short, [corpus.sentences(100) for _ in range(8)]),
+        "Batch": race(together, [corpus.sentences(1000) for _ in range(3)]),
+        "Prompt": race(alone, [corpus.prompts(20) for _ in range(9)]),
+        "10,000 characters": race(alone, [[corpus.document(10_000)] for _ in range(15)]),
     }
-    for (workload, times), target in zip(results.items(), (10, 3, 3), strict=True):
+    for (workload, times), target in zip(results.items(), (10, 2.5, 3.5, 1.5), strict=True):
         print(f"{workload}: " + ", ".join(f"{name} {ms:.3f} ms" for name, ms in times.items()))
-        report("against spaCy", times["ucwm"] / times["spaCy"], target)
-        report("against re", times["ucwm"] / times["re"])
-        if "MiniLM" in times:
-            report("against MiniLM", times["ucwm"] / times["MiniLM"], 0.5)
+        for peer in list(times)[1:]:
+            report(f"against {peer}", times["ucwm"] / times[peer], target if peer == "spaCy" else None)
     return results
+
+
+def without_evidence(engine, corpus):
+    contenders = {
+        "all": single(engine),
+        "bare": lambda texts: [engine.evaluate(t, evidence=False) for t in texts],
+    }
+    documents = [[corpus.document(10_000)] for _ in range(10)]
+    race(contenders, documents)  # Or whichever went second would find the spellings known.
+    times = race(contenders, documents)
+    report("10,000 characters without evidence, against with", times["bare"] / times["all"], 0.6)
 
 
 def growth(engine, corpus):
@@ -89,7 +103,7 @@ def growth(engine, corpus):
         for size in (10_000, 100_000, 10_000) * 3:
             times[size].append(race({"": single(engine)}, [[make(size)]])[""])
         small, large = (statistics.median(each) for each in times.values())
-        report(f"{name}, 10,000 characters", small, 100, " ms")
+        report(f"{name}, 10,000 characters", small, 50, " ms")
         report(f"{name}, ten times as much", large / small, 12)
 
 
@@ -157,7 +171,7 @@ def start_up():
 def plot(results, path):
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(9, 2.3), layout="constrained")
+    figure = Figure(figsize=(11, 2.3), layout="constrained")
     for axes, (workload, times) in zip(figure.subplots(1, len(results)), results.items(), strict=True):
         bars = axes.barh(
             list(times), times.values(), color=["#2563eb" if n == "ucwm" else "#9ca3af" for n in times]
@@ -179,6 +193,7 @@ def main():
     growth(engine, corpus)
     corpus = Corpus()  # The texts are used up. They are new again to the engines built below.
     explanations(ucwm.Engine(), corpus)
+    without_evidence(engine, corpus)
     many_rules(corpus)
     start_up()
     if arguments.plot:

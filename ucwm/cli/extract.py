@@ -54,7 +54,7 @@ def extract(
     text = options.read_text(text, file, corpus.reading.encoding)
     found = loading.engine().extract(text, kinds, now=now, day_first=day_first, facts=facts)
     if as_json:
-        print_json([each.model_dump() for each in found])
+        print_json(found)
     else:
         show(_table(found) if found else plain("Nothing found."))
 

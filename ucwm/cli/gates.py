@@ -47,7 +47,7 @@ def gates(
         text, gate_ids, context=context, span_start=span_start, span_end=span_end, facts=facts
     )
     if as_json:
-        print_json(signals.model_dump())
+        print_json(dict(signals))
     else:
         show(_highlighted(text, signals.values()), "", _table(signals))
 

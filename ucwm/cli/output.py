@@ -1,20 +1,24 @@
 """Printing for people and for programs. Users' text is never read as markup."""
 
 import sys
+from itertools import islice
 
 import click
 from rich.console import Console, RenderableType
 from rich.text import Text
 
 from ucwm.diagnostics import printable
-from ucwm.json_text import to_json
+from ucwm.json_text import json_pieces
 from ucwm.rules.shortening import folded
 from ucwm.rules.steps import Explained
 from ucwm.text.forms import encodable
 
 
 def print_json(value: object) -> None:
-    click.echo(to_json(value, indent=2))
+    pieces = json_pieces(value, indent=2)
+    while some := "".join(islice(pieces, 10_000)):
+        click.echo(some, nl=False)
+    click.echo()
 
 
 def show(*renderables: RenderableType, stderr: bool = False) -> None:

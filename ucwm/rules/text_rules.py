@@ -97,7 +97,11 @@ class TextRulebook(Rulebook):
         )
 
     def samples(self, relation: str, key: str | None) -> list[str]:
-        return self.keywords.samples(key) if key and relation in KEYWORD_RELATIONS else []
+        return (
+            self.keywords.samples(key, language=self.language)
+            if key and relation in KEYWORD_RELATIONS
+            else []
+        )
 
     def reader(self, selectors: Collection[str]) -> FactReader:
         """What makes the facts among `selectors` that come from the text."""

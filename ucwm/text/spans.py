@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict
 Model = TypeVar("Model", bound=BaseModel)
 
 _new = object.__new__
+_given: dict[type, set[str]] = {}
+"""The names of a model's fields. A set is half of a span's size, and nothing changes that of a frozen model."""
 _set_values, _set_given, _set_extra, _set_private = (
     vars(BaseModel)[slot].__set__
     for slot in ("__dict__", "__pydantic_fields_set__", "__pydantic_extra__", "__pydantic_private__")
@@ -28,7 +30,7 @@ def trusted(model: type[Model], values: dict[str, object]) -> Model:
     """`model.model_construct(**values)` for all of its fields, at a fifth of the cost."""
     built = _new(model)
     _set_values(built, values)
-    _set_given(built, {*values})
+    _set_given(built, _given.get(model) or _given.setdefault(model, {*values}))
     _set_extra(built, None)
     _set_private(built, None)
     return built
