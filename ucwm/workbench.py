@@ -12,7 +12,7 @@ from ucwm.rules.folders import RuleFolder
 from ucwm.rules.library import LibraryPack
 from ucwm.rules.text_ruleset import TextLinker
 from ucwm.screening.authoring import ScreeningPack
-from ucwm.screening.screener import link_screening
+from ucwm.screening.screener import WITH_SCREENING
 
 _ENGINE_PACKS = (GatePack, ExtractPack, ClassifyPack, LibraryPack)
 PACKS: dict[str, type[Pack]] = {pack.name: pack for pack in (*_ENGINE_PACKS, ClaimPack, ScreeningPack)}
@@ -21,11 +21,14 @@ PACKS: dict[str, type[Pack]] = {pack.name: pack for pack in (*_ENGINE_PACKS, Cla
 def workbench(layers: Sequence[RuleFolder], language: str, only: Collection[str] = PACKS) -> Workbench:
     """Each pack is linked as it is when it runs, so that a gate which reads a route's facts is at fault here too."""
     packs: list[Pack] = []
+    thorough = (
+        len(layers) == 1
+    )  # With nothing laid over them, it is the shipped rules that are being checked.
     if chosen := [pack for pack in _ENGINE_PACKS if pack.name in only]:
-        linker = TextLinker(layers, SIGNATURES, language)
+        linker = TextLinker(layers, SIGNATURES, language, thorough=thorough)
         packs += [pack(linker) for pack in chosen]
     if ClaimPack.name in only:
         packs.append(ClaimPack(layers, language))
     if ScreeningPack.name in only:
-        packs.append(ScreeningPack(link_screening(layers, language)))
+        packs.append(ScreeningPack(TextLinker(layers, WITH_SCREENING, language, thorough=thorough)))
     return Workbench(packs)

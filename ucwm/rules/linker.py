@@ -92,14 +92,18 @@ class Linker:
 
     def _link(self, rules: Sequence[tuple[Signature, RulePair]]) -> None:
         for signature, pair in rules:
-            offered = {n: o.columns for n, o in self.offers.items() if not self.rulebook.shadows(pair, n)}
-            self.rulebook.check(pair, signature.columns_of(pair) if signature.head else (), offered)
-            self.rulebook.problems += [*signature.check(pair), *signature.extra_checks(self, pair)]
+            if not self.rulebook.is_trusted(pair):
+                self._check(signature, pair)
             self._reads[pair] = self._files_read(signature, pair)
         if cycle := self._cycle():
             self.rulebook.problems.append(cycle)
             self._reads = {pair: {} for pair in self._reads}
         self.program = self.program.link(unit for _, pair in rules for unit in self._units(pair))
+
+    def _check(self, signature: Signature, pair: RulePair) -> None:
+        offered = {n: o.columns for n, o in self.offers.items() if not self.rulebook.shadows(pair, n)}
+        self.rulebook.check(pair, signature.columns_of(pair) if signature.head else (), offered)
+        self.rulebook.problems += [*signature.check(pair), *signature.extra_checks(self, pair)]
 
     def _units(self, pair: RulePair) -> Iterator[Unit]:
         imports = {}

@@ -17,7 +17,7 @@ from ucwm.datalog.syntax import ENTRY, Script
 from ucwm.datalog.writer import check_in_cozo
 from ucwm.diagnostics import Diagnostic, Place, Source
 from ucwm.errors import RuleError
-from ucwm.rules.folders import DATALOG, ENGLISH, RuleFolder
+from ucwm.rules.folders import DATALOG, ENGLISH, RuleFolder, read_layers
 from ucwm.rules.translation import Translation, read_translation
 
 LIBRARY = "lib"
@@ -70,9 +70,18 @@ class Rulebook:
         """Keys of inputs that mean something else in shipped rules. See `Unit.keys`."""
         self._pairs: dict[str, RulePair] = {}
         self._broken: set[str] = set()
+        self._trusts_shipped = False
         for pack in packs:
             for index, layer in enumerate(self.layers):
                 self._read_pack(pack, layer, index)
+
+    def trust_shipped(self) -> None:
+        """Do not check the package's own rules again, unless a replacement may have broken them. Its tests do."""
+        replaced = any(not pair.shipped and pair.directive("replaces") is not None for pair in self.pairs)
+        self._trusts_shipped = self.layers[0] is read_layers(())[0] and not replaced
+
+    def is_trusted(self, pair: RulePair) -> bool:
+        return pair.shipped and self._trusts_shipped
 
     def with_rule(self, pair: RulePair, inputs: Iterable[Input]) -> Self:
         """A copy that also has `pair`, which is no library, and no problems yet."""
@@ -150,12 +159,14 @@ class Rulebook:
         """A program of the inputs and the checked library rules, for a pack to link its own rules into."""
         libraries = [pair for pair in self.pairs if pair.pack == LIBRARY]
         for pair in libraries:
-            self.check(pair, None)
+            if not self.is_trusted(pair):
+                self.check(pair, None)
         return Program(self.inputs).link(map(self.unit, libraries))
 
     def verify(self, program: Program) -> None:
         """Check the whole linked program, and raise `RuleError` if anything at all was wrong."""
-        self.problems += check_strata(program)
+        unproved = (name for p in self.pairs if not self.is_trusted(p) for name in p.linked_rules(program))
+        self.problems += check_strata(program.needed_by(unproved))
         users = [pair for pair in self.pairs if not pair.shipped]
         rules = [name for pair in users for name in pair.linked_rules(program)]
         # Cozo stops at its first objection, and seldom has one: ask once, and rule by rule only if it does.

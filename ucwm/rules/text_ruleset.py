@@ -39,9 +39,14 @@ class TextLinker(Linker):
         language: str = "en",
         tokenizer: Tokenizer | None = None,
         optimise: bool = True,
+        thorough: bool = False,
     ) -> None:
+        """`thorough` checks the shipped rules too."""
         packs, inputs = [each.pack for each in signatures], [i for each in signatures for i in each.inputs]
-        super().__init__(TextRulebook(layers, packs, language, tokenizer, inputs), signatures, optimise)
+        rulebook = TextRulebook(layers, packs, language, tokenizer, inputs)
+        if not thorough:
+            rulebook.trust_shipped()
+        super().__init__(rulebook, signatures, optimise)
         self._readers: dict[str, FactReader] = {}
 
     def reader(self, pack: str) -> FactReader:

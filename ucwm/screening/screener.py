@@ -32,11 +32,7 @@ Asked: TypeAlias = str | Sequence[Turn]
 History: TypeAlias = Iterable[Turn] | None
 Meta: TypeAlias = Mapping[str, Any] | None
 
-
-def link_screening(
-    layers: Sequence[RuleFolder], language: str, tokenizer: Tokenizer | None = None, optimise: bool = True
-) -> TextLinker:
-    return TextLinker(layers, [*SIGNATURES, Matrix.signature], language, tokenizer, optimise)
+WITH_SCREENING = (*SIGNATURES, Matrix.signature)
 
 
 def listed(names: Iterable[str]) -> tuple[str, ...]:
@@ -87,7 +83,7 @@ class Screener:
         """`enable` names the shipped rules that are on, or is None for all."""
         self._state = (layers, policy, enable, disable, language, tokenizer, max_chars, optimise)
         self._replies, self._max_chars = policy.replies, check_max_chars(max_chars)
-        linker = link_screening(layers, language, tokenizer, optimise)
+        linker = TextLinker(layers, WITH_SCREENING, language, tokenizer, optimise)
         pairs = linker.pairs[Matrix.signature.pack]
         chosen = (n for n, pair in pairs.items() if not pair.shipped or enable is None or n in enable)
         names = [name for name in chosen if name not in disable]
