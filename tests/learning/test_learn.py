@@ -180,6 +180,7 @@ def test_a_teacher_brings_words_and_labels_the_rest(rows, tmp_path):
         ("", [], "no labelled examples"),
         ("text,label\n", [], "no labelled examples"),
         ("text,label\na,x\nb,X\n", [], "every example has the label 'X'"),
+        ("text,label\na,é\nb,e\u0301\n", [], "learning needs two labels"),
         ("text,label\na,yes\nb,1\n", [], "learning needs two labels"),
         ("text,label\na,x\nb,y\nc,z\n", [], "most labels have only one example"),
         ("text,label\na,x\na,y\n", [], "'a' is 'x' in in.csv, row 1 (line 2) and 'y' in"),

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -80,6 +81,11 @@ def as_label(value: object) -> str:
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.15g}"
     return "" if type(value).__name__ == "NAType" else as_text(value).strip()
+
+
+def label_key(label: str) -> str:
+    """What two spellings of one label share."""
+    return unicodedata.normalize("NFKC", label).strip().casefold()
 
 
 def truth_of(label: object) -> bool | None:

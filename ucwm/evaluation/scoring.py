@@ -14,6 +14,7 @@ from ucwm.evaluation.examples import (
     as_truth,
     field,
     has_field,
+    label_key,
     listed_sources,
     read_records,
     truth_of,
@@ -114,7 +115,7 @@ class _Sorter:
         self._column, self._label, self._none = (
             column,
             label,
-            none if none is None else none.strip().casefold(),
+            none if none is None else label_key(none),
         )
         self._named = names is not None
         if isinstance(engine, Screener):
@@ -156,7 +157,7 @@ class _Sorter:
                 f", among {', '.join(name for _, name in possible)}" if possible else ", and give its --rules"
             )
             raise InputError(f"no column `gate`; name one rule with --classifier or --gate{among}")
-        is_none = label.casefold() == self._none
+        is_none = label_key(label) == self._none
         if possible[0][0] == GATES:
             return possible[0], example._replace(label=as_truth(label))
         return possible[0], example._replace(label=None if is_none else label)

@@ -12,7 +12,7 @@ from ucwm.diagnostics import Place
 from ucwm.engine import Engine
 from ucwm.errors import UcwmError
 from ucwm.evaluation.clauses import GateClauses, location, one_line
-from ucwm.evaluation.examples import Example, Item
+from ucwm.evaluation.examples import Example, Item, label_key
 from ucwm.evaluation.figures import (
     ClassifierScore,
     ClauseScore,
@@ -159,10 +159,10 @@ class ClassifierTally(Tally):
     def score(self) -> ClassifierScore:
         """A label in another letter case than the rule's counts as the rule's."""
         answers = {answer for _, answer in self._counts}
-        spelling = {each.casefold(): each for pair in (0, 1) for key in self._counts if (each := key[pair])}
+        spelling = {label_key(each): each for pair in (0, 1) for key in self._counts if (each := key[pair])}
         counts = Counter[tuple[str | None, str | None]]()
         for (label, answer), count in self._counts.items():
-            counts[label if label is None or label in answers else spelling[label.casefold()], answer] += (
+            counts[label if label is None or label in answers else spelling[label_key(label)], answer] += (
                 count
             )
         return ClassifierScore.of(counts, self.misses)
@@ -231,7 +231,7 @@ def route_of(result: Screening) -> str | UcwmError | None:
 
 
 def same_label(label: str | None, answer: str | None) -> bool:
-    return (label and label.casefold()) == (answer and answer.casefold())
+    return (label and label_key(label)) == (answer and label_key(answer))
 
 
 def _lack(tree: Step) -> str:

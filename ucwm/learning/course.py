@@ -8,6 +8,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from ucwm.errors import InputError
+from ucwm.evaluation.examples import label_key
 from ucwm.learning import trials
 from ucwm.learning.cue_table import PINNED, Cue
 from ucwm.learning.cues import Candidates, candidates, holders
@@ -75,7 +76,9 @@ class Course:
         ]
         if not cues and not self._limits.pinned.nnz:
             raise InputError("no word tells these labels apart; give more examples")
-        return Outcome([*cues, *self._marked], tried[best].threshold(none), tried[best])
+        names = {label_key(label): label for label in self._material.labels}
+        cues += [each._replace(label=names.get(label_key(each.label), each.label)) for each in self._marked]
+        return Outcome(cues, tried[best].threshold(none), tried[best])
 
     def _engage(self, name: str, texts: Sequence[str]) -> list[str]:
         """Returns the single words that the teacher may add, where texts are few."""
@@ -95,7 +98,7 @@ class Course:
         return self._found[rows], targets.astype(np.float32)
 
     def _limited(self, listed: Candidates, repeats: Array, max_cues: int) -> Limits:
-        labels = {label.casefold(): column for column, label in enumerate(self._material.labels)}
+        labels = {label_key(label): column for column, label in enumerate(self._material.labels)}
         pinned, closed = (
             sparse.lil_array((len(listed.cues), len(labels)), dtype=np.float32) for _ in range(2)
         )
@@ -104,9 +107,9 @@ class Course:
         marks = [each.cue for each in self._marked]
         inside = holders(self._vocabulary, marks, listed.cues)[0].T.tolil().rows if marks else []
         for each, holding in zip(self._marked, inside, strict=True):
-            if each.label and each.label.casefold() not in labels:
+            if each.label and label_key(each.label) not in labels:
                 continue
-            columns = [labels[each.label.casefold()]] if each.label else list(labels.values())
+            columns = [labels[label_key(each.label)]] if each.label else list(labels.values())
             if each.mark == PINNED:
                 pinned[rows[each.cue], columns[0]] = each.weight
                 holding = [row for row in holding if listed.cues[row].count(" ") == each.cue.count(" ")]

@@ -25,9 +25,12 @@ def read_marked(path: Path) -> list[Cue]:
     if not path.exists():
         return []
     table = read_table(path)
+    columns = [name.strip().lower() for name in table.columns]
+    for missing in (name for name in ("cue", "weight", "mark") if name not in columns):
+        raise InputError(f"{path} has no column `{missing}`; put it back, or remove the file")
     marked = []
     for cells in table.rows:
-        row = dict(zip((name.strip().lower() for name in table.columns), cells, strict=True))
+        row = dict(zip(columns, cells, strict=True))
         label, cue, typed = (as_text(row.get(name)).strip() for name in ("label", "cue", "mark"))
         if not typed or not cue:
             continue

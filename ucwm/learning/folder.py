@@ -12,7 +12,7 @@ from ucwm.engine import Engine
 from ucwm.errors import InputError
 from ucwm.learning.cue_table import Cue, read_marked, write_cues
 from ucwm.records import atomic_output
-from ucwm.rules.folders import DATALOG, ENGLISH, KEYWORDS, TABLES
+from ucwm.rules.folders import DATALOG, ENGLISH, KEYWORDS, TABLES, read_layers
 from ucwm.rules.manifest import MANIFEST, read_manifest
 from ucwm.rules.rulebook import NAME
 from ucwm.rules.scaffolding import filled
@@ -35,6 +35,8 @@ class LearntFolder:
         self.keywords = f"{KEYWORDS}/{language}/{name}_cues.toml"
         self.table = f"{TABLES}/{name.replace('-', '_')}_cues.csv"
         self.paths = [self.datalog, self.table, self.keywords, self.english]
+        if self.datalog in read_layers(())[0].files:
+            raise InputError(f"`{name}` is a shipped rule; choose another name")
         if root.exists() and not root.is_dir():
             raise InputError(f"{root} is not a folder")
         if (manifest := self.read(MANIFEST)) and read_manifest(Source(MANIFEST, manifest)).frozen_layers:

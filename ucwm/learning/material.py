@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ucwm.errors import InputError
-from ucwm.evaluation.examples import Labelled, as_label, read_records, truth_of
+from ucwm.evaluation.examples import Labelled, as_label, label_key, read_records, truth_of
 from ucwm.limits import MAX_CHARS
 from ucwm.records import Reading, Record
 from ucwm.records.cells import encodable
@@ -46,8 +46,8 @@ def read_labelled(
             bad.append(f"{record.place}: {error}")
             continue
         if label or none == "":
-            given[text].setdefault(label.casefold(), record.place)
-            spellings[label.casefold()][label] += 1
+            given[text].setdefault(label_key(label), record.place)
+            spellings[label_key(label)][label] += 1
         else:
             blank.append(text)
         if len(given) + len(blank) > MAX_TEXTS or (size := size + len(text)) > MAX_TOTAL_CHARS:
@@ -62,8 +62,8 @@ def read_labelled(
     if blank:
         notes.append(f'Rows with no label: {len(blank):,}. If they mean "none of these", give --none "".')
     varied = [" and ".join(map(repr, sorted(seen))) for seen in spellings.values() if len(seen) > 1]
-    _note(notes, "Labels that differ only in letter case count as one", varied)
-    material = _numbered(given, names, column, none and none.strip().casefold(), notes)
+    _note(notes, "Labels that differ only in case or encoding count as one", varied)
+    material = _numbered(given, names, column, none and label_key(none), notes)
     material.unlabelled = sorted(set(blank) - given.keys())
     return material
 

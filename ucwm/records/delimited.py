@@ -132,7 +132,10 @@ class _Rows:
 
 def _records(rows: Iterator[_Cells], header: list[str], needed: int | None) -> Iterator[Parsed]:
     names = _distinct(header[: max((at for at, name in enumerate(header, 1) if name), default=0)])
-    is_ours = {"row", "fingerprint"} <= set(names)  # Then we guarded its formulas, and must not twice.
+    # In what we wrote, such as a batch's output or a table of cues, we guarded the formulas.
+    is_ours = {"row", "fingerprint"} <= set(names) or any(
+        name.endswith((":text", ":number")) for name in names
+    )
     if is_ours:
         names = list(map(from_cell, names))
     for number, cells in rows:
