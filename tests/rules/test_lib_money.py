@@ -47,6 +47,7 @@ def test_neighbours(text, words):
         ("€1.250.000", 1_250_000),
         ("two point five million euros", 2_500_000),
         ("$5m", 5_000_000),
+        ("75¢", 0.75),
         ("five dollars and ten cents", 5.1),
     ],
 )

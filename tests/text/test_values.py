@@ -105,3 +105,14 @@ def test_any_jumble_is_read_without_overlaps_and_as_it_is_in_a_batch():
     alone = [(index, *row) for index, text in enumerate(texts) for row in reader.read(text).rows("value")]
     assert reader.read_batch(texts).rows("value") == alone
     assert all(a[0] < b[0] or a[1] < a[2] <= b[1] for a, b in pairwise(alone))
+
+
+def test_tables_with_only_the_four_public_classes_still_give_values():
+    table = """
+        number_word.values = { dos = 2, tres = 3, doscientos = 200 }
+        number_scale.values = { mil = 1000 }
+        number_suffix.values = { k = 1000 }
+    """
+    reader = FactReader(Keywords([], [Source("es.toml", table)], []), "es", None, ["value"])
+    rows = reader.read("tres mil doscientos dos; 2k; -$4; 1.250,75").rows("value")
+    assert [amount for _, _, amount in rows] == [3202, 2000, -4, 1250.75]

@@ -72,6 +72,11 @@ def test_a_relative_date_has_a_value_only_with_now(engine, text, expected):
     assert values(engine, "date", text, now=None) == [None] * len(expected)
 
 
+def test_a_day_beyond_the_calendar_is_none(engine):
+    assert values(engine, "date", "yesterday or May 3", now=datetime.min) == ["0001-05-03"]
+    assert values(engine, "date", "tomorrow or December 30", now=datetime.max) == ["9999-12-30"]
+
+
 def test_the_caller_settles_the_order_of_day_and_month(engine):
     found = [engine.extract("03/05/2031", ["date"], day_first=first)[0] for first in (True, False, None)]
     assert [(each.fields["value"], each.confidence) for each in found] == [
@@ -132,7 +137,7 @@ def test_a_time_from_now_has_no_value_without_now(engine):
         "half an hour; an hour and a half; two and a half days": [1800, 5400, 216_000],
         "three quarters of an hour": [2700],
         "1 hour, 30 minutes and 5 seconds": [5405],
-        "1h30m": [5400],
+        "1h30m; two hours thirty; 1:30 hours": [5400, 9000],
         "a couple of weeks; 2 months; a year": [1_209_600, 5_184_000, 31_536_000],
         "3-5 days": [259_200, 432_000],
         "a thirty second timer": [30],

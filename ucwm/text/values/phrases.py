@@ -64,8 +64,8 @@ class Phrases(Numerals):
         return terms
 
     def _scale(self, at: int) -> Decimal | None:
-        ordinal = self.known.ordinals.get(self.word(at), 0)
-        return ordinal if ordinal >= 100 else self.known.multipliers.get(self.word(at))
+        ordinal = self.known.ordinals.get(self.word(at))
+        return ordinal if ordinal and ordinal >= 100 else self.known.multipliers.get(self.word(at))
 
     def _multiply(self, terms: list[Phrase], scale: Decimal, at: int) -> bool:
         """Scales the smaller terms. If they cannot be scaled they belong to the next number, and are dropped."""
@@ -121,7 +121,7 @@ class Phrases(Numerals):
             return Phrase(at + 1, rank, ordinal=True) if rank else None
         if 20 <= amount < 100 and amount % 10 == 0:
             word = self.word(after := self._past_hyphen(at + 1))
-            if 0 < (unit := units.get(word) or ordinals.get(word, 0)) < 10:
+            if (unit := units.get(word) or ordinals.get(word)) and unit < 10:
                 return Phrase(after + 1, amount + unit, ordinal=word not in units)
         return Phrase(at + 1, amount, Decimal(100) if amount >= 100 else _ONE)
 
