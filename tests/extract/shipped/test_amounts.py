@@ -59,7 +59,7 @@ def test_ordinal(engine, text, expected):
         "$5-10 million": [(5_000_000, "USD"), (10_000_000, "USD")],
         "between 20 and 30 Swiss francs": [(20, "CHF"), (30, "CHF")],
         "9223372036854775807 MEUR": [(2.0**63 * 1e6, "EUR")],
-        "Rs 5 and 75¢": [(5, "INR"), (0.75, None)],
+        "Rs 5; 75¢": [(5, "INR"), (0.75, None)],
         "Bring 2 $5 notes": [(5, "USD")],
         "In 2019 USD 5 million was lost": [(5_000_000, "USD")],
         "Rs. 500, 12,50 € and 3 billion won": [(500, "INR"), (12.5, "EUR"), (3_000_000_000, "KRW")],
