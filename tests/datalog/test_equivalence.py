@@ -43,6 +43,8 @@ def test_random_programs_give_plain_cozos_rows_however_they_are_run():
             "b a",
             [[["b", "a"]]],
         ),
+        ("v[a, max(b), unique(s)] := number[a, b], s = [a, b]; ?[a, b] := v[a, b, _];", "2", [[0, 1]]),
+        ("v[count(a), unique(s)] := number[a, _], s in [1, 2]; ?[n] := v[n, _];", "2 figs", [[2]]),
         # Cozo skips the null of an empty text alone, and in a batch compares it.
         ("least[min(a)] := number[a, _]; ?[a] := least[a], a > 0;", "figs", []),
     ],

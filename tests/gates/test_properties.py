@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from tests import generated
 from ucwm.datalog.database import Database
 from ucwm.datalog.writer import plain_script
-from ucwm.gates.ruleset import Gates
+from ucwm.gates.ruleset import Confidences, Gates
+from ucwm.rules.documents import Document
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +32,15 @@ def test_a_batch_equals_single_calls(engine, texts, examples):
     assert list(engine.evaluate_many(texts + examples)) == [
         engine.evaluate(text) for text in texts + examples
     ]
+
+
+def test_confidences_are_the_signals_without_their_spans(engine, texts):
+    rules, documents = Confidences(engine._linker), list(map(Document, texts[::4]))
+    for document, batched in zip(documents, rules.run_many(documents), strict=True):
+        bare = {
+            n: s.model_copy(update={"evidence_spans": ()}) for n, s in engine.evaluate(document.text).items()
+        }
+        assert dict(rules.run(document)) == dict(batched) == bare
 
 
 def test_a_gate_alone_equals_the_gate_among_others(engine, texts):

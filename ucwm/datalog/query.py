@@ -14,6 +14,7 @@ from ucwm.datalog.optimiser.plan import Plan
 from ucwm.datalog.optimiser.precomputing import precomputed
 from ucwm.datalog.optimiser.selecting import selected
 from ucwm.datalog.optimiser.slicing import sliced
+from ucwm.datalog.optimiser.trimming import trimmed
 from ucwm.datalog.plain import Plain
 from ucwm.datalog.program import Program
 from ucwm.datalog.syntax import Row
@@ -77,12 +78,13 @@ class Query:
 
     @cached_property
     def _inlined(self) -> Program:
-        return inlined(selected(self.program), self.outputs)
+        return inlined(trimmed(selected(self.program), self.outputs), self.outputs)
 
     @cached_property
     def _for_fixed_tables(self) -> Program:
         outputs = self.outputs
-        return sliced(inlined(precomputed(selected(self.program), outputs), outputs), outputs)
+        program = precomputed(selected(self.program), outputs)
+        return sliced(inlined(trimmed(program, outputs), outputs), outputs)
 
     @cached_property
     def _plain(self) -> Plain:

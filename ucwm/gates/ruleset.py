@@ -51,15 +51,15 @@ class Gates(TextRuleSet[Signals]):
         offers={"signal": ("gate", "confidence"), "evidence": ("gate", "from", "to")},
         standard=STANDARD_GATES,
     )
-    outputs = ("verdict", "stated_no")
+    outputs: tuple[str, ...] = ("verdict", "stated_no")
     proved = ("vetoed",)
 
     def decode(self, rows: Rows, given: Document, words: Words) -> Signals:
         signals = self._silent[len(words) > 0].copy()
         for gate_id, confidence in rows["stated_no"]:
             signals[gate_id] = self._signal(gate_id, confidence)
-        for gate_id, confidence, ranges in rows["verdict"]:
-            signals[gate_id] = self._signal(gate_id, confidence, self.spans(gate_id, words, ranges))
+        for gate_id, confidence, spans in self._fired(rows, words):
+            signals[gate_id] = self._signal(gate_id, confidence, spans)
         return Signals(signals)
 
     def describe(self, result: Signals, account: Account) -> Explanation:
@@ -69,6 +69,9 @@ class Gates(TextRuleSet[Signals]):
     def answer(self, result: Signals) -> tuple[str, Sequence[Span]]:
         (signal,) = result.values()
         return "it would fire" if signal.activated else "it would not fire", signal.evidence_spans
+
+    def _fired(self, rows: Rows, words: Words) -> list[tuple[str, Any, tuple[Span, ...]]]:
+        return [(name, value, self.spans(name, words, ranges)) for name, value, ranges in rows["verdict"]]
 
     def _signal(self, gate_id: str, confidence: Any, spans: tuple[Span, ...] | None = None) -> GateSignal:
         if type(confidence) is not float or not 0 <= confidence <= 1:
@@ -89,3 +92,12 @@ class Gates(TextRuleSet[Signals]):
         """Every gate's plain "no", for a text with tokens and without. Signals are frozen, so texts share them."""
         (rows,) = Query(self.program, [self.linked("default_no")]).run(Tables({}))
         return {tokens: {name: self._signal(name, no) for name in self.pairs} for tokens, no in rows}
+
+
+class Confidences(Gates):
+    """The gates' signals without their evidence, which on a long text is much of the work."""
+
+    outputs = ("signal", "stated_no")
+
+    def _fired(self, rows: Rows, words: Words) -> list[tuple[str, Any, tuple[Span, ...]]]:
+        return [(name, value, ()) for name, value in rows["signal"]]
