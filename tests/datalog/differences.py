@@ -5,6 +5,7 @@ import random
 import re
 import sys
 from collections import Counter
+from unittest import mock
 
 from pycozo.client import Client, QueryException
 
@@ -12,6 +13,7 @@ from tests.datalog import programs
 from tests.datalog.support import linked, reader
 from ucwm.datalog.attempts import Prober
 from ucwm.datalog.on_demand import OnDemand
+from ucwm.datalog.optimiser import plan
 from ucwm.datalog.proofs import Prover, frozen, matches
 from ucwm.datalog.query import Query
 from ucwm.datalog.tables import TableStore
@@ -72,32 +74,36 @@ def _row(width):
 def check(seeds, tally):
     """Raises at the first difference. Each seed gives a group of programs."""
     for seed in seeds:
-        rng = random.Random(seed)
-        texts = programs.texts(rng)
-        judges = list(map(Judge, texts))
-        group = {f"p{i}": programs.program(rng, judges[0]) for i in range(GROUP)}
-        program = linked(programs.TABLES, **{space: each.script for space, each in group.items()})
-        reads_tables = any(a.relation in programs.TABLES for clause in program.clauses for a in clause.atoms)
-        database = TableStore(programs.TABLES) if reads_tables else None
-        together = {}
-        for space, generated in group.items():
-            tally["programs"] += 1
-            outputs = [f"{space}.{name}" for name in generated.outputs]
-            names = [name.partition(".")[2] for name in program.needed_by(outputs).rules]
-            truths = [judge.rows(generated, names) for judge in judges]
-            judged = [(text, truth) for text, truth in zip(texts, truths, strict=True) if truth]
-            tally["that raise on every text"] += not judged
-            tally["with rows"] += any(truth[generated.outputs[0]] for _, truth in judged)
-            if judged:
-                case = Case(program, outputs, database, f"seed {seed}\n{generated.script}")
-                case.check_alone(judged, rng)
-            if len(judged) == len(texts):
-                together |= {
-                    f"{space}.{name}": [truth[name] for truth in truths] for name in generated.outputs
-                }
-        if together:
-            about = f"seed {seed}\n" + "\n\n".join(each.script for each in group.values())
-            Case(program, list(together), database, about).check_together(texts, together.values(), rng)
+        # One group in eight sends its facts as those of a very long text are sent.
+        with mock.patch.object(plan, "_MAX_CELLS", plan._MAX_CELLS if seed % 8 else 3):
+            _check_group(seed, tally)
+
+
+def _check_group(seed, tally):
+    rng = random.Random(seed)
+    texts = programs.texts(rng)
+    judges = list(map(Judge, texts))
+    group = {f"p{i}": programs.program(rng, judges[0]) for i in range(GROUP)}
+    program = linked(programs.TABLES, **{space: each.script for space, each in group.items()})
+    reads_tables = any(a.relation in programs.TABLES for clause in program.clauses for a in clause.atoms)
+    database = TableStore(programs.TABLES) if reads_tables else None
+    together = {}
+    for space, generated in group.items():
+        tally["programs"] += 1
+        outputs = [f"{space}.{name}" for name in generated.outputs]
+        names = [name.partition(".")[2] for name in program.needed_by(outputs).rules]
+        truths = [judge.rows(generated, names) for judge in judges]
+        judged = [(text, truth) for text, truth in zip(texts, truths, strict=True) if truth]
+        tally["that raise on every text"] += not judged
+        tally["with rows"] += any(truth[generated.outputs[0]] for _, truth in judged)
+        if judged:
+            case = Case(program, outputs, database, f"seed {seed}\n{generated.script}")
+            case.check_alone(judged, rng)
+        if len(judged) == len(texts):
+            together |= {f"{space}.{name}": [truth[name] for truth in truths] for name in generated.outputs}
+    if together:
+        about = f"seed {seed}\n" + "\n\n".join(each.script for each in group.values())
+        Case(program, list(together), database, about).check_together(texts, together.values(), rng)
 
 
 class Case:

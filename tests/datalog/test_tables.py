@@ -75,3 +75,14 @@ def test_a_constant_table_may_be_long():
     rows = ", ".join(f"['w{i}', -{i}]" for i in range(1200))
     query = Query(linked(mine=f"t[w, n] <- [{rows}]; ?[n] := word[w, _, _], t[w, n];"), ["mine.?"])
     assert query.run(Tables({"word": [("w1100", 0, 1)]})) == [[[-1100]]]
+
+
+def test_facts_too_many_for_a_parameter_are_stored_for_the_call_alone(monkeypatch):
+    monkeypatch.setattr("ucwm.datalog.optimiser.plan._MAX_CELLS", 0)
+    monkeypatch.setattr("ucwm.datalog.tables._ROWS_AT_ONCE", 2)
+    query, database = Query(linked(TABLES, mine=RULES["negated"]), ["mine.?"]), TableStore(TABLES)
+    facts = reader(query.selectors)
+    with ThreadPoolExecutor(4) as pool:
+        found = pool.map(lambda size: query.run(facts.read("fig" + " a" * size), database), range(8))
+    assert list(found) == [[[[at + 1] for at in range(size)]] for size in range(8)]
+    assert not [name for name, *_ in database.run("::relations", {}) if name.startswith("scratch")]

@@ -2,9 +2,11 @@
 
 import hashlib
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from typing import Any, TypeAlias
 
 from pycozo.client import Client
@@ -14,6 +16,8 @@ from ucwm.datalog.syntax import numbered
 
 Contents: TypeAlias = tuple[Sequence[str], Sequence[Sequence[object]]]
 """A table's columns, and its rows."""
+
+_ROWS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,7 @@ class TableStore(Database):
         self._waiting = dict(tables)
         self._views: set[str] = set()
         self._lock = threading.Lock()
+        self._scratches = count()
 
     def keep(self, view: View) -> None:
         """Make the view readable, if it is not yet."""
@@ -52,6 +57,20 @@ class TableStore(Database):
                 if view.name not in self._views:
                     self._create(view.name, view.width, f"{view.script}:disable_magic_rewrite true", {})
                     self._views.add(view.name)
+
+    @contextmanager
+    def holding(self, width: int, cells: list[object]) -> Iterator[str]:
+        """The name of a table with these rows, until the block ends. `cells` is flat, and is emptied."""
+        name, columns = f"scratch.s{next(self._scratches)}", ", ".join(numbered(width))
+        self._create(name, width, f"?[{columns}] <- []", {})
+        try:
+            script = f"?[{columns}] <- chunks($cells, {width}) :put {name} {{{columns}}}"
+            while piece := cells[-width * _ROWS_AT_ONCE :]:
+                del cells[-len(piece) :]
+                self._request(script, {"cells": piece}, (), immutable=False)
+            yield name
+        finally:
+            self._request(f"::remove {name}", {}, (), immutable=False)
 
     def _execute(self, script: str, params: Mapping[str, object], immutable: bool = True) -> Any:
         if self._waiting and immutable:

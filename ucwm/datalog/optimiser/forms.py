@@ -63,7 +63,10 @@ class Forms:
         self.openings = {
             **{name: f"r{number}[" for number, name in enumerate(program.rules)},
             **{name: f"*{each.stored}[" for name, each in program.inputs.items() if each.stored},
-            **{name: f"w{len(each.order) + 1}[{self.numbers[name]}," for name, each in channels.items()},
+            **{
+                name: f"{carrier(len(each.order) + 1)}{self.numbers[name]},"
+                for name, each in channels.items()
+            },
         }
         """What each relation's atoms start with, up to the first argument."""
         self._unused = count(len(channels))
@@ -108,7 +111,9 @@ class Forms:
         rest = f"{','.join(names)}],{''.join(f'{text},' for text in body)};"
         if (shape := self._shapes.get(head + rest)) is None:
             number = next(self._unused)
-            shape = self._shapes[head + rest] = Shape(f"{head}:=w{width}[{number},{rest}", number, width)
+            shape = self._shapes[head + rest] = Shape(
+                f"{head}:={carrier(width)}{number},{rest}", number, width
+            )
         return shape, tuple(differences[name] for name in names)
 
     def _condition(self, condition: Condition, parameters: dict[str, object]) -> str:
@@ -135,6 +140,11 @@ class Forms:
     def _items(self, node: Atom | Call, parameters: dict[str, object]) -> str:
         ends_simply = not node.args or isinstance(node.args[-1], Var | Const)
         return ",".join(self._expression(arg, parameters) for arg in node.args) + "," * (not ends_simply)
+
+
+def carrier(width: int) -> str:
+    """What a carrier's atoms start with. No string holds a raw tab, so it can be replaced throughout a script."""
+    return f"\tw{width}["
 
 
 def _literal(node: Expr) -> object:

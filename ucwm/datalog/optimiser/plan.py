@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from functools import cache
 from operator import itemgetter
 from typing import Any, TypeAlias
 
-from ucwm.datalog.database import Database
+from ucwm.datalog.database import Database, memory
 from ucwm.datalog.facts import Extent, Facts
 from ucwm.datalog.optimiser.batching import DOCUMENTS
 from ucwm.datalog.optimiser.channels import Channel, channelled
-from ucwm.datalog.optimiser.forms import Form, Forms, Shape
+from ucwm.datalog.optimiser.forms import Form, Forms, Shape, carrier
 from ucwm.datalog.optimiser.outlines import Outline
 from ucwm.datalog.optimiser.pruning import Pruner
 from ucwm.datalog.program import Program
@@ -20,6 +21,9 @@ from ucwm.datalog.writer import NO_MAGIC
 
 Carriers: TypeAlias = dict[int, list[object]]
 """The cells to send, by the width of their rows. They go flat: Cozo takes a list in more slowly than its items."""
+
+_MAX_CELLS = 150_000
+"""Of one carrier, as a parameter. Cozo holds several copies of a parameter, and only one of a stored table."""
 
 
 class _Sender:
@@ -67,7 +71,10 @@ class Plan:
             for name in self._views.keys() & demands.keys():
                 database.keep(self._views[name])
         forms = [self._forms.get(choice) or self._write(*choice) for choice in clauses]
-        rows = database.run(*self._script(forms, demands, live, facts))
+        carriers: Carriers = defaultdict(list)
+        script = self._rules(forms, demands, facts, carriers) + self._entry(live) + self._options
+        parameters = {name: value for form in forms for name, value in form.parameters.items()}
+        rows = _send(script, parameters, carriers, database)
         if len(live) == 1:
             results[next(iter(live))] = rows
         else:
@@ -79,22 +86,18 @@ class Plan:
     def _write(self, outline: Outline, kept: int) -> Form:
         return self._forms.setdefault((outline, kept), self._writer.write(outline.clause, kept))
 
-    def _script(
-        self, forms: list[Form], demands: dict[str, list[Extent]], outputs: dict[int, str], facts: Facts
-    ) -> tuple[str, dict[str, object]]:
+    def _rules(
+        self, forms: list[Form], demands: dict[str, list[Extent]], facts: Facts, carriers: Carriers
+    ) -> str:
+        """Also fills the `carriers` that the rules read."""
         defined = {form.relation for form in forms}
-        carriers: Carriers = defaultdict(list)
         texts = _merged(forms, carriers)
         for name, extents in demands.items():
             if sender := self._senders.get(name):
                 sender.send(facts, extents, carriers)
             elif name not in defined and name in self._widths:
                 texts.append(f"{self._openings[name]}{_columns(self._widths[name])}]<-[];")
-        parameters = {name: value for form in forms for name, value in form.parameters.items()}
-        for width, cells in carriers.items():
-            parameters[f"w{width}"] = cells
-            texts.append(f"w{width}[{_columns(width)}]<-chunks($w{width},{width});")
-        return "".join([*texts, self._entry(outputs), self._options]), parameters
+        return "".join(texts)
 
     def _entry(self, outputs: dict[int, str]) -> str:
         """One output's rows as they are. Of several, each row starts with its output's index, and is padded with it."""
@@ -105,6 +108,23 @@ class Plan:
             read = f"{self._openings[name]}{row}]"
             text += f"?[o,{row}{padding}]:={read},o={index},;" if len(outputs) > 1 else f"?[{row}]:={read},;"
         return text
+
+
+def _send(
+    script: str, parameters: dict[str, object], carriers: Carriers, database: Database
+) -> list[list[Any]]:
+    large = [width for width, cells in carriers.items() if len(cells) > _MAX_CELLS]
+    if large and database is memory():
+        database = TableStore({})  # Of this call's own, so that no other has to wait while it is written.
+    with ExitStack() as stored:
+        for width, cells in carriers.items():
+            if width in large and isinstance(database, TableStore):
+                name = stored.enter_context(database.holding(width, cells))
+                script = script.replace(carrier(width), f"*{name}[")
+            else:
+                parameters[f"w{width}"] = cells
+                script = f"{carrier(width)}{_columns(width)}]<-chunks($w{width},{width});{script}"
+        return database.run(script, parameters)
 
 
 def _merged(forms: list[Form], carriers: Carriers) -> list[str]:
