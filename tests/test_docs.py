@@ -51,7 +51,8 @@ def run_session(body, names, page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_links_lead_somewhere(page, write, monkeypatch):
     text = page.read_text("utf-8")
-    monkeypatch.chdir(write({}))
+    monkeypatch.chdir(folder := write({}))
+    (folder / "examples").symlink_to(ROOT / "examples")
     names = {"__name__": "__main__"}
     for block in BLOCK.finditer(text):
         if block["path"]:

@@ -12,6 +12,8 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 
+pytestmark = pytest.mark.slow
+
 
 def run(*command, cwd):
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
@@ -56,7 +58,7 @@ def git_url(source):
 @pytest.fixture
 def files(request, write):
     try:
-        return sorted((request.getfixturevalue("shared_data") / "gates").glob("*.jsonl"))
+        return sorted((request.getfixturevalue("shared_data") / "gates").glob("is_*.jsonl"))
     except pytest.skip.Exception:
         return [write({"own.jsonl": '{"text": "What is 2 + 2?"}\n{"text": "Hello"}\n'}) / "own.jsonl"]
 
@@ -75,3 +77,9 @@ def test_the_installed_command_runs_over_a_corpus(package, source, files, tmp_pa
     assert [row["text"] for row in rows] == texts
     assert {len(row["gates"]) for row in rows} == {17}
     assert {row["gates"]["is_math"]["activated"] for row in rows} == {True, False}
+    # The wheel carries the named folders, and the core install has all that the extractors need.
+    text = "Call +1 415 555 2671 about card 4111 1111 1111 1111 tomorrow"
+    found = run(
+        home / "bin/ucwm", "extract", "--rules", "@tasks", "--now", "2031-05-03", "--json", text, cwd=tmp_path
+    )
+    assert {"phone", "card", "date"} <= {each["kind"] for each in json.loads(found)}

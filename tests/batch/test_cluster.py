@@ -4,6 +4,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pyarrow as pa
@@ -14,6 +15,11 @@ from ucwm.batch.cluster import connected
 
 ROOT = Path(__file__).parents[2]
 BATCH = [sys.executable, "-m", "ucwm", "batch"]
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not find_spec("ray"), reason="Ray has no build for this system"),
+]
 
 
 def program(name):
