@@ -15,12 +15,13 @@ from ucwm.datalog.syntax import Row
 from ucwm.errors import InputError, UcwmError
 from ucwm.extract.redaction import IDENTIFIERS, Placeholders, redacted
 from ucwm.extract.ruleset import Extraction, Extractors
-from ucwm.gates.ruleset import Gates
+from ucwm.gates.ruleset import Confidences, Gates
 from ucwm.gates.signals import GateInput, GateSignal, Signals
 from ucwm.limits import MAX_CHARS
 from ucwm.query.question import Question, Tally
 from ucwm.rules.documents import Document, check_max_chars, check_setting, check_span, check_text
-from ucwm.rules.folders import RuleSource, freeze, read_layers
+from ucwm.rules.folders import RuleSource, read_layers
+from ucwm.rules.freezing import freeze
 from ucwm.rules.linker import unknown_rule
 from ucwm.rules.streams import run_batch, streamed
 from ucwm.rules.tables import GivenFacts, TableSource, call_facts
@@ -98,9 +99,11 @@ class Engine:
         span_end: int | None = None,
         facts: GivenFacts | None = None,
         now: Now = None,
+        evidence: bool = True,
     ) -> Signals:
-        """The signal of every gate, or of those in `gates`."""
-        return self._rules(Gates, gates).run(self._document(text, context, span_start, span_end, facts, now))
+        """The signal of every gate, or of those in `gates`. Without `evidence`, signals have no spans."""
+        document = self._document(text, context, span_start, span_end, facts, now)
+        return self._rules(Gates if evidence else Confidences, gates).run(document)
 
     def gate(self, request: GateInput) -> GateSignal:
         """One gate's signal."""

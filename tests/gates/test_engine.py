@@ -202,3 +202,12 @@ def test_a_tokenizer_can_add_lemmas_tags_and_entities():
 def test_a_bad_tokenizer_is_refused(tokenizer, message):
     with pytest.raises(ucwm.InputError, match=message):
         ucwm.Engine(tokenizer=tokenizer)
+
+
+def test_without_evidence_only_the_spans_differ(engine):
+    text = "Ana gave Bo 3 figs because he didn't eat."
+    bare = {
+        gate: signal.model_copy(update={"evidence_spans": ()})
+        for gate, signal in engine.evaluate(text).items()
+    }
+    assert dict(engine.evaluate(text, evidence=False)) == bare

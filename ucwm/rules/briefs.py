@@ -32,7 +32,7 @@ def grounds(proof: Step) -> str:
     parts = [each for each in proof.children if each.span and each.kind in ("rule", "fact", "aggregate")]
     if len(parts) == 1 and parts[0].span == proof.span and parts[0].children:
         return grounds(parts[0])
-    named = {each.span.text: as_clause(each.english) for each in reversed(parts) if each.span}
+    named = {each.span.text: as_clause(_gist(each.english)) for each in reversed(parts) if each.span}
     listed = [f"{quote(words)} ({meaning})" for words, meaning in reversed(named.items())][:_MAX_GROUNDS]
     return f"It rests on {' and '.join(listed)}." if listed else ""
 
@@ -71,6 +71,10 @@ def _stops(steps: Sequence[Step], found: tuple[str, ...]) -> Iterator[tuple[tupl
     for step in (each for each in steps if not each.holds):
         inside = list(_stops(step.children, found))
         yield from inside or ([(found, step)] if step.kind == "failed" else [])
+
+
+def _gist(english: str) -> str:
+    return re.split(r"(?<=\w\w\.) (?=[A-Z(])", english)[0]
 
 
 def _plain(text: str) -> str:

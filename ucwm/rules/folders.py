@@ -4,7 +4,8 @@ import functools
 import json
 import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -21,8 +22,8 @@ ENGLISH = "translations"
 KEYWORDS = f"{DATALOG}/keywords"
 TABLES = f"{DATALOG}/tables"
 PACKS = ("gates", "extract", "classify", "screening", "claims", "lib", "engine")
-_LAYERS = "layers"
-_FROZEN_TABLES = "tables.json"
+LAYERS = "layers"
+FROZEN_TABLES = "tables.json"
 _RULE_FILES = (".cozo", ".md", ".toml")
 _TABLE_FILES = (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx", ".ods")
 _NAMED = Path(__file__).parent.parent / "folders"
@@ -79,25 +80,6 @@ def read_layers(
     return tuple(layers) if layers and layers[0].shipped else (_shipped(), *layers)
 
 
-def freeze(layers: Sequence[RuleFolder], target: Path, note: str) -> None:
-    """Write `layers` as one folder that loads to the same rules, whatever later releases ship."""
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise InputError(f"{target} exists and is not empty; freeze into a new folder")
-    for index, layer in enumerate(layers):
-        root = target / _LAYERS / str(index) if index else target
-        (root / DATALOG).mkdir(parents=True)
-        for path, source in layer.files.items():
-            (root / path).parent.mkdir(parents=True, exist_ok=True)
-            (root / path).write_text(source.text, encoding="utf-8")
-        if layer.tables:  # JSON, because a cell must keep its type.
-            (root / _FROZEN_TABLES).write_text(json.dumps(layer.tables), encoding="utf-8")
-        if index and layer.manifest != Manifest():
-            (root / MANIFEST).write_text(str(layer.manifest), encoding="utf-8")
-    # Written last: without it, a folder that was cut short clashes with the shipped rules and does not load.
-    manifest = f"# {note}\n{Manifest(frozen_layers=len(layers))}"
-    (target / MANIFEST).write_text(manifest, encoding="utf-8")
-
-
 @functools.cache
 def _shipped() -> RuleFolder:
     package = Path(__file__).parent.parent
@@ -121,11 +103,12 @@ def _layers(source: RuleSource) -> Iterator[RuleFolder]:
     else:
         # The shared rules go with the code that feeds them. Only the audit reads the folder's own words.
         shared = {p: s for p, s in _shipped().files.items() if "/engine/" in p and "/audit." not in p}
-        yield replace(folder, files=folder.files | shared, shipped=True, manifest=Manifest())
+        literal = _kept_literal(folder) if folder.manifest.frozen_facts < 2 else {}
+        yield replace(folder, files=folder.files | shared | literal, shipped=True, manifest=Manifest())
         for index in range(1, folder.manifest.frozen_layers):
-            if not (layer := root / _LAYERS / str(index)).is_dir():
+            if not (layer := root / LAYERS / str(index)).is_dir():
                 raise InputError(f"the frozen folder {root} has lost {layer}")
-            yield replace(_folder(layer, layer), tables=_frozen_tables(layer / _FROZEN_TABLES))
+            yield replace(_folder(layer, layer), tables=_frozen_tables(layer / FROZEN_TABLES))
 
 
 @functools.cache
@@ -142,6 +125,18 @@ def _folder(root: Path, shown_as: Path) -> RuleFolder:
     tables: dict[str, Table] = {}
     files = _files(root, shown_as, tables)
     return RuleFolder(files, tables=tables, manifest=manifest)
+
+
+def _kept_literal(folder: RuleFolder) -> dict[str, Source]:
+    """Tables that keep the first release's classes matching as they did, which was with no other spellings."""
+    lines: dict[str, dict[str, None]] = {}
+    for path, source in folder.files.items():
+        names = re.findall(r"^\[(\w+)\]", source.text, re.MULTILINE) if path.endswith(".toml") else []
+        for name in names:
+            lines.setdefault(f"{path.rpartition('/')[0]}/_literal.toml", {})[f"{name}.literal = true\n"] = (
+                None
+            )
+    return {path: Source(path, "".join(each)) for path, each in lines.items()}
 
 
 def _frozen_tables(path: Path) -> dict[str, Table]:

@@ -15,6 +15,8 @@ MANIFEST = "ucwm.toml"
 
 class Manifest(NamedTuple):
     frozen_layers: int = 0
+    frozen_facts: int = 1
+    """The version of the facts when it was frozen."""
     tokenizer: str | None = None
     uses: Sequence[str] = ()
     """Shipped folders, such as "@tasks", that are loaded first."""
@@ -23,7 +25,9 @@ class Manifest(NamedTuple):
 
     def __str__(self) -> str:
         lines = [f"format = {FORMAT}"]
-        lines += [f"frozen_layers = {self.frozen_layers}"] * bool(self.frozen_layers)
+        lines += [f"frozen_layers = {self.frozen_layers}", f"frozen_facts = {self.frozen_facts}"] * bool(
+            self.frozen_layers
+        )
         lines += [f"tokenizer = {_toml(self.tokenizer)}"] * bool(self.tokenizer)
         lines += [f"facts.{_toml(name)} = {_toml(columns)}" for name, columns in self.facts.items()]
         return "\n".join([*lines, ""])
@@ -42,7 +46,10 @@ def read_manifest(source: Source) -> Manifest:
         raise refusal(message, "format", "upgrade ucwm")
     for key, value in settings.items():
         if not isinstance(
-            value, {"frozen_layers": int, "tokenizer": str, "uses": list, "facts": dict}.get(key, ())
+            value,
+            {"frozen_layers": int, "frozen_facts": int, "tokenizer": str, "uses": list, "facts": dict}.get(
+                key, ()
+            ),
         ):
             raise refusal(f"unknown setting `{key} = {value!r}`", key)
     for name, columns in settings.get("facts", {}).items():

@@ -6,7 +6,7 @@ from typing import Any
 from ucwm.datalog.program import Program
 from ucwm.datalog.syntax import Const, Row
 from ucwm.errors import InputError
-from ucwm.gates.ruleset import Gates
+from ucwm.gates.ruleset import Confidences
 from ucwm.limits import MAX_META_VALUES
 from ucwm.rules.documents import Document
 from ucwm.rules.streams import streamed
@@ -41,8 +41,8 @@ class EarlierSignals:
 
     def __init__(self, linker: TextLinker, program: Program) -> None:
         read = [a.args[2] for clause in program.clauses for a in clause.atoms if a.relation == EARLIER_SIGNAL]
-        every = linker.pairs[Gates.signature.pack]
-        self._gates = Gates(
+        every = linker.pairs[Confidences.signature.pack]
+        self._gates = Confidences(
             linker, [g for g in every if any(not isinstance(a, Const) or a.value == g for a in read)]
         )
         self._remembered: dict[str, dict[str, float]] = {}
