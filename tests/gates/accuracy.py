@@ -1,25 +1,33 @@
-"""The tables of docs/accuracy.md: `python -m tests.gates.accuracy FOLDER`, with the folder of public labelled text."""
+"""The gates' tables in docs/accuracy.md: `python -m tests.gates.accuracy FOLDER`, with the folder of labelled text."""
 
 import json
 import statistics
 import sys
-from collections import Counter
 from pathlib import Path
 
 import ucwm
 
 OWN_ROWS = Path(__file__).with_name("labelled")
 WITHOUT_POSITIVES = "requires_synthesis_only"
+PROMPT_CHARS = 400
+
+
+def gate_files(engine, folder):
+    """The traffic folder also has files for the task gates."""
+    return [file for file in sorted(folder.glob("*.jsonl")) if file.stem in engine.gate_ids]
+
+
+def held_out(engine, folder):
+    return ucwm.score(gate_files(engine, folder), engine=engine, split="held-out")
 
 
 def texts_of(folder):
-    lines = (line for file in sorted(folder.glob("*.jsonl")) for line in file.read_text("utf-8").splitlines())
+    lines = (line for file in sorted(folder.glob("*.jsonl")) for line in file.read_bytes().splitlines())
     return sorted({json.loads(line)["text"] for line in lines})
 
 
-def firing_rates(engine, texts):
-    fired = Counter(gate for signals in engine.evaluate_many(texts) for gate in signals.activated)
-    return {gate: fired[gate] / len(texts) for gate in engine.gate_ids}
+def fired(engine, texts):
+    return [signals.activated for signals in engine.evaluate_many(texts)]
 
 
 def mean_balanced_accuracy(report):
@@ -30,14 +38,26 @@ def mean_balanced_accuracy(report):
 
 def main(folder):
     engine = ucwm.Engine()
-    held_out, own = ucwm.score(folder, engine=engine, split="held-out"), ucwm.score(OWN_ROWS, engine=engine)
-    rates = firing_rates(engine, texts := texts_of(folder))
-    for gate, score in held_out.gates.items():
-        recall = "n/a" if gate == WITHOUT_POSITIVES else score.recall
-        hard = "{0.count} of {0.total}".format(own.gates[gate].true_negative_rate)
-        print(f"| `{gate}` | {recall} | {score.true_negative_rate} | {hard} | {rates[gate]:.0%} |")
-    print(f"\nMean balanced accuracy {mean_balanced_accuracy(held_out):.3f}; {len(texts):,} texts.\n")
-    for gate, score in ucwm.score([folder, OWN_ROWS], engine=engine).gates.items():
+    clean, traffic = held_out(engine, folder / "gates"), held_out(engine, folder / "traffic")
+    texts = texts_of(folder / "traffic")
+    gates = fired(engine, texts)
+    for gate, score in clean.gates.items():
+        cells = [
+            "n/a" if gate == WITHOUT_POSITIVES else f"{score.recall.value:.2f}",
+            f"{score.true_negative_rate.value:.2f}",
+        ]
+        real = traffic.gates.get(gate)
+        cells += [str(real.recall), str(real.true_negative_rate)] if real else ["", ""]
+        print(f"| `{gate}` | {' | '.join(cells)} | {sum(gate in each for each in gates) / len(texts):.0%} |")
+    for name, report in (("Clean", clean), ("Traffic", traffic)):
+        print(f"{name}: mean balanced accuracy {mean_balanced_accuracy(report):.3f}")
+    long = [len(each) for text, each in zip(texts, gates, strict=True) if len(text) > PROMPT_CHARS]
+    print(
+        f"Median gates: {statistics.median(map(len, gates))} of {len(texts)} texts, {statistics.median(long)} of {len(long)} long ones"
+    )
+    for gate, score in ucwm.score(
+        [folder / "gates", *gate_files(engine, folder / "traffic")], engine=engine
+    ).gates.items():
         tiers = (f"{t.confidence:.2f}: {t.precision.count}/{t.precision.total}" for t in score.tiers)
         print(f"| `{gate}` | {', '.join(tiers)} |")
 
