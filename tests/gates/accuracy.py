@@ -52,9 +52,8 @@ def main(folder):
     for name, report in (("Clean", clean), ("Traffic", traffic)):
         print(f"{name}: mean balanced accuracy {mean_balanced_accuracy(report):.3f}")
     long = [len(each) for text, each in zip(texts, gates, strict=True) if len(text) > PROMPT_CHARS]
-    print(
-        f"Median gates: {statistics.median(map(len, gates))} of {len(texts)} texts, {statistics.median(long)} of {len(long)} long ones"
-    )
+    print(f"Median gates fired: {statistics.median(map(len, gates))} on all {len(texts)} texts")
+    print(f"Median gates fired: {statistics.median(long)} on the {len(long)} long ones")
     for gate, score in ucwm.score(
         [folder / "gates", *gate_files(engine, folder / "traffic")], engine=engine
     ).gates.items():
