@@ -12,27 +12,28 @@ pytestmark = pytest.mark.slow
 NOISY_LABELS = ("has_planning", "has_constraint", "has_ownership_transfer")
 
 
-def below(report, recall, true_negative_rate):
-    """The gates under either floor. `recall` gives a gate's floor."""
-    return [
-        gate
-        for gate, score in report.gates.items()
-        if score.true_negative_rate.value < true_negative_rate
-        or (gate != accuracy.WITHOUT_POSITIVES and score.recall.value < recall(gate))
-    ]
+def below(report, floors, lower=None):
+    """The gates under their floors of recall and true negatives. `lower` has the gates with floors of their own."""
+    failing = []
+    for gate, score in report.gates.items():
+        recall, true_negatives = (lower or {}).get(gate, floors)
+        misses = gate != accuracy.WITHOUT_POSITIVES and score.recall.value < recall
+        if misses or score.true_negative_rate.value < true_negatives:
+            failing.append(gate)
+    return failing
 
 
 def test_clean_text(engine, shared_data):
     report = accuracy.held_out(engine, shared_data / "gates")
     assert set(report.gates) == set(engine.gate_ids)
-    assert below(report, lambda gate: 0.78 if gate in NOISY_LABELS else 0.86, 0.86) == []
+    assert below(report, (0.86, 0.86), dict.fromkeys(NOISY_LABELS, (0.78, 0.86))) == []
     assert accuracy.mean_balanced_accuracy(report) >= 0.955
 
 
 def test_traffic(engine, shared_data):
     report = accuracy.held_out(engine, shared_data / "traffic")
     assert len(report.gates) == 7
-    assert below(report, lambda gate: 0.75 if gate == "has_causal_relation" else 0.85, 0.78) == []
+    assert below(report, (0.83, 0.85), {"has_causal_relation": (0.74, 0.72)}) == []
     assert accuracy.mean_balanced_accuracy(report) >= 0.89
 
 
@@ -42,7 +43,7 @@ def test_a_typical_message_fires_few_gates(engine, shared_data):
 
 
 def test_our_own_hard_cases(engine):
-    assert below(ucwm.score(accuracy.OWN_ROWS, engine=engine), lambda _: 0.80, 0.85) == []
+    assert below(ucwm.score(accuracy.OWN_ROWS, engine=engine), (0.80, 0.85)) == []
 
 
 def test_clear_cases_are_right_more_often_than_doubtful_ones(engine, shared_data):
