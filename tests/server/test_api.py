@@ -60,6 +60,12 @@ def test_explanations_equal_the_librarys(server, engine, text):
     )
 
 
+def test_changes_come_on_request(server, engine):
+    changes = server.post("/v1/explain", name="is_math", text="What is 12 * 7?", changes=True)["changes"]
+    assert changes
+    assert changes == [*map(as_json, engine.explain("is_math", "What is 12 * 7?").changes)]
+
+
 def test_screening_equals_the_librarys(server):
     screener = ucwm.Screener()
     requests = [{"text": text} for text in [*TEXTS, "sudo rm -rf /", "What is a qubit?", "Fix it"]]

@@ -77,7 +77,9 @@ def api_routes(
     )
     async def explain(body: bodies.ExplainRequest, request: Request) -> Response:
         """Why a gate, an extractor or a classifier gives its answer."""
-        return await lanes.run(request, jobs.Explain(body.gate_id), _item(body, "gate_id"))
+        return await lanes.run(
+            request, jobs.Explain(body.gate_id, body.changes), _item(body, "gate_id", "changes")
+        )
 
     @router.post("/v1/screen", response_model=Screening | ScreeningExplanation)
     async def screen(body: bodies.ScreenRequest, request: Request) -> Response:

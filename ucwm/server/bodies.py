@@ -98,6 +98,7 @@ class ExplainRequest(_Passage):
         description="A gate, an extractor or a classifier. This field may also be called `name`.",
     )
     day_first: bool | None = None
+    changes: bool = Field(False, description="Add `changes`: edited texts on which the answer is another.")
 
 
 class ScreenRequest(Body):

@@ -1,6 +1,7 @@
 """Running the app in uvicorn, so that no client can hold a connection, or keep the server from stopping."""
 
 import asyncio
+import gc
 import socket
 
 import uvicorn
@@ -21,6 +22,7 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
         access_log=False,
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
     )
+    gc.freeze()  # The rules last as long as the process, so the collector need not go through them.
     uvicorn.Server(config).run([listener])
 
 

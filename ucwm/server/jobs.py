@@ -120,9 +120,12 @@ class Redact(Job):
 @dataclass(frozen=True)
 class Explain(Job):
     name: str
+    with_changes: bool
 
     def results(self, service: Service, items: list[Item]) -> Sequence[Any]:
-        return [service.engine.explain(self.name, **item) for item in items]
+        (item,) = items
+        why = service.engine.explain(self.name, **item)
+        return [_plain(why) | {"changes": _plain([*why.changes])} if self.with_changes else why]
 
     def rule_sets(self, service: Service) -> list[Rules]:
         pack, name = service.engine._find(self.name, PACKS)

@@ -128,7 +128,7 @@ class Lane:
         if self.is_full:
             raise HTTPException(503, f"the queue is full, with {len(self._waiting):,} waiting", TRY_AGAIN)
         self._waiting.append(ticket)
-        self._schedule()
+        ticket.answer.get_loop().call_soon(self._schedule)  # After the others that arrived with it.
         try:
             return await ticket.answer
         except asyncio.CancelledError:
