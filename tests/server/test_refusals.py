@@ -109,6 +109,13 @@ def test_other_sites_are_refused(server, headers, status):
     assert server.client.get("/", headers=headers).status_code == status
 
 
+def test_endless_headers_are_cut_off(server):
+    with server.connect(b"GET /health HTTP/1.1\r\nHost: localhost\r\n") as connection:
+        rest = b"Padding: " + b"a" * 2_000_000 + b"\r\n\r\n"
+        with pytest.raises(ConnectionError):
+            connection.sendall(rest) or connection.recv(100)
+
+
 def test_an_allowed_host_is_served(shared_server):
     headers = {"host": "gates.example", "origin": "https://gates.example"}
     assert shared_server.send("/v1/gates", {"text": ""}, **headers).status_code == 200

@@ -1,4 +1,4 @@
-"""A queue of requests in front of some workers. All but `_Turn.take` happens in the event loop.
+"""A queue of requests in front of some workers. It is used only from the event loop.
 
 Requests that are waiting when a worker comes free run as one batch. If that fails or is slow, each runs again alone.
 A lone request that is slow steps aside: it keeps its process, and a spare one takes over the queue. If there is no
@@ -7,92 +7,55 @@ spare, it is stopped, and starts again when there is. So a rule that never ends 
 
 import asyncio
 import contextlib
+import math
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from starlette.exceptions import HTTPException
 
-from ucwm.errors import InputError, WorkerError
-from ucwm.server.blame import blamed
-from ucwm.server.jobs import Item, Job, answers
+from ucwm.errors import WorkerError
 from ucwm.server.monitor import Metrics
 from ucwm.server.refusals import TRY_AGAIN
 from ucwm.server.service import Service
+from ucwm.server.turns import Ticket, Turn
 from ucwm.workers import LimitError, Pool, StoppedError
 
 _BATCH_REQUESTS = 64
 _BATCH_BYTES = 10_000
 _QUEUE_BYTES = 500_000_000
 _MAX_STOPPED = 16
-
-_SLOW_SECONDS = 0.5
-_BATCH_SECONDS = 1.0
-_TRIAL_SECONDS = 2.0
-"""For one rule, to be cleared of blame. These three grow with a time limit that is above `_USUAL_LIMIT`."""
-_USUAL_LIMIT = 10.0
+_BURST_REQUESTS = 4
+_LULL = 1 / 6
+"""Of the time that the last batch took, which is mostly saved if the next two are one."""
 
 
-@dataclass(eq=False)
-class Ticket:
-    """A request. Cancelling its `answer` gives it up."""
+class _Burst:
+    """Clients that were answered together come back together. The next batch takes them in, until there is a lull."""
 
-    job: Job
-    item: Item
-    size: int
-    seconds: float
-    shares: bool
-    answer: asyncio.Future[bytes] = field(default_factory=asyncio.Future)
-    issued: float = field(default_factory=time.monotonic)
+    def __init__(self, on_lull: Callable[[], None]) -> None:
+        self.expected, self._lull = 0, 0.0
+        self._on_lull = on_lull
+        self._timer: asyncio.TimerHandle | None = None
 
+    def expect(self, count: int, lull: float) -> None:
+        self.expected, self._lull = max(count, 0), lull
+        self.note(arrivals=0)
 
-class _Turn:
-    """Some tickets' time in a worker."""
+    def note(self, arrivals: int) -> None:
+        """Something has happened, so this is no lull."""
+        self.expected = max(self.expected - arrivals, 0)
+        if self._timer:
+            self._timer.cancel()
+        if self.expected:
+            self._timer = asyncio.get_running_loop().call_later(self._lull, self._end)
 
-    def __init__(self, tickets: list[Ticket], on_slow: Callable[[], object], aside: bool) -> None:
-        self.tickets, self._on_slow, self.aside = tickets, on_slow, aside
-        self.stopped = False
-        self._stretch = max(1, tickets[0].seconds / _USUAL_LIMIT)
-        self._elapsed = 0.0
-
-    @property
-    def is_slow(self) -> bool:
-        return len(self.tickets) == 1 and self._elapsed > _SLOW_SECONDS * self._stretch
-
-    @property
-    def is_stuck(self) -> bool:
-        return self._elapsed > _TRIAL_SECONDS * self._stretch
-
-    def take(self, pool: Pool[Service]) -> Sequence[bytes | Exception]:
-        """In a thread."""
-        first, *others = self.tickets
-        seconds = min(first.seconds, _BATCH_SECONDS * self._stretch) if others else first.seconds
-        items = [each.item for each in self.tickets]
-        call = partial(pool.call, seconds=seconds, watch=self._watch)
-        try:
-            try:
-                return call(answers, first.job, items)
-            except LimitError:
-                raise
-            except WorkerError:  # It may have been dying already, and a request changes nothing.
-                return call(answers, first.job, items)
-        except RecursionError:  # From pickling it.
-            raise InputError("the body is nested too deeply") from None
-        except WorkerError as error:
-            if others:
-                raise
-            raise blamed(error, call, first.job, first.item, _TRIAL_SECONDS * self._stretch) from error
-
-    def _watch(self, elapsed: float) -> bool:
-        self._elapsed = max(self._elapsed, elapsed)
-        if self.is_slow and not self.aside:
-            self._on_slow()
-        is_given_up = self._elapsed > _SLOW_SECONDS and all(each.answer.done() for each in self.tickets)
-        return not (self.stopped or is_given_up)
+    def _end(self) -> None:
+        self.expected = 0
+        self._on_lull()
 
 
 class Lane:
@@ -103,8 +66,9 @@ class Lane:
         self._threads = ThreadPoolExecutor(pool.size, f"ucwm-{name}")
         self._waiting: deque[Ticket] = deque()
         self._stopped: deque[Ticket] = deque()
-        self._turns: list[_Turn] = []
+        self._turns: list[Turn] = []
         self._batch_requests = _BATCH_REQUESTS
+        self._burst = _Burst(self._schedule)
         self.has_lost_a_worker = False
         """Whether the latest turn ended with a death that no limit explains."""
         metrics.waiting.labels(name).set_function(lambda: len(self._waiting) + len(self._stopped))
@@ -128,6 +92,7 @@ class Lane:
         if self.is_full:
             raise HTTPException(503, f"the queue is full, with {len(self._waiting):,} waiting", TRY_AGAIN)
         self._waiting.append(ticket)
+        self._burst.note(arrivals=1)
         ticket.answer.get_loop().call_soon(self._schedule)  # After the others that arrived with it.
         try:
             return await ticket.answer
@@ -136,6 +101,8 @@ class Lane:
                 with contextlib.suppress(ValueError):
                     queue.remove(ticket)
             raise
+        finally:
+            self._burst.note(arrivals=0)
 
     def close(self) -> None:
         self._waiting.clear()
@@ -146,22 +113,23 @@ class Lane:
     def _schedule(self) -> None:
         for turn in self._turns:
             if self._spare and turn.is_slow and not turn.aside and not turn.stopped:
-                turn.aside = self._has_room(aside=True)
+                turn.aside = self._room(aside=True) > 0
                 turn.stopped = not turn.aside and bool(self._waiting)
-        while self._stopped and self._has_room(aside=True):
+        while self._stopped and self._room(aside=True):
             self._start([self._stopped.popleft()], aside=True)
-        while self._waiting and self._has_room(aside=False):
-            self._start(self._next_batch(), aside=False)
+        while self._waiting and not self._burst.expected and (free := self._room(aside=False)):
+            share = math.ceil(len(self._waiting) / free)
+            self._start(self._next_batch(min(share, self._batch_requests)), aside=False)
 
-    def _has_room(self, aside: bool) -> bool:
+    def _room(self, aside: bool) -> int:
         places = self._spare if aside else self._pool.size - self._spare
-        return sum(turn.aside == aside for turn in self._turns) < places
+        return places - sum(turn.aside == aside for turn in self._turns)
 
-    def _next_batch(self) -> list[Ticket]:
+    def _next_batch(self, most: int) -> list[Ticket]:
         first = self._waiting.popleft()
         batch, size = [first], first.size
         for ticket in list(self._waiting) if first.shares else ():
-            fits = len(batch) < self._batch_requests and size + ticket.size <= _BATCH_BYTES
+            fits = len(batch) < most and size + ticket.size <= _BATCH_BYTES
             if fits and ticket.shares and ticket.job == first.job:
                 self._waiting.remove(ticket)
                 batch.append(ticket)
@@ -170,13 +138,13 @@ class Lane:
 
     def _start(self, tickets: list[Ticket], aside: bool) -> None:
         loop = asyncio.get_running_loop()
-        turn = _Turn(tickets, partial(loop.call_soon_threadsafe, self._schedule), aside)
+        turn = Turn(tickets, partial(loop.call_soon_threadsafe, self._schedule), aside)
         self._turns.append(turn)
         self._metrics.batches.observe(len(tickets))
         taken = loop.run_in_executor(self._threads, turn.take, self._pool)
         taken.add_done_callback(partial(self._finish, turn))
 
-    def _finish(self, turn: _Turn, taken: asyncio.Future[Any]) -> None:
+    def _finish(self, turn: Turn, taken: asyncio.Future[Any]) -> None:
         self._turns.remove(turn)
         error = taken.exception()
         wanted = [each for each in turn.tickets if not each.answer.done()]
@@ -185,6 +153,11 @@ class Lane:
             self._batch_requests = min(self._batch_requests + 1, _BATCH_REQUESTS)
             for ticket, outcome in zip(turn.tickets, taken.result(), strict=True):
                 _settle(ticket, outcome)
+            if (
+                len(wanted) >= _BURST_REQUESTS and self._pool.size - self._spare == 1
+            ):  # More would stand idle.
+                room = self._batch_requests - len(self._waiting)
+                self._burst.expect(min(len(wanted), room), _LULL * (time.monotonic() - turn.started))
         elif len(turn.tickets) > 1:
             if isinstance(error, LimitError):  # Perhaps these rules are just too slow for so many.
                 self._batch_requests = len(turn.tickets) // 2
