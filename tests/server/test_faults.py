@@ -24,7 +24,7 @@ DECIDES = "decision = 'BLOCK', category = null, severity = 1;"
 FILES = {
     "gates/a_reader.cozo": "?[c, from, to] := evidence['endless', from, to], c = 1;",
     "gates/endless.cozo": ENDLESS.format("forever") + "?[c, from, to] := found[from, to], c = 1;",
-    "gates/raises.cozo": "?[c, from, to] := word['oops', from, to], token[w, from, to], c = to_float(w);",
+    "gates/raises.cozo": "?[c, from, to] := word['whoops', from, to], token[w, from, to], c = to_float(w);",
     "extract/greedy.cozo": "?[c, from, to, n] := word['hoard', from, to], n = int_range(from, 90000000), c = 1;",
     "screening/loops.cozo": "priority[value] <- [[50]];\n"
     + ENDLESS.format("circle")
@@ -127,17 +127,17 @@ def test_a_limit_holds_for_any_pack_and_body(faulty, path, body, cause):
 
 
 def test_a_rules_error_blocks_in_screening_fails_in_routing_and_logs_no_text(faulty, tmp_path_factory):
-    body = {"text": "OoPs", "history": ["Hi"]}
+    body = {"text": "WhoOps", "history": ["Hi"]}
     assert faulty.post("/v1/screen", **body)["category"] == "ERROR"
     assert faulty.send("/v1/route", body).status_code == 500
-    assert "gate `raises`" in faulty.send("/v1/gates", {"text": "OoPs"}).json()["detail"]
+    assert "gate `raises`" in faulty.send("/v1/gates", {"text": "WhoOps"}).json()["detail"]
     log = tmp_path_factory.getbasetemp() / "faulty.log"
     eventually(lambda: '"rule": "raises"' in log.read_text())
-    assert "oops" not in log.read_text().lower()
+    assert "whoops" not in log.read_text().lower()
 
 
 def test_waiting_requests_share_a_batch_and_a_bad_one_fails_alone(faulty, threads, engine):
-    texts = ["1 + 1", "oops", "Hello", "3 * 3"]
+    texts = ["1 + 1", "whoops", "Hello", "3 * 3"]
     with held_up(faulty, threads):
         sent = queue_up(faulty, threads, texts)
         alone = faulty.metric("ucwm_batch_requests_bucket", le="1.0")
@@ -145,7 +145,7 @@ def test_waiting_requests_share_a_batch_and_a_bad_one_fails_alone(faulty, thread
     responses = [each.result() for each in sent]
     assert [each.status_code for each in responses] == [200, 500, 200, 200]
     for text, response in zip(texts, responses, strict=True):
-        assert text == "oops" or response.json()["is_math"] == as_json(engine.evaluate(text)["is_math"])
+        assert text == "whoops" or response.json()["is_math"] == as_json(engine.evaluate(text)["is_math"])
     now_alone = faulty.metric("ucwm_batch_requests_bucket", le="1.0")
     assert faulty.metric("ucwm_batch_requests_count") - turns - (now_alone - alone) == 1
 

@@ -27,7 +27,7 @@ def _routing_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _capacity_options(command: Callable[..., None]) -> Callable[..., None]:
-    def option(flag: str, name: str, kind: click.ParamType, meaning: str) -> Any:
+    def option(flag: str, name: str, kind: Any, meaning: str) -> Any:
         default = getattr(Capacity, name)
         return click.option(flag, name, type=kind, default=default, show_default=True, help=meaning)
 

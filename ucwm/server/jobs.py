@@ -49,7 +49,8 @@ class Run(Job):
     names: tuple[str, ...] | None
 
     def results(self, service: Service, items: list[Item]) -> Sequence[Any]:
-        return run_batch(*self.rule_sets(service), lambda item: service.engine._document(**item), items)
+        (rules,) = self.rule_sets(service)
+        return run_batch(rules, lambda item: service.engine._document(**item), items)
 
     def rule_sets(self, service: Service) -> list[Rules]:
         return [service.engine._rules(self.pack, self.names)]
@@ -67,7 +68,7 @@ class Many(Job):
     def results(self, service: Service, items: list[Item]) -> Sequence[Any]:
         (item,) = items
         self.rule_sets(service)  # An unknown name is told even if there are no texts.
-        results = []
+        results: list[Any] = []
         for result in streamed(partial(self.each.results, service), _texts(item), 1, "return", "batch"):
             if isinstance(result, UcwmError):
                 return [_in_text(len(results), result)]

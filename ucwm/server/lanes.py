@@ -13,10 +13,11 @@ from ucwm.gates.ruleset import Gates
 from ucwm.limits import MAX_CHARS
 from ucwm.server.encoding import json_response
 from ucwm.server.jobs import Call, Item, Job, Run, prepared
-from ucwm.server.lane import Lane, Ticket
+from ucwm.server.lane import Lane
 from ucwm.server.monitor import Metrics
 from ucwm.server.service import Service
 from ucwm.server.settings import Capacity
+from ucwm.server.turns import Ticket
 from ucwm.workers import Limits, Pool, Template
 
 Given = TypeVar("Given")

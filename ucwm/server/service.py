@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from ucwm.engine import SIGNATURES, Engine
 from ucwm.rules.folders import RuleFolder
@@ -40,7 +40,7 @@ class Service:
     @cached_property
     def router(self) -> Router:
         """Built when needed, because a folder that answers from the demo notes can screen, yet cannot route."""
-        choices = {option: names or () for option, names in vars(self.routing).items()}
+        choices: dict[str, Any] = {option: names or () for option, names in vars(self.routing).items()}
         return Router(self.layers, knowledge=self.knowledge, language=self.language, **choices)
 
     def rules(self) -> list[RuleListing]:

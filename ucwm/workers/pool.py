@@ -40,9 +40,9 @@ class Pool(Generic[State]):
     def __init__(
         self, setup: Callable[[], State] | Template[State], size: int = 1, limits: Limits = UNLIMITED
     ) -> None:
-        worker = setup.worker if isinstance(setup, Template) else partial(Spawned, pickled(setup))
+        create = setup.worker if isinstance(setup, Template) else partial(Spawned, pickled(setup))
         self.size, self.limits = size, limits
-        self._workers: list[Worker] = [worker(limits.megabytes) for _ in range(size)]
+        self._workers: list[Worker] = [create(limits.megabytes) for _ in range(size)]
         self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()  # A second starts only if the first is busy.
         for worker in self._workers:
             self._idle.put(worker)
