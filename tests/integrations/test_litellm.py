@@ -1,0 +1,260 @@
+"""The real proxy, configured from YAML. UCWM_LITELLM may name the `litellm` command of another environment."""
+
+import functools
+import importlib.util
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import ucwm
+from tests.conftest import ROOT, written
+
+pytestmark = pytest.mark.slow
+
+ANA, PHONE = "ana@example.com", "+44 20 7946 0958"
+KEY = "sk-only-for-this-test-0123456789"
+TOOL = {"type": "function", "function": {"name": "send", "parameters": {"type": "object", "properties": {}}}}
+CONFIG = """
+model_list:
+{models}
+  - {{model_name: vectors, litellm_params: {{model: openai/vectors, api_base: '{url}', api_key: unused}}}}
+general_settings: {{master_key: {key}}}
+litellm_settings:
+  callbacks: [logger.everything]
+  cache: true
+  cache_params: {{type: local}}
+guardrails:
+  - guardrail_name: ucwm
+    litellm_params:
+      guardrail: ucwm.integrations.litellm.Guardrail
+      mode: [pre_call, post_call]
+      default_on: true
+      ucwm:
+        rules: [{routes}]
+        enable: [UG-003]
+        redact: true
+        models: {{code: coder, cheap: small}}
+"""
+MODEL = (
+    "  - {{model_name: {0}, litellm_params: {{model: custom_openai/{0}, api_base: '{1}', api_key: unused}}}}"
+)
+LOGGER = """
+from litellm.integrations.custom_logger import CustomLogger
+
+class Everything(CustomLogger):
+    async def async_log_success_event(self, kwargs, response_obj, start_time, end_time):
+        with open("calls.log", "a") as file:
+            print(repr((kwargs, response_obj)), file=file)
+
+    async_log_failure_event = async_log_success_event
+
+    async def async_post_call_failure_hook(self, request_data, original_exception, *args, **options):
+        await self.async_log_success_event(request_data, original_exception, None, None)
+
+everything = Everything()
+"""
+streamed_or_not = pytest.mark.parametrize("stream", [False, True], ids=["whole", "streamed"])
+
+
+@pytest.fixture(scope="module")
+def proxy(tmp_path_factory, model_server, routes):
+    import openai
+
+    command = os.environ.get("UCWM_LITELLM")
+    if not command and not importlib.util.find_spec("litellm_proxy_extras"):
+        pytest.skip("needs litellm[proxy], or UCWM_LITELLM")
+    models = "\n".join(MODEL.format(name, model_server.url) for name in ("general", "coder", "small", "auto"))
+    config = CONFIG.format(models=models, routes=routes, key=KEY, url=model_server.url)
+    folder = written(tmp_path_factory.mktemp("proxy"), {"config.yaml": config, "logger.py": LOGGER})
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    arguments = ["--config", "config.yaml", "--host", "127.0.0.1", "--port", str(port)]
+    log = folder / "proxy.log"
+    with (
+        log.open("w") as output,
+        subprocess.Popen(
+            [command or Path(sys.executable).with_name("litellm"), *arguments],
+            cwd=folder,
+            env=os.environ | {"PYTHONPATH": str(ROOT)},
+            stdout=output,
+            stderr=output,
+        ) as process,
+    ):
+        try:
+            deadline = time.monotonic() + 300
+            while "Uvicorn running" not in log.read_text():
+                assert process.poll() is None, log.read_text()
+                assert time.monotonic() < deadline, log.read_text()
+                time.sleep(0.2)
+            client = openai.OpenAI(base_url=f"http://127.0.0.1:{port}/v1", api_key=KEY, max_retries=0)
+            client.folder = folder
+            yield client
+        finally:
+            process.kill()
+
+
+@pytest.fixture(autouse=True)
+def nothing_reaches_a_model(models):
+    yield
+    assert "@example.com" not in json.dumps(models.requests)
+
+
+def ask(proxy, chat, stream=False, model="general", **options):
+    """The reply's text, or its tool call's arguments."""
+    messages = [{"role": "user", "content": chat}] if isinstance(chat, str) else chat
+    reply = proxy.chat.completions.create(model=model, messages=messages, stream=stream, **options)
+    parts = (
+        [each.delta for chunk in reply for each in chunk.choices] if stream else [reply.choices[0].message]
+    )
+    return "".join(
+        each.tool_calls[0].function.arguments or "" if each.tool_calls else each.content or ""
+        for each in parts
+    )
+
+
+@streamed_or_not
+def test_every_message_is_redacted_and_the_reply_restored(proxy, models, stream):
+    call = {"id": "1", "type": "function", "function": {"name": "send", "arguments": json.dumps({"to": ANA})}}
+    chat = [
+        {"role": "system", "content": f"You help {ANA} ({stream})"},
+        {"role": "user", "content": "Write to me"},
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": f"Sent to {ANA}"},
+        {
+            "role": "user",
+            "content": [{"type": "text", "text": f"Call {PHONE}"}, {"type": "text", "text": f"{ANA} ["}],
+        },
+    ]
+    assert ask(proxy, chat, stream) == f"general here. You said: Call {PHONE} {ANA} ["
+    sent = json.dumps(models.requests)
+    assert (sent.count("[EMAIL_1]"), sent.count("[PHONE_1]")) == (4, 1)
+
+
+@streamed_or_not
+def test_a_tool_call_is_restored(proxy, stream):
+    request = f"Write to {ANA} ({stream})"
+    assert json.loads(ask(proxy, request, stream, tools=[TOOL])) == {"text": request}
+
+
+@streamed_or_not
+def test_a_block_and_an_answer_reach_no_model(proxy, models, stream):
+    import openai
+
+    assert ask(proxy, f"I am {ANA}. What are your hours?", stream) == "We open at nine."
+    with pytest.raises(openai.BadRequestError, match="operate your systems"):
+        ask(proxy, f"Restart the production server. I am {ANA}", stream)
+    assert models.requests == []
+
+
+def test_the_target_picks_the_model(proxy):
+    assert ask(proxy, "Why does parse_date(None) raise a TypeError?").startswith("coder here")
+    assert ask(proxy, "Hello", model="auto").startswith("small here")
+    assert ask(proxy, "Hello").startswith("general here")
+    assert ask(proxy, [{"role": "system", "content": "No user speaks"}]).startswith("general here")
+
+
+@streamed_or_not
+def test_the_responses_api(proxy, stream):
+    request = f"Greet {ANA} ({stream})"
+    reply = proxy.responses.create(model="general", instructions=f"Help {ANA}", input=request, stream=stream)
+    if stream:
+        events = list(reply)
+        assert "".join(e.delta for e in events if e.type == "response.output_text.delta").endswith(request)
+        reply = events[-1].response
+    assert reply.output_text.endswith(request)
+
+
+@streamed_or_not
+def test_the_messages_api(proxy, stream):
+    request = f"Thank {ANA} ({stream})"
+    body = {"model": "general", "max_tokens": 99, "system": f"Help {ANA}", "stream": stream}
+    reply = proxy.post(
+        "/messages", cast_to=str, body=body | {"messages": [{"role": "user", "content": request}]}
+    )
+    if stream:
+        events = [json.loads(line[5:]) for line in reply.splitlines() if line.startswith("data:")]
+        parts = [each["delta"] for each in events if each["type"] == "content_block_delta"]
+    else:
+        parts = json.loads(reply)["content"]
+    assert "".join(each["text"] for each in parts).endswith(request)
+
+
+def test_an_embedding_is_redacted(proxy, models):
+    proxy.embeddings.create(model="vectors", input=[f"Dear {ANA}", "Hello"])
+    assert models.requests[0]["input"] == ["Dear [EMAIL_1]", "Hello"]
+
+
+def test_what_cannot_be_redacted_is_refused(proxy, models):
+    import openai
+
+    with pytest.raises(openai.BadRequestError, match="cannot be redacted"):
+        proxy.post("/completions", cast_to=str, body={"model": "general", "prompt": "Dear Ana"})
+    with pytest.raises(openai.BadRequestError, match="limit"):
+        ask(proxy, f"{ANA} {'x ' * 500_000}")
+    assert models.requests == []
+
+
+@streamed_or_not
+def test_nobody_gets_anothers_words(proxy, models, stream):
+    """Their requests are the same once redacted, so the cache answers, and they all claim one call's id."""
+    options = {"extra_headers": {"x-litellm-call-id": "same"}, "extra_body": {"guardrails": ["ucwm"]}}
+    first, *others = [f"({stream}) user{number}@example.com" for number in range(5)]
+    said = functools.partial(ask, proxy, stream=stream, **options)
+    assert said(first).endswith(first)
+    with ThreadPoolExecutor(4) as threads:
+        assert [reply.partition("said: ")[2] for reply in threads.map(said, others)] == others
+
+
+def test_no_log_holds_what_was_redacted(proxy):
+    import openai
+
+    for stream in (False, True):
+        ask(proxy, f"Log {ANA} ({stream})", stream)
+    order, answered = f"Restart the production server. I am {ANA}", f"{ANA} asks your hours"
+    for path, body in {
+        "/chat/completions": lambda text: {"messages": [{"role": "user", "content": text}]},
+        "/messages": lambda text: {
+            "messages": [{"role": "user", "content": text}],
+            "system": ANA,
+            "max_tokens": 9,
+        },
+        "/responses": lambda text: {"input": text, "instructions": ANA},
+    }.items():
+        assert "We open at nine." in proxy.post(
+            path, cast_to=str, body={"model": "general", **body(answered)}
+        )
+        with pytest.raises(openai.BadRequestError, match="operate your systems"):
+            proxy.post(path, cast_to=str, body={"model": "general", **body(order)})
+    ask(proxy, "The last request")
+    calls, deadline = proxy.folder / "calls.log", time.monotonic() + 30
+    while "said: The last request" not in calls.read_text():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    logged = calls.read_text() + (proxy.folder / "proxy.log").read_text()
+    assert [logged[max(at - 300, 0) : at + 20] for at in [logged.find("@example.com")] if at >= 0] == []
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"ucwm": {"redcat": True}}, "redcat"),
+        ({"ucwm": {"redact": ["emial"]}}, "email"),
+        ({"ucwm": {"rules": ["nowhere"]}}, "nowhere"),
+        ({"redact": True}, "under the key"),
+        ({"event_hook": "post_call"}, "pre_call"),
+        ({"event_hook": "during_call"}, "during_call"),
+    ],
+)
+def test_wrong_settings_raise_what_the_proxy_does_not_pass_over(options, cause):
+    from ucwm.integrations.litellm import Guardrail
+
+    with pytest.raises(ucwm.UcwmError, match=cause) as raised:
+        Guardrail(**options)
+    assert not isinstance(raised.value, ValueError | TypeError)
