@@ -30,6 +30,7 @@ _COMMANDS = {
     "screen": "screen:screen",
     "route": "screen:route",
     "serve": "serve:serve",
+    "mcp": "mcp:mcp",
 }
 
 
