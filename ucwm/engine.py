@@ -339,22 +339,21 @@ class Engine:
         """For each text, what to redact."""
         names = IDENTIFIERS if kinds is None else [kinds] if isinstance(kinds, str) else kinds
         chosen = [self._find(name, (Extractors, Gates)) for name in names]
-        results = (
-            self._job(pack, own)(items)
-            for pack in (Extractors, Gates)
-            if (own := [name for each, name in chosen if each is pack])
-        )
-        found: list[Any] = [[] for _ in items]
-        for index, result in (each for batch in results for each in enumerate(batch)):
-            if isinstance(result, UcwmError) or isinstance(found[index], UcwmError):
-                found[index] = result if isinstance(result, UcwmError) else found[index]
-            elif isinstance(result, Signals):
-                found[index] += [
-                    (name, span) for name, each in result.items() for span in each.evidence_spans
-                ]
-            else:
-                found[index] += [(each.kind, each.span) for each in result]
-        return found
+        by_pack = [self._job(pack, [n for p, n in chosen if p is pack])(items) for pack in dict(chosen)]
+        return [_found([results[index] for results in by_pack]) for index in range(len(items))]
+
+
+def _found(results: Sequence[Any]) -> list[tuple[str, Span]] | UcwmError:
+    """The spans in one text's signals and records, each with its rule's name."""
+    found = []
+    for result in results:
+        if isinstance(result, UcwmError):
+            return result
+        if isinstance(result, Signals):
+            found += [(name, span) for name, each in result.items() for span in each.evidence_spans]
+        else:
+            found += [(each.kind, each.span) for each in result]
+    return found
 
 
 def _place(columns: Sequence[str], row: Row) -> tuple[Any, ...]:
