@@ -6,6 +6,7 @@ from functools import cached_property
 from ucwm.datalog.attempts import Attempt
 from ucwm.datalog.database import Database
 from ucwm.datalog.facts import Facts
+from ucwm.datalog.on_demand import OnDemand
 from ucwm.datalog.program import key_of, unqualified
 from ucwm.datalog.proofs import Derivations, Instance, Template, matches
 from ucwm.datalog.syntax import Atom, Row
@@ -27,7 +28,6 @@ class Account:
         self._explainer, self._prover, self._program = explainer, explainer.prover, explainer.program
         self._facts, self.words, self._database = facts, words, database
         self.is_long = len(words) > _LONG_TOKENS
-        self._rows: dict[str, list[Row]] = {}
         self._attempts: dict[Template, Attempt] = {}
         self._opened: set[str] = set()
 
@@ -36,34 +36,25 @@ class Account:
         """Everything, however long the document is."""
         return self._prover.run(self._facts, self._database)
 
+    @cached_property
+    def _derived(self) -> Derivations | OnDemand:
+        return OnDemand(self._prover, self._facts, self._database) if self.is_long else self.derivations
+
     def templates(self, relation: str) -> list[Template]:
         """The clauses of a rule, as `attempt` takes them."""
         return self._prover.templates[relation]
 
     def rows(self, relation: str) -> list[Row]:
         """Those of a rule, which need not be there."""
-        if not self.is_long or relation not in self._program.rules:
-            return [] if self.is_long else self.derivations.rows(relation)
-        if relation not in self._rows:
-            self._rows[relation] = self._prover.rows(relation, self._facts, self._database)
-        return self._rows[relation]
+        return self._derived.rows(relation)
 
     def heads(self, relation: str) -> dict[Template, list[Row]]:
         """The rows that each clause of a rule gives, before any aggregation."""
-        if not self.is_long:
-            return self.derivations.heads(relation)
-        heads = self._prover.heads(relation, self._facts, self._database)
-        if not self._program.rules[relation][0].aggregated and self.templates(relation):
-            self._rows[relation] = list(dict.fromkeys(row for rows in heads.values() for row in rows))
-        return heads
+        return self._derived.heads(relation)
 
     def why(self, relation: str, row: Row) -> Step:
         """The proof of one of `rows(relation)`: the lowest, unless the document is long."""
-        if relation in self._program.inputs or not self.is_long:
-            derived = None if self.is_long else self.derivations
-        else:
-            derived = self._prover.prove(relation, [row], self._facts, self._database)
-        return proved_once(Proof(self._explainer, self.words, derived).of(relation, row, 0))
+        return proved_once(Proof(self._explainer, self.words, self._derived).of(relation, row, 0))
 
     def why_not(self, relation: str) -> list[Step]:
         """For each clause of a rule: how far it got, and the first condition that failed."""

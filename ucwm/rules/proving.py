@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ucwm.datalog.on_demand import OnDemand
 from ucwm.datalog.program import unqualified
 from ucwm.datalog.proofs import UNKNOWN, Derivations, Instance
 from ucwm.datalog.syntax import Atom, Condition, Row
@@ -22,7 +23,7 @@ _MAX_CONTRIBUTORS = 8
 class Proof:
     """Turns derivations into steps. Without any, each row is one step, with nothing below it."""
 
-    def __init__(self, explainer: Explainer, words: Words, derived: Derivations | None) -> None:
+    def __init__(self, explainer: Explainer, words: Words, derived: Derivations | OnDemand | None) -> None:
         self._explainer, self._words, self._derived = explainer, words, derived
         self._steps_left = _MAX_STEPS
 
@@ -55,7 +56,7 @@ class Proof:
         children = [
             step for each in support[:_MAX_CONTRIBUTORS] for step in self._behind(each, len(support), depth)
         ]
-        omitted = max(0, len(support) - _MAX_CONTRIBUTORS)
+        omitted = len(support[_MAX_CONTRIBUTORS:]) + self._derived.omitted(relation, row)
         return Step(kind=kind, location=location, children=tuple(children), omitted=omitted, **about)
 
     def conditions(self, instance: Instance, conditions: Sequence[Condition], depth: int) -> list[Step]:
