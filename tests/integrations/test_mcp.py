@@ -129,6 +129,14 @@ def test_a_rule_that_never_ends_is_stopped_and_the_server_goes_on(agent):
     assert agent("classify", text="My invoice", name="desk")["label"] == "billing"
 
 
+def test_a_draft_brings_its_tables(agent):
+    draft = agent("new_rule", name="topic", pack="classify")
+    assert agent("check_rule", draft=draft)["ok"]
+    draft["tables"]["topic_cues"] += "pets,kitten,,\n"
+    assert agent("classify", text="Two kittens", name="topic", draft=draft)["label"] == "pets"
+    assert "../up" in agent.refused("check_rule", draft=draft | {"tables": {"../up": "a\n1\n"}})
+
+
 def test_the_ledger(agent):
     def dont(*arguments):
         return agent("claims", arguments=arguments)
@@ -154,3 +162,18 @@ def test_rules_that_do_not_load_end_the_command(write):
     done = subprocess.run([*COMMAND, "--rules", folder], input="", capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (1, "")
     assert "bad.cozo" in done.stderr
+
+
+def test_a_signal_ends_it_while_it_waits_for_input():
+    hello = {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "test", "version": "1"},
+    }
+    with subprocess.Popen(COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+        request = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
+        print(json.dumps(request), file=server.stdin, flush=True)
+        assert json.loads(server.stdout.readline())["result"]["serverInfo"]["name"] == "ucwm"
+        server.terminate()
+        server.wait(10)
+        assert server.stdout.read() == ""  # It closes only when the worker has gone too.

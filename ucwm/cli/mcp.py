@@ -1,5 +1,6 @@
 """`ucwm mcp`"""
 
+import signal
 from functools import partial
 from pathlib import Path
 
@@ -44,4 +45,7 @@ def mcp(loading: options.Loading, ledger: Path | None, author: str, seconds: flo
     setup = partial(Desk, layers, loading.language, ledger, arguments.author(author))
     with Pool(setup, limits=FOR_ONE_RULE._replace(seconds=seconds)) as desk:
         desk.call(Desk.names)  # Rules that do not load end the command here, with their message.
+        # An exception would wait for the SDK's thread that reads standard input. Workers end with this process.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_DFL)
         create_server(Tools(desk, layers, loading.language)).run()

@@ -12,10 +12,11 @@ from ucwm.claims import Ledger, LedgerError
 from ucwm.claims.commands import verbs
 from ucwm.claims.invocation import Invocation, run
 from ucwm.engine import PACKS, Engine
-from ucwm.rules.folders import Rule, RuleFolder
+from ucwm.rules.folders import RuleFolder
 from ucwm.rules.shortening import folded
 
 Json: TypeAlias = dict[str, Any]
+Layers: TypeAlias = Sequence[RuleFolder]
 
 _READ_FILES = {"import_terms", "restore", "rules_add"}
 
@@ -23,10 +24,10 @@ _READ_FILES = {"import_terms", "restore", "rules_add"}
 class Desk:
     """The server's rules, and those rules under the latest draft."""
 
-    def __init__(self, layers: Sequence[RuleFolder], language: str, ledger: Path | None, author: str) -> None:
+    def __init__(self, layers: Layers, language: str, ledger: Path | None, author: str) -> None:
         self._layers, self._language, self._ledger, self._author = layers, language, ledger, author
         self._base = self._drafted = Engine(layers, language)
-        self._draft: Rule | None = None
+        self._draft: Layers = ()
 
     def names(self) -> Json:
         engine = self._base
@@ -41,29 +42,29 @@ class Desk:
         pair = self._base._rules(kind, [bare]).pairs[bare]
         return {"pack": pair.pack, "datalog": pair.script.source.text, "translation": pair.english.text}
 
-    def gates(self, draft: Rule | None, text: str, gates: list[str] | None, options: Json) -> Json:
+    def gates(self, draft: Layers, text: str, gates: list[str] | None, options: Json) -> Json:
         signals = self._engine(draft).evaluate(text, gates, **options).model_dump()
         return {
             "fired": [each for each in signals.values() if each["activated"]],
             "silent": [name for name, each in signals.items() if not each["activated"]],
         }
 
-    def extract(self, draft: Rule | None, text: str, kinds: list[str] | None, options: Json) -> Json:
+    def extract(self, draft: Layers, text: str, kinds: list[str] | None, options: Json) -> Json:
         return {
             "records": [each.model_dump() for each in self._engine(draft).extract(text, kinds, **options)]
         }
 
-    def classify(self, draft: Rule | None, text: str, name: str, options: Json) -> Json:
+    def classify(self, draft: Layers, text: str, name: str, options: Json) -> Json:
         return self._engine(draft).classify(text, name, **options).model_dump()
 
-    def explain(self, draft: Rule | None, text: str, name: str, full: bool, options: Json) -> Json:
+    def explain(self, draft: Layers, text: str, name: str, full: bool, options: Json) -> Json:
         why = self._engine(draft).explain(name, text, **options)
         if not full:
             return {"brief": why.brief}
         changes = [each.model_dump() for each in why.changes]
         return {"brief": why.brief, "changes": changes, "steps": str(folded(why.tree))}
 
-    def facts(self, draft: Rule | None, text: str) -> Json:
+    def facts(self, draft: Layers, text: str) -> Json:
         return {name: rows for name, rows in self._engine(draft).facts(text, private=False).items() if rows}
 
     def claims(self, arguments: Sequence[str]) -> Json:
@@ -82,9 +83,9 @@ class Desk:
             except click.exceptions.Exit:
                 return {"ok": True, "help": printed.getvalue()}
 
-    def _engine(self, draft: Rule | None) -> Engine:
-        if draft is None:
+    def _engine(self, draft: Layers) -> Engine:
+        if not draft:
             return self._base
         if draft != self._draft:
-            self._drafted, self._draft = Engine([*self._layers, draft], self._language), draft
+            self._drafted, self._draft = Engine([*self._layers, *draft], self._language), draft
         return self._drafted

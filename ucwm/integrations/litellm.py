@@ -131,7 +131,8 @@ class Guardrail(CustomGuardrail):
 
     async def _redact(self, engine: Engine, data: dict[str, Any], call_type: str) -> None:
         fields = [name for name in _READ_BY_MODEL if name in data]
-        placeholders, safe = Placeholders(), [None] * len(fields)
+        placeholders = Placeholders()
+        safe: list[Any] = [None] * len(fields)
         try:
             if call_type not in _REDACTED_CALLS:
                 raise InputError(f"a call of the kind {call_type} cannot be redacted")

@@ -2,7 +2,9 @@
 
 import functools
 import json
+import tempfile
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 
 from mcp.server.mcpserver import MCPServer
@@ -18,6 +20,7 @@ from ucwm.rules import authoring
 from ucwm.rules.authoring import Workbench
 from ucwm.rules.folders import Rule, RuleFolder, read_layers
 from ucwm.rules.rulebook import NAME
+from ucwm.rules.tables import check_name
 from ucwm.rules.translation import title
 from ucwm.workbench import PACKS, workbench
 from ucwm.workers import LimitError, Pool
@@ -36,6 +39,7 @@ class Draft(BaseModel, extra="forbid"):
     datalog: str = Field(description="CozoScript.")
     translation: str = Field(description="Markdown: `# NAME`, each rule in English, and examples.")
     keywords: str = Field("", description="A keyword table, in TOML.")
+    tables: dict[str, str] = Field({}, description="By name, the CSV of each table that the rule reads.")
     pack: PackName = "gates"
 
 
@@ -69,7 +73,7 @@ class Tools:
         draft: Draft | None = None,
     ) -> Json:
         """Which gates fire on a text, with their confidence and evidence. By default, all are run."""
-        return self._desk.call(Desk.gates, _rule(draft), text, gates, {"context": context, "facts": facts})
+        return self._desk.call(Desk.gates, _layers(draft), text, gates, {"context": context, "facts": facts})
 
     def extract(
         self,
@@ -82,13 +86,15 @@ class Tools:
     ) -> Json:
         """The records in a text, such as money, dates and e-mail addresses, with their values and offsets."""
         options = {"now": now, "day_first": day_first, "facts": facts}
-        return self._desk.call(Desk.extract, _rule(draft), text, kinds, options)
+        return self._desk.call(Desk.extract, _layers(draft), text, kinds, options)
 
     def classify(
         self, text: str, name: str, context: Context = None, facts: Facts = None, draft: Draft | None = None
     ) -> Json:
         """The label that the classifier `name` gives a text, or null, with each label's score."""
-        return self._desk.call(Desk.classify, _rule(draft), text, name, {"context": context, "facts": facts})
+        return self._desk.call(
+            Desk.classify, _layers(draft), text, name, {"context": context, "facts": facts}
+        )
 
     def explain(
         self,
@@ -103,24 +109,29 @@ class Tools:
     ) -> Json:
         """Why the rule `name` answers as it does, in brief. `full` adds each step, and edits that change the answer."""
         options = {"context": context, "now": now, "day_first": day_first, "facts": facts}
-        return self._desk.call(Desk.explain, _rule(draft), text, name, full, options)
+        return self._desk.call(Desk.explain, _layers(draft), text, name, full, options)
 
     def text_facts(self, text: str, draft: Draft | None = None) -> Json:
         """The rows that rules can read about a text, by relation. Positions count tokens."""
-        return self._desk.call(Desk.facts, _rule(draft), text)
+        return self._desk.call(Desk.facts, _layers(draft), text)
 
     def new_rule(
         self, name: Annotated[str, Field(pattern=f"^{NAME.pattern}$")], pack: PackName = "gates"
     ) -> Json:
         """A draft that works, ready to edit."""
-        files = {path.rpartition(".")[2]: text for path, text in PACKS[pack].scaffold(name, pack).items()}
-        return dict(
-            Draft(datalog=files["cozo"], translation=files["md"], keywords=files.get("toml", ""), pack=pack)
-        )
+        files = {Path(path): text for path, text in PACKS[pack].scaffold(name, pack).items()}
+        texts = {path.suffix: text for path, text in files.items()}
+        return {
+            "datalog": texts[".cozo"],
+            "translation": texts[".md"],
+            "keywords": texts.get(".toml", ""),
+            "tables": {path.stem: text for path, text in files.items() if path.suffix == ".csv"},
+            "pack": pack,
+        }
 
     def check_rule(self, draft: Draft) -> Json:
         """Every problem in a draft, with its place and a remedy. If it loads, its translation's examples are run."""
-        layers = read_layers([*self._layers, Rule(**dict(draft))])
+        layers = [*self._layers, *_layers(draft)]
         setup = functools.partial(workbench, layers, self._language, [draft.pack])
         with Pool(setup, limits=self._desk.limits) as pool:
             chosen = pool.call(Workbench.select, [title(draft.translation)], False)
@@ -172,5 +183,12 @@ def _answering(tool: Callable[..., Json]) -> Callable[..., Json]:
     return answering
 
 
-def _rule(draft: Draft | None) -> Rule | None:
-    return Rule(**dict(draft)) if draft else None
+def _layers(draft: Draft | None) -> tuple[RuleFolder, ...]:
+    """Its tables go through files, to be read just as they will be once they are saved."""
+    if draft is None:
+        return ()
+    with tempfile.TemporaryDirectory() as folder:
+        files = {name: Path(folder, f"{check_name(name)}.csv") for name in draft.tables}
+        for name, file in files.items():
+            file.write_text(draft.tables[name], encoding="utf-8")
+        return read_layers(Rule(draft.datalog, draft.translation, draft.keywords, draft.pack), files)[1:]
