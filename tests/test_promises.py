@@ -5,8 +5,10 @@ import inspect
 from pathlib import Path
 
 import click
+import pytest
 from pydantic import BaseModel
 
+import ucwm
 from ucwm.claims.commands import verbs as claim_verbs
 from ucwm.cli import main
 from ucwm.rules.folders import read_layers
@@ -16,6 +18,7 @@ from ucwm.server.service import Service
 from ucwm.text.relations import RELATIONS
 
 MODULES = ("ucwm", "ucwm.claims", "ucwm.screening", "ucwm.spacy")
+INTEGRATIONS = ("ucwm.integrations.langchain", "ucwm.integrations.litellm")
 
 
 def parameters(name, function):
@@ -41,7 +44,9 @@ def members(name, value):
         for attribute, member in {a: m for each in (*ours, value) for a, m in vars(each).items()}.items():
             if attribute == "__init__" and inspect.isfunction(member) and not fields:
                 yield from parameters(name, member)
-            elif not attribute.startswith(("_", "model_config")) and attribute not in fields:
+            elif (
+                not attribute.startswith(("_", "model_config", "model_post_init")) and attribute not in fields
+            ):
                 yield from members(f"{name}.{attribute}", member)
 
 
@@ -58,6 +63,8 @@ def commands(name, command):
 def rule_names(engine):
     rulebook = engine._rulebook
     yield from (f"gate {gate}" for gate in engine.gate_ids)
+    yield from (f"gate {gate}" for gate in ucwm.Engine("@tasks").gate_ids)
+    yield from (f"offer {name}[{', '.join(each.columns)}]" for name, each in engine._linker.offers.items())
     yield from (f"class {name}" for name, each in rulebook.keywords.classes.items() if each.public)
     audits_own = (screening_facts.AUDIT_FAILURE, screening_facts.CITATION)
     for each in (*RELATIONS.values(), *screening_facts.INPUTS):
@@ -67,10 +74,14 @@ def rule_names(engine):
         yield from (f"library {name}/{len(pair.script.rules[name][0].columns)}" for name in pair.exports)
 
 
-def surface(engine):
-    for module in map(importlib.import_module, MODULES):
+def python_names(modules):
+    for module in map(importlib.import_module, modules):
         for name in module.__all__:
             yield from members(f"{module.__name__}.{name}", getattr(module, name))
+
+
+def surface(engine):
+    yield from python_names(MODULES)
     yield from commands("$ ucwm", main)
     yield from commands("$ ucwm dont", claim_verbs)
     app = create_app(Service.load(read_layers([]), None, "en"), drafts=False, host_names=[])
@@ -78,8 +89,18 @@ def surface(engine):
     yield from rule_names(engine)
 
 
-def test_the_public_surface_is_what_was_promised(engine):
-    promised = {*Path(__file__).with_name("promises.txt").read_text("utf-8").splitlines()}
-    offered = {*surface(engine)}
+def hold_to_promises(offered, of_integrations):
+    lines = Path(__file__).with_name("promises.txt").read_text("utf-8").splitlines()
+    promised = {line for line in lines if line.startswith(INTEGRATIONS) == of_integrations}
     assert promised - offered == set(), "a promise is broken"
     assert offered - promised == set(), "make these private, or add them to promises.txt"
+
+
+def test_the_public_surface_is_what_was_promised(engine):
+    hold_to_promises({*surface(engine)}, of_integrations=False)
+
+
+@pytest.mark.slow
+def test_the_integrations_are_what_was_promised(monkeypatch):
+    monkeypatch.setenv("LITELLM_LOCAL_MODEL_COST_MAP", "True")  # Or importing it downloads a file.
+    hold_to_promises({*python_names(INTEGRATIONS)}, of_integrations=True)

@@ -156,7 +156,7 @@ class Explained(BaseModel):
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
-    brief: str
+    brief: str = ""
     """At most 400 characters of plain English, the reason first."""
     tree: Step
     _changes: Later = PrivateAttr(default_factory=Later)
