@@ -1,10 +1,25 @@
 """Warnings: rules that load and run, but are probably not what their author wants."""
 
+import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 
 from ucwm.datalog.lints import inexact_numbers, unbounded_recursions
 from ucwm.datalog.program import Program, key_of
-from ucwm.datalog.syntax import ENTRY, Atom, Binding, Clause, Const, Filter, binds, needs, schedule, variables
+from ucwm.datalog.syntax import (
+    ENTRY,
+    Atom,
+    Binding,
+    Clause,
+    Const,
+    Filter,
+    Var,
+    binds,
+    needs,
+    schedule,
+    variables,
+    walk,
+)
 from ucwm.diagnostics import Diagnostic, Place
 from ucwm.rules.positions import position_columns
 from ucwm.rules.rulebook import ENGINE, LIBRARY, Rulebook, RulePair
@@ -12,6 +27,9 @@ from ucwm.text.relations import RELATIONS
 
 _WHOLE_NUMBERS = frozenset(RELATIONS)
 """The facts of text hold a whole number as an int. A table may hold anything."""
+_NAME_A_RULE = ("signal", "classified", "label_evidence")
+_ANY_KEY = re.compile(r"_\w*|\w|text|class|cls|tag|label|kind|key|name|id|gate(_id)?|classifier")
+"""What people call a first column that they do not mean to read."""
 
 
 def lint(
@@ -24,6 +42,7 @@ def lint(
     """`few_rows` names the relations whose size does not grow with the input."""
     yield from _unused(rulebook, program, pair, read_by_pack)
     yield from _private_names(rulebook, pair)
+    yield from _unquoted_names(rulebook, pair)
     rules = pair.linked_rules(program)
     yield from unbounded_recursions(program, rules)
     yield from inexact_numbers(program, rules, _WHOLE_NUMBERS)
@@ -70,6 +89,28 @@ def _private_names(rulebook: Rulebook, pair: RulePair) -> Iterator[Diagnostic]:
             if not rulebook.is_private(atom.relation, None):
                 what = f"{atom.args[0]} is a private keyword class"
             yield _warning("private", what, atom.args[0].place, advice)
+
+
+def _unquoted_names(rulebook: Rulebook, pair: RulePair) -> Iterator[Diagnostic]:
+    """`keyword[refund, from, to]` is sound Datalog, in which `refund` stands for every class."""
+    for clause in pair.script.clauses:
+        uses = Counter(node.name for each in clause.body for node in walk(each) if isinstance(node, Var))
+        uses.update(column.var.name for column in clause.columns)
+        keys = [(atom.relation, atom.args[0]) for atom in clause.atoms if _is_keyed(rulebook, pair, atom)]
+        for relation, key in keys:
+            if not isinstance(key, Var) or _ANY_KEY.fullmatch(key.name) or key.name == relation:
+                continue
+            # Used twice it is a join, unless it is used as nothing but a class, and is one.
+            as_key = sum(str(other) == key.name for _, other in keys)
+            if uses[key.name] == 1 or (uses[key.name] == as_key and rulebook.samples(relation, key.name)):
+                message = f"`{key.name}` has no quotes, so it is a variable, and matches every `{relation}`"
+                yield _warning("unquoted", message, key.place, f"write `'{key.name}'`, or `_` if any will do")
+
+
+def _is_keyed(rulebook: Rulebook, pair: RulePair, atom: Atom) -> bool:
+    source = rulebook.inputs.get(atom.relation)
+    is_keyed = source.keyed if source else atom.relation in _NAME_A_RULE
+    return is_keyed and bool(atom.args) and not rulebook.shadows(pair, atom.relation)
 
 
 def _lonely_variables(clause: Clause) -> Iterator[Diagnostic]:
