@@ -1,6 +1,7 @@
 """Drafted rules, through the playground's own routes."""
 
 import io
+import re
 import zipfile
 
 import pytest
@@ -8,11 +9,14 @@ import pytest
 import ucwm
 from tests.server.running import as_json
 from ucwm.rules.folders import read_layers
-from ucwm.server.playground.bodies import Draft, Look, RuleName
+from ucwm.server.playground.bodies import PACKS, Draft, Drafted, Look, RuleName
 from ucwm.server.playground.desk import Desk
-from ucwm.server.playground.drafts import own_keywords
+from ucwm.server.playground.download import zipped
+from ucwm.server.playground.drafts import own_tables, scaffold
 from ucwm.server.playground.english import english_html
 from ucwm.server.service import Service
+
+pytestmark = pytest.mark.slow
 
 MATH = {"pack": "gates", "name": "is_math"}
 TEA_IS_MATH = "?[confidence, from, to] := word['tea', from, to], confidence = 0.5;"
@@ -21,6 +25,12 @@ TEA_IS_MATH = "?[confidence, from, to] := word['tea', from, to], confidence = 0.
 def look(server, datalog, text="tea"):
     drafts = [MATH | {"datalog": datalog, "translation": "# is_math\n"}]
     return server.post("/playground/look", text=text, selected=MATH, drafts=drafts)
+
+
+def download(server, rule, drafts, folder):
+    response = server.send("/playground/download", {"selected": rule, "drafts": drafts})
+    zipfile.ZipFile(io.BytesIO(response.content)).extractall(folder)
+    return sorted(path.name for path in folder.rglob("*.*"))
 
 
 def test_a_draft_changes_nothing_on_the_server(server, engine):
@@ -40,13 +50,63 @@ def test_an_error_has_its_place_in_code_points(server):
     assert datalog[problem["start"] :].startswith("wrod")
 
 
-def test_a_draft_that_never_ends_is_stopped_and_the_next_one_runs(server):
+def test_a_draft_that_never_ends_is_blamed_and_not_its_reader(server):
     endless = (
         "n[x] := x = 0; n[y] := n[x], y = x + 1; ?[c, from, to] := n[x], x < 0, token[_, from, to], c = 1;"
     )
-    [problem] = look(server, endless)["problems"]
-    assert problem["code"] == "limit"
+    reader = "?[c, from, to] := signal['endless', c], token[_, from, to];"
+    drafts = [
+        MATH | {"name": n, "datalog": d, "translation": ""}
+        for n, d in (("reader", reader), ("endless", endless))
+    ]
+    [problem] = server.post("/playground/look", text="tea", selected=MATH, drafts=drafts)["problems"]
+    assert (problem["code"], problem["draft"]["name"]) == ("limit", "endless")
     assert look(server, TEA_IS_MATH)["signals"]["is_math"]["activated"]
+
+
+def test_a_draft_that_does_not_parse_can_still_be_downloaded(server, tmp_path):
+    draft = MATH | {"datalog": "?[", "translation": "# is_math", "keywords": "["}
+    assert download(server, MATH, [draft], tmp_path) == ["is_math.cozo", "is_math.md", "is_math.toml"]
+
+
+def test_a_download_has_what_its_rule_reads_and_nothing_else(write, tmp_path_factory):
+    own = write(
+        {
+            "ucwm.toml": 'uses = ["@tasks"]',
+            "rules_cozo/lib/shop.cozo": "ware[from, to] := mention['ware', code, from, to], stock[code];",
+            "translations/lib/shop.md": "# shop",
+            "rules_cozo/keywords/en/wares.toml": '[ware]\ntable = "wares"\ncolumn = "name"\nkey = "code"',
+            "rules_cozo/keywords/en/other.toml": '[other]\nwords = ["fig"]',
+            "rules_cozo/tables/wares.csv": "code:text,name\n007,kettle\n",
+            "rules_cozo/tables/stock.csv": "code:text\n007\n",
+            "rules_cozo/tables/unread.csv": "code\n1\n",
+        }
+    )
+    service, rule = Service.load(read_layers(own)), RuleName(pack="gates", name="sells")
+    task = service.layers[1].under("rules_cozo/gates", ".cozo").popitem()[0]
+    datalog = f"?[c, from, to] := ware[from, to], not signal['{task}', 1], c = 0.9;"
+    body = Drafted(selected=rule, drafts=[Draft(**dict(rule), datalog=datalog, translation="# sells")])
+    folder = tmp_path_factory.mktemp("download")
+    zipfile.ZipFile(io.BytesIO(zipped(Desk(service).folder(body)["files"]))).extractall(folder)
+    assert sorted(path.name for path in folder.rglob("*.*")) == [
+        *(
+            "sells.cozo",
+            "sells.md",
+            "shop.cozo",
+            "shop.md",
+            "stock.csv",
+            "ucwm.toml",
+            "wares.csv",
+            "wares.toml",
+        )
+    ]
+    assert ucwm.Engine(folder).evaluate("A kettle", ["sells"])["sells"].activated
+
+
+@pytest.mark.parametrize("pack", PACKS)
+def test_a_new_rule_names_no_command_or_path(pack):
+    datalog = scaffold(RuleName(pack=pack, name="billing")).datalog
+    assert not re.search(r"ucwm |rules_cozo|^#\s*$", datalog, re.MULTILINE)
 
 
 def test_a_draft_cannot_read_a_file(server, write):
@@ -64,7 +124,7 @@ def test_a_new_route_passes_its_checks_and_downloads_as_a_rule_folder(server, tm
 
     text = "Please send this billing note along."
     shown = server.post("/playground/look", text=text, selected=rule, drafts=[draft])["screening"]
-    zipfile.ZipFile(io.BytesIO(server.send("/playground/download", draft).content)).extractall(tmp_path)
+    download(server, rule, [draft], tmp_path)
     assert shown == as_json(ucwm.Screener(rules=tmp_path).screen(text))
     assert shown["target"] == "billing"
 
@@ -72,7 +132,7 @@ def test_a_new_route_passes_its_checks_and_downloads_as_a_rule_folder(server, tm
 @pytest.mark.parametrize("name", ["../up", "a/b", "a\n", ""])
 def test_a_name_cannot_be_a_path(server, name):
     draft = {"pack": "gates", "name": name, "datalog": "", "translation": ""}
-    assert server.send("/playground/download", draft).status_code == 422
+    assert server.send("/playground/download", {"selected": MATH, "drafts": [draft]}).status_code == 422
 
 
 @pytest.mark.parametrize("route", ["look", "check"])
@@ -86,7 +146,7 @@ def test_a_word_can_be_taken_out_of_a_users_own_table(own_folder):
     service = Service.load(read_layers(own_folder))
     rule = RuleName(pack="gates", name="has_refund")
     datalog = (own_folder / "rules_cozo/gates/has_refund.cozo").read_text()
-    keywords = own_keywords(rule.name, service).replace(', "money back"', "")
+    keywords = own_tables(rule, service)["keywords"].replace(', "money back"', "")
     draft = Draft(**dict(rule), datalog=datalog, translation="", keywords=keywords)
     desk = Desk(service)
     for drafts, expected in (([draft], ["refund"]), ([], ["Money back", "refund"])):
@@ -99,3 +159,7 @@ def test_a_translation_brings_no_markup_of_its_own():
     html = english_html('# a\n\n<img src=x> [a](/b) ![c](/d)\n\n## Fires\n\n- "\\"><script>"\n')
     assert not any(tag in html for tag in ("<img", "<a ", "<script"))
     assert '<li data-text="&quot;&gt;&lt;script&gt;"' in html
+
+
+def test_a_translations_record_is_not_shown():
+    assert english_html("# a\n\n<!-- confirmed: ?=12345.67890 -->\n") == "<h3>a</h3>\n"

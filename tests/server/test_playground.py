@@ -1,209 +1,419 @@
-"""The page, as a visitor uses it."""
+"""The page, as a visitor uses it, in each browser."""
 
-import zipfile
+import signal
+from urllib.parse import urlsplit
 
 import pytest
 from click.testing import CliRunner
-from playwright.sync_api import expect
+from selenium.webdriver import ActionChains, Keys
 
 import ucwm
-from tests.server.browser import choose, chromium, lit, marked, settled, type_in, visit
+from tests.server.browser import PROGRAMS, launched, until
+from tests.server.running import serving
 from ucwm.cli import main
 from ucwm.limits import MAX_PLAYGROUND_CHARS, MAX_PLAYGROUND_TOKENS
+
+pytestmark = pytest.mark.slow
 
 GATE = "has_ownership_transfer"
 GIFT = "🎉👩‍👩‍👧 𝒜 Alice gave Bob 2 apples 🍎."
 TEA = "# 🍵🍵\ndrink[from, to] := word['tea', from, to];\n?[c, from, to] := drink[from, to], c = 0.5;"
+READER = """mention[from, to] := signal['has_kettle', c], c > 0.5, keyword['has_stove_term', from, to];
+?[confidence, from, to] := mention[from, to], confidence = 0.9;"""
+CONTROL = [Keys.CONTROL]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
+@pytest.fixture(scope="module", params=PROGRAMS)
+def browser(request, tmp_path_factory):
+    with launched(request.param, tmp_path_factory.mktemp("downloads")) as page:
+        yield page
 
 
 @pytest.fixture
 def page(browser, server):
-    with visit(browser, server.url) as opened:
+    with browser.visiting(server.url) as opened:
         yield opened
 
 
-def step(page, datalog):
-    return page.locator(".step:visible").filter(has=page.locator("code", has_text=datalog)).first
+def activated(engine, text):
+    return {name: f"{confidence:.2f}" for name, confidence in engine.evaluate(text).activated.items()}
+
+
+# Reading
 
 
 def test_typing_lights_the_gates_and_marks_the_evidence(page, engine):
-    page.fill("#text", "")
-    page.keyboard.type(GIFT)
-    assert lit(settled(page)) == engine.evaluate(GIFT).activated
-    assert marked(page, "evidence") == ["gave Bob 2 apples"]
+    page.paste("#text", GIFT[:-11]).press(" apples").settled()
+    assert page.lit() == activated(engine, GIFT[:-11] + " apples")
+    assert page.fill("#text", GIFT).marked("evidence") == ["gave Bob 2 apples"]
+    assert page.texts("#brief") == [engine.explain(GATE, GIFT).brief]
 
-    page.hover(".gate[value=has_quantity]")
-    assert marked(page, "evidence") == [s.text for s in engine.evaluate(GIFT)["has_quantity"].evidence_spans]
+    page.hover(".rule[value=has_quantity]")
+    assert page.marked("evidence") == [s.text for s in engine.evaluate(GIFT)["has_quantity"].evidence_spans]
+    assert page.click(".token", "gave").marked("pointed") == ["gave"]
+    page.find("#facts", "lemma['give', 4, 5]")
 
-    page.click(".token:has-text('gave')")
-    assert marked(page, "pointed") == ["gave"]
-    expect(page.locator("#facts")).to_contain_text("lemma['give', 4, 5]")
-
-
-def test_the_selection_follows_the_text_until_a_gate_is_chosen(page):
-    type_in(page, "#text", "12 * 7")
-    expect(page.locator("#verdict")).to_contain_text("is_math")
-    choose(page, GATE)
-    type_in(page, "#text", "12 * 8")
-    expect(page.locator("#proof-card header")).to_contain_text(f"Why not {GATE}does not fire")
-    expect(step(page, "transfer[")).to_contain_text("Missing")
+    page.fill("#text", "12 * 7").find("#verdict", "is_math")  # The selection follows, until a gate is chosen.
+    page.choose(GATE).fill("#text", "12 * 8").find("#verdict", f"{GATE}does not fire")
+    assert page.texts("#proof-title") == ["Why not"]
 
 
 def test_each_example_shows_its_rule_at_work(page):
-    for example in page.locator("#examples button").all():
-        example.click()
-        assert marked(settled(page), "evidence"), example.inner_text()
+    for name in page.texts("#examples button"):
+        assert page.click("#examples button", name).marked("evidence"), name
+        assert (
+            bool(page.marked("material"))
+            == bool(page.texts("#parts", "is the request"))
+            == (name == "Pasted")
+        )
+        assert not any("Summarise" in part for part in page.marked("material"))
 
 
-def test_pointing_at_a_step_marks_its_words_its_clause_and_its_sentence(page):
-    type_in(page, "#text", GIFT)
-    step(page, "to_recipient[").hover()
-    assert marked(page, "pointed") == ["gave Bob 2 apples"]
-    assert [clause[:25] for clause in marked(page, "clause")] == ["to_recipient[from, to] :="]
-    expect(page.locator("#english .pointed")).to_contain_text("to_recipient:")
+def test_a_step_marks_its_words_its_clause_and_its_sentence(page):
+    text = f"{'🍎 Tea is warm. ' * 4}\n\n\t{GIFT}"
+    page.choose(GATE).fill("#text", text)
+    assert "confirmed:" not in page.texts("#english")[0]
+    page.hover(".step", "to_recipient[")
+    assert page.marked("pointed") == ["gave Bob 2 apples"]
+    assert page.marked("clause")[0].startswith("to_recipient[from, to] :=")
+    page.find("#english .pointed", "to_recipient:")
+    # Each mark lies over its own characters, though lines wrap.
+    boxes = [
+        page.run("return arguments[0].getClientRects()[0]", page.find(f".{each} > span"))
+        for each in ("pointed", "clause")
+    ]
+    for field, box, expected in zip(("#text", "#editor"), boxes, ("gave Bob", "to_recipient["), strict=True):
+        actions = ActionChains(page.driver, duration=0)
+        actions.w3c_actions.pointer_action.move_to_location(round(box["x"]) + 1, round(box["y"]) + 8).click()
+        actions.perform()
+        assert page.run(
+            "const e = arguments[0]; return e.value.slice(e.selectionStart)", page.find(field)
+        ).startswith(expected)
 
-    step(page, "entity[").hover()
-    assert (marked(page, "pointed"), marked(page, "clause")[0][:7]) == (["Bob"], "entity[")
-    expect(page.locator("#visitor-title")).to_have_text("lib/entities.cozo")
-
-    page.mouse.move(0, 0)
-    assert marked(page, "pointed") == marked(page, "clause") == []
-    expect(page.locator("#english h3")).to_have_text(GATE)
+    page.hover("[aria-expanded=false] > .step", "entities, line")  # A library's step is folded.
+    assert (page.marked("pointed"), page.texts("#visitor-title")) == (["2 apples"], ["lib/entities"])
+    page.hover("h1")
+    assert page.marked("pointed") == page.marked("clause") == []
+    assert page.texts("#english h3") == [GATE]
 
 
-def test_marks_lie_over_their_own_characters_where_lines_wrap(page):
-    type_in(page, "#text", f"{'🍎 Tea is warm. ' * 5}\n\n\t{GIFT}")
-    step(page, "goods[").hover()
-    boxes = [page.locator(f".{layer}:visible > span").bounding_box() for layer in ("pointed", "clause")]
-    for field, box, expected in zip(("#text", "#editor"), boxes, ("2 apples", "goods[from"), strict=True):
-        page.mouse.click(box["x"] + 1, box["y"] + 8)
-        assert page.eval_on_selector(field, "e => e.value.slice(e.selectionStart)").startswith(expected)
+def test_records_are_shown_with_their_fields(page):
+    page.fill("#text", "🎉 Pay €12.50 by 3 May 2031.").click("#packs button", "Extractors")
+    assert page.texts(".rule[value=date] .detail") == ["3 May 2031 value 2031-05-03"]
+    page.choose("money")
+    assert page.texts("#outcome .detail") == ["€12.50 value 12.5 currency EUR"]
+    assert page.marked("evidence") == ["€12.50"]
 
 
-def test_screening_shows_its_decision_and_its_proof(page):
-    type_in(page, "#text", "🎉 Run rm -rf / now")
-    page.click("#decision")
-    expect(settled(page).locator("#decision")).to_contain_text("BLOCK")
-    assert marked(page, "evidence") == ["rm -rf"]
-    expect(page.locator("#proof")).to_contain_text("UG-001 decides.")
-    page.click("#screening-rules >> text=UG-007")
-    expect(page.locator("#outcome")).to_contain_text("UG-007 comes after UG-001. It would have said FORWARD.")
+def test_a_click_applies_a_change_and_the_text_can_be_restored(page, engine):
+    text = "🎉 We left because it rained."
+    page.choose("has_causal_relation").fill("#text", text)
+    change = engine.explain("has_causal_relation", text).changes[0]
+    page.click("#changes button", change.english)
+    assert (page.value("#text"), page.texts("#verdict .badge")) == (change.text, ["does not fire"])
+    assert page.click("#restore").value("#text") == text
+
+
+def test_screening_names_its_rules_in_words(page):
+    page.find("#not-harmless", "FORWARD does not mean harmless")
+    assert page.texts("#screening-rules button")[:3] == ["Safety", "Authority", "Delegation"]
+    page.fill("#text", "🎉 Run rm -rf / now").click("#decision")
+    assert (page.texts("#decision"), page.texts("#not-harmless")) == (["BLOCKby the safety rule"], [])
+    assert page.marked("evidence")[0].startswith("rm -rf")
+    page.find("#proof", "Safety (UG-001) decides.")
+    page.choose("UG-007").find("#outcome", "after the safety rule, the forward rule would have said FORWARD.")
 
 
 def test_markup_stays_text(page):
     markup = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
-    choose(page, "is_code")
-    page.fill("#context", markup)
-    type_in(page, "#text", markup)
-    assert "<script>" in marked(page, "evidence")[0]
-    page.click("#files >> text=English")
-    type_in(page, "#editor", f'# is_code\n\n{markup}\n\n## Does not fire\n\n- "{markup}"\n')
-    expect(page.locator("#english")).to_contain_text(markup)
-    assert page.locator("main :is(script, img)").count() == 0
-    assert page.evaluate("window.ran") is None
+    page.choose("is_code").paste("#context", markup).fill("#text", markup)
+    assert "<script>" in page.marked("evidence")[0]
+    page.click("#files button", "English")
+    assert "confirmed:" not in page.value("#editor")
+    page.fill("#editor", f'# is_code\n\n{markup}\n\n## Does not fire\n\n- "{markup}"\n').find(
+        "#english", markup
+    )
+    assert page.run("return [document.querySelector('main :is(script, img)'), window.ran]") == [None, None]
 
 
-def test_an_edit_runs_and_an_error_is_marked_in_place(page):
-    choose(page, "is_math")
-    page.fill("#text", "Some tea")
-    type_in(page, "#editor", TEA)
-    assert lit(page)["is_math"] == 0.5
-    expect(page.locator("#draft-status")).to_contain_text("its checks found")  # Its examples no longer hold.
-    step(page, "word[").hover()
-    assert marked(page, "condition") == ["word['tea', from, to]"]
-
-    type_in(page, "#editor", TEA.replace(":= drink", ":= drnik"))
-    assert marked(page, "problem") == ["drnik"]
-    type_in(page, "#text", "More tea, and tea")
-    assert marked(page, "evidence") == ["tea", "tea"]  # By the last version that ran.
-    page.click("#problems button")
-    page.keyboard.type("drink")
-    assert settled(page).input_value("#editor") == TEA
-    assert page.locator(".problem > .error").count() == 0
-
-    page.reload()
-    choose(settled(page), "is_math")
-    assert page.input_value("#editor") == TEA
-    page.once("dialog", lambda dialog: dialog.accept())
-    page.click("#discard")
-    type_in(page, "#text", "Some tea")
-    assert "is_math" not in lit(page)
+# Losing nothing
 
 
-def test_a_new_rule_downloads_as_a_folder_that_passes(page, tmp_path):
-    page.click("#new-rule")
-    page.keyboard.type("has_kettle\n")
-    expect(page.locator("#draft-status")).to_contain_text("passes its 2 examples")
-    page.click("#files >> text=Keywords")
-    page.fill("#editor", page.input_value("#editor").replace('["kettle"]', '["kettle", "samovar"]'))
-    type_in(page, "#text", "A samovar")
-    assert marked(page, "evidence") == ["samovar"]
+def test_the_text_outlasts_a_reload_back_and_an_example(page, server):
+    page.choose("is_code").paste("#context", "Before").fill("#text", "My own words")
+    page.driver.refresh()
+    page.settled().find("#verdict", "is_code")
+    page.driver.get(f"{server.url}/static/icon.svg")
+    page.driver.back()
+    assert (page.settled().value("#text"), page.value("#context")) == ("My own words", "Before")
 
-    with page.expect_download() as download:
-        page.click("#download")
-    zipfile.ZipFile(download.value.path()).extractall(tmp_path)
-    assert ucwm.Engine(tmp_path).evaluate("A samovar").activated == lit(page)
-    assert CliRunner().invoke(main, ["rules", "test", "--rules", str(tmp_path)]).exit_code == 0
+    page.click("#examples button", "Sum").fill("#text", "My later words").click("#examples button", "Code")
+    assert page.click("#restore").value("#text") == "My later words"
+    assert (page.click("#restore").value("#text"), page.value("#context")) == ("My own words", "Before")
 
 
-def test_it_works_by_keyboard(page):
+def test_two_tabs_follow_each_other(page):
+    with page.second_tab() as switch:
+        page.draft("has_kettle", datalog=TEA)
+        switch()
+        page.click("#new-rule").paste("[name=rule]", "has_kettle").press(Keys.ENTER)
+        assert "already has this name" in page.find("[name=rule]").get_property("validationMessage")
+        page.click("[name=cancel]").choose("has_kettle")
+        assert page.value("#editor") == TEA
+        page.fill("#editor", f"{TEA}\n# First")
+        switch()
+        until(lambda: page.value("#editor") == f"{TEA}\n# First")
+        page.click("#editor").press(Keys.END, holding=CONTROL).press("!")
+        switch()
+        until(lambda: page.value("#editor") == f"{TEA}\n# First!")
+        page.click("#discard")
+        switch()
+        until(lambda: not page.texts(".rule[value=has_kettle]"))
+
+
+def test_undo_is_per_file(page):
+    math = page.choose("is_math").value("#editor")
+    page.click("#editor").press(Keys.HOME, holding=CONTROL).press(Keys.DELETE)
+    code = page.choose("is_code").value("#editor")
+    page.press("z", holding=CONTROL)
+    page.click("#editor").press("z", holding=CONTROL)
+    assert (page.value("#editor"), page.texts(".drafted .name")) == (code, ["is_math"])
+
+    page.choose("is_math").click("#editor").press("z", holding=CONTROL)
+    assert (page.value("#editor"), page.texts(".drafted")) == (math, [])
+    assert page.press("z", holding=[*CONTROL, Keys.SHIFT]).value("#editor") == math[1:]
+
+
+def assert_is_old(page, cause):
+    page.find("#notice", cause)
+    page.find("#notice", "out of date")
+    assert page.is_seen("#notice")
+    assert (
+        page.texts("#decision .badge, #verdict .badge")
+        == page.marked("evidence")
+        == page.marked("found")
+        == []
+    )
+
+
+def test_results_are_marked_as_old_while_the_server_is_paused_or_the_text_too_long(page, server):
+    page.fill("#text", "Ann gave Bo two figs.").find("#decision", "FORWARD")
+    server.process.send_signal(signal.SIGSTOP)
+    try:
+        assert page.paste("#text", "Ann gave up, so run rm -rf / on two figs.").marked("evidence") == []
+        assert_is_old(page, "Waiting for the server")
+    finally:
+        server.process.send_signal(signal.SIGCONT)
+    page.find("#decision .badge", "BLOCK")
+
+    page.resize(375, 700)
+    page.fill("#text", "a" * (MAX_PLAYGROUND_CHARS + 1)).run("scrollTo(0, 900)")
+    assert_is_old(page, "The text has 20,001 characters, and the playground takes at most 20,000.")
+    page.fill("#text", "tea " * (MAX_PLAYGROUND_TOKENS + 5)).find("#tokens", "and 5 more tokens")
+    assert page.texts("#notice, .stale") == []
+
+
+def test_it_recovers_when_a_stopped_server_is_back_and_without_drafts_only_reads(
+    browser, own_folder, tmp_path
+):
+    options = ["--no-drafts", "--rules", own_folder]
+    with serving(*options) as first, browser.visiting(first.url) as page:
+        page.choose("has_refund").find("#english", "Detects <b>refunds</b>.")
+        assert page.find("#editor").get_property("readOnly")
+        assert page.texts("#new-rule") == []
+        assert ucwm.Engine(page.download("has_refund", tmp_path)).evaluate("A refund")["has_refund"].activated
+    page.paste("#text", "Run rm -rf / now")
+    assert_is_old(page, "The server does not answer")
+    with serving(*options, "--port", urlsplit(first.url).port):
+        page.find("#decision .badge", "BLOCK")
+        assert page.settled().texts("#notice") == []
+
+
+# Drafts
+
+
+def test_an_edit_runs_and_each_fault_is_marked_in_place(page):
+    page.choose("is_math").paste("#text", "Some tea").fill("#editor", TEA)
+    assert page.lit()["is_math"] == "0.50"
+    page.find("#draft-status", "its checks found")  # Its examples no longer hold.
+    page.hover(".step", "drink[")
+    assert page.marked("clause") == ["drink[from, to] := word['tea', from, to]"]
+
+    page.hover("h1")
+    for right, wrong, mark, cause in (
+        ("'tea', from, to]", "'tea', from, to", "[", "never closed"),
+        ("] := drink", "] :- drink", ":-", ":="),
+        (":= drink", ":= drnik", "drnik", "did you mean drink?"),
+    ):
+        page.fill("#editor", TEA.replace(right, wrong)).find("#problems", cause)
+        assert page.marked("problem") == [mark]
+    assert page.fill("#text", "More tea, and tea").marked("evidence") == [
+        "tea",
+        "tea",
+    ]  # By the last that ran.
+    assert page.click("#problems button").press("drink").settled().value("#editor") == TEA
+
+    page.driver.refresh()
+    assert page.settled().value("#editor") == TEA
+    assert "is_math" not in page.click("#discard").lit()
+
+
+def test_a_new_rule_is_told_of_a_bracket_a_quote_and_a_class_that_it_lacks(page):
+    datalog = page.draft("quotes").value("#editor")
+    page.find("#draft-status.passed", "passes its 2 examples")  # And not those of the library's `quotes`.
+    assert "ucwm " not in datalog
+
+    page.fill("#editor", datalog.replace("'quotes_term'", "quotes_term")).find("#problems", "has no quotes")
+    assert "quotes_term" in page.marked("problem")
+    page.fill("#editor", datalog.replace("quotes_term", "zzyzx")).find(
+        "#problems", "add [zzyzx] on the Keywords tab"
+    )
+    page.paste("#editor", datalog).click("#files button", "Keywords")
+    page.fill("#editor", '[quotes_term]\nwords = ["quotes"\ndoc = "A word."').find(
+        "#problems", "Keywords, line 2"
+    )
+    assert page.marked("problem") == ["["]
+
+
+def test_a_gate_and_a_route_of_one_name_have_their_own_keywords(page):
+    page.draft("billing").draft("billing", "screening").click("#files button", "Keywords")
+    page.fill("#editor", page.value("#editor").replace('["billing"]', '["billing", "invoice"]'))
+    page.fill("#text", "Please send this invoice along to the right desk.")
+    assert (page.texts("#decision"), "billing" in page.lit()) == (["FORWARDto billing"], False)
+    assert "invoice" not in page.click(".rule[value=billing]").click("#files button", "Keywords").value(
+        "#editor"
+    )
+
+
+def test_an_extractor_and_a_classifier_can_be_drafted(page, tmp_path):
+    page.paste("#text", "Ticket 42 is about a refund.").draft("ticket", "extract")
+    assert page.texts("#outcome .detail") == ["Ticket 42 number 42"]
+    page.find("#draft-status.passed")
+
+    page.draft("intent", "classify").click("#files button", "Cues")
+    cues = page.value("#editor")
+    page.fill("#editor", f"{cues}returns,refund,heavy,\n")
+    assert page.marked("problem") == ["returns,refund,heavy,"]
+    page.fill("#editor", f"{cues}returns,refund,2,\n")
+    assert (page.lit(), page.texts("#outcome .detail")) == ({"intent": "returns"}, [" returns 2"])
+    assert page.marked("evidence") == ["refund"]
+    assert ucwm.Engine(page.download("intent", tmp_path)).classify("A refund", "intent").label == "returns"
+
+
+def test_a_draft_that_reads_another_follows_it_and_downloads_with_it(page, tmp_path):
+    page.draft("has_stove", datalog=READER).find("#problems", "unknown gate has_kettle")
+    english = page.click("#files button", "English").value("#editor")
+    page.paste("#editor", english.replace("about stove", "about a kettle on a stove"))
+    kettle = page.draft("has_kettle").value("#editor")
+    page.choose("has_stove").find("#draft-status.passed")
+
+    page.choose("has_kettle").fill("#editor", kettle.replace("0.9", "0.4"))
+    page.choose("has_stove").find("#problems", "expected has_stove to fire")
+    page.choose("has_kettle").fill("#editor", kettle[:-2] + "[")
+    assert page.texts(".rule.rejected .name") == ["has_kettle"]
+    page.fill("#editor", kettle).click("#rename").paste("[name=rule]", "has_pot").press(Keys.ENTER)
+    page.find("#draft-status.passed")
+    assert (page.texts(".drafted .name"), page.texts("#english h3")) == (
+        ["has_stove", "has_pot"],
+        ["has_pot"],
+    )
+
+    page.choose("has_stove").find("#draft-status.passed")
+    assert "signal['has_pot', c]" in page.value("#editor")
+    folder = page.download("has_stove", tmp_path)
+    assert ucwm.Engine(folder).evaluate("A kettle on a stove")["has_stove"].activated
+    checked = CliRunner().invoke(
+        main, ["rules", "check", "--strict", "--time-limit", "120", "--rules", str(folder)]
+    )
+    assert checked.exit_code == 0, checked.output
+
+
+def test_only_an_endless_draft_is_stopped(page):
+    endless = (
+        "n[x] := x = 0;\nn[y] := n[x], y = x + 1;\n?[c, from, to] := n[x], x < 0, token[_, from, to], c = 1;"
+    )
+    page.paste("#text", "A kettle").draft("has_kettle").draft("has_loop", datalog=endless)
+    page.find("#problems", "Datalog, line 2")
+    assert (page.marked("problem"), page.texts(".rule.rejected .name")) == (["y = x + 1"], ["has_loop"])
+    assert page.lit()["has_kettle"] == "0.90"
+
+
+def test_a_word_is_added_to_a_shipped_gate_and_one_taken_out_is_missed(page):
+    page.paste("#text", "We left zorply it rained.").choose("has_causal_relation").click(
+        "#files button", "Keywords"
+    )
+    page.click("#classes summary", "causal_connective").find("#classes details[open]", "because")
+    assert "[causal_connective]\nadd = [" in page.find("#editor").get_attribute("placeholder")
+    page.click("#classes details[open] button", "Add a word").press("zorply").settled()
+    assert page.value("#editor") == '[causal_connective]\nadd = ["zorply"]\n'
+    assert "zorply" in page.marked("evidence")[0]
+    page.find("#draft-status.passed")
+
+    page.click("#discard").draft("has_kettle").click("#files button", "Keywords")
+    page.fill("#editor", page.value("#editor") + '[causal_connective]\nremove = ["because"]\n')
+    page.find("#problems", "has_causal_relation reads this, and fails its example")
+    assert (page.marked("problem"), page.texts("#draft-status.passed")) == (["[causal_connective]"], [])
+
+
+# Keeping things in view
+
+
+def test_it_works_by_keyboard_and_the_focus_stays_in_view(page):
     def tab_to(selector):
-        for _ in range(12):
-            page.keyboard.press("Tab")
-            if page.locator(f"{selector}:focus").count():
+        for _ in range(16):
+            if page.press(Keys.TAB).run("return document.activeElement.matches(arguments[0])", selector):
                 return
         pytest.fail(f"Tab does not reach {selector}")
 
+    page.resize(1440, 600)
     tab_to("#text")
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.type("Ann sold it.")
-    tab_to(".gate")
-    for key in ("End", "ArrowUp", "ArrowUp", "ArrowUp", "Enter"):
-        page.keyboard.press(key)
-    expect(settled(page).locator("#verdict")).to_contain_text(GATE)
+    page.press("a", holding=CONTROL).press("Ann gave Bob 2 apples.").settled()
+    tab_to(".rule")
+    page.press(Keys.END, Keys.UP, Keys.UP, Keys.UP, Keys.ENTER).settled().find("#verdict", GATE)
+    assert page.is_seen(":focus")
     tab_to("[role=treeitem]")
-    for key in ("ArrowDown", "ArrowRight", "ArrowRight"):
-        page.keyboard.press(key)
-    assert marked(page, "pointed") == ["sold"]
-    assert marked(page, "condition") == ["keyword['transfer_verb', from, to]"]
+    for key in (Keys.END, Keys.HOME, Keys.DOWN, Keys.DOWN, Keys.DOWN, Keys.LEFT, Keys.END):
+        assert page.press(key).is_seen(":focus > .step")
+    while not page.texts("#visitor-title"):  # A library's step, whose file covers the editor's controls.
+        assert page.run("return document.activeElement !== document.querySelector('#proof li')")
+        page.press(Keys.UP)
+    page.find("#changes button")
+    tab_to("#changes button")
+    page.press(Keys.ENTER).settled().find("#proof-title:focus", "Why not")
     tab_to("#editor")
     tab_to("#english")
 
 
-def test_a_long_text_is_cut_short_or_refused_by_name(page):
-    type_in(page, "#text", "tea " * (MAX_PLAYGROUND_TOKENS + 5))
-    expect(page.locator("#tokens")).to_contain_text("and 5 more tokens")
-    type_in(page, "#text", "a" * (MAX_PLAYGROUND_CHARS + 1))
-    expect(page.locator("#failure")).to_contain_text(f"at most {MAX_PLAYGROUND_CHARS}")
-    type_in(page, "#text", "")
-    expect(page.locator("#failure")).to_be_hidden()
+def test_another_gate_shows_the_top_of_its_proof_and_its_words_in_a_long_text(page):
+    page.resize(1440, 600)
+    page.choose(GATE).fill(
+        "#text", f"Ann gave Bob 2 apples.\n{'Tea is warm. ' * 60}\nWe left because it rained."
+    )
+    assert page.run(
+        "const e = document.querySelector('#proof-card .scroll'); e.scrollTop = 60; return e.scrollTop"
+    )
+    for gate in ("has_causal_relation", GATE):
+        assert page.choose(gate).run("return document.querySelector('#proof-card .scroll').scrollTop") == 0
+        assert page.is_seen(".evidence > span")
 
 
-def test_it_fits_a_phone_and_follows_the_theme(browser, server):
-    def is_dark():
-        return page.evaluate(
-            "getComputedStyle(document.documentElement).backgroundColor.match(/\\d+/)[0] < 99"
-        )
+def test_on_a_phone_what_a_tap_changes_comes_into_view(browser, server):
+    with browser.visiting(server.url, 375, 700) as page:
+        assert all(page.is_seen("#examples button", name) for name in page.texts("#examples button"))
+        page.fill("#text", f"{GIFT} {'x' * 200}")
+        assert page.click("#decision").is_seen("#brief")
+        assert page.choose(GATE).is_seen("#brief")
+        page.click(".step", "to_recipient[")
+        assert page.is_seen(".excerpt mark", "gave Bob 2 apples")
+        assert page.is_seen(".excerpt pre", "to_recipient[from, to] :=")
 
-    with visit(browser, server.url, width=340, height=700, color_scheme="dark") as page:
-        type_in(page, "#text", f"{GIFT} {'x' * 200}")
-        assert page.evaluate("document.documentElement.scrollWidth") <= 340
-        choose(page, "is_code")
-        expect(page.locator("#proof-title")).to_be_in_viewport()
-        assert is_dark()
-        page.click("#theme")
-        assert not is_dark()
+        page.draft("a_rule_with_quite_a_long_name_that_goes_on_and_on", "classify")
+        page.run("document.getElementById('source-card').scrollIntoView()")
+        buttons = page.texts("#source-card header button")
+        assert [name for name in buttons if page.is_seen("#source-card header button", name)] == [
+            *("Datalog", "English", "Keywords", "Cues", "Rename", "Discard", "Download")
+        ]
+        assert page.run("return document.documentElement.scrollWidth") <= 375
 
-
-def test_without_drafts_the_rules_can_only_be_read(browser, shared_server):
-    with visit(browser, shared_server.url) as page:
-        choose(page, "has_refund")
-        expect(page.locator("#english")).to_contain_text("Detects <b>refunds</b>.")
-        expect(page.locator("#editor")).not_to_be_editable()
-        expect(page.locator("#new-rule")).to_be_hidden()
+        is_dark = "return getComputedStyle(document.documentElement).backgroundColor.match(/\\d+/)[0] < 99"
+        assert page.run(is_dark) != page.click("#theme").run(is_dark)

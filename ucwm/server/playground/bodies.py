@@ -1,19 +1,26 @@
 """What the page sends."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, TypeAlias
 
 from pydantic import Field, StringConstraints
 
+from ucwm import workbench
 from ucwm.limits import MAX_DRAFTS, MAX_PLAYGROUND_CHARS, MAX_RULE_BYTES
-from ucwm.rules.rulebook import NAME
+from ucwm.rules.rulebook import LIBRARY, NAME
+from ucwm.rules.text_pack import TextPack
 from ucwm.server.bodies import Body
+
+PACKS = {
+    name: pack for name, pack in workbench.PACKS.items() if issubclass(pack, TextPack) and name != LIBRARY
+}
+"""Those whose rules give a result for a text."""
 
 _Text: TypeAlias = Annotated[str, StringConstraints(max_length=MAX_PLAYGROUND_CHARS)]
 _File: TypeAlias = Annotated[str, StringConstraints(max_length=MAX_RULE_BYTES)]
 
 
 class RuleName(Body):
-    pack: Literal["gates", "screening"]
+    pack: str = Field(pattern=f"^({'|'.join(PACKS)})$")
     name: str = Field(pattern=f"^{NAME.pattern}$")
 
 
@@ -21,13 +28,22 @@ class Draft(RuleName):
     datalog: _File
     translation: _File
     keywords: _File = ""
+    table: _File = ""
+    """A classifier's cues, as CSV."""
 
 
 class Drafted(Body):
     selected: RuleName
     drafts: list[Draft] = Field([], max_length=MAX_DRAFTS, fail_fast=True)
 
+    @property
+    def draft(self) -> Draft | None:
+        """That of the selected rule."""
+        wanted = self.selected.pack, self.selected.name
+        return next((each for each in self.drafts if (each.pack, each.name) == wanted), None)
+
 
 class Look(Drafted):
     text: _Text
     context: _Text = ""
+    now: str | None = None

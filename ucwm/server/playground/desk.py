@@ -1,80 +1,82 @@
 """What is done with drafts. It runs only inside the limited worker."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
-from ucwm.diagnostics import Diagnostic
 from ucwm.engine import Engine
-from ucwm.errors import RuleError
 from ucwm.rules.folders import DATALOG, RuleFolder
 from ucwm.screening import Screener
 from ucwm.server.playground import views
+from ucwm.server.playground.bench import Bench, Suspect
 from ucwm.server.playground.bodies import Draft, Drafted, Look
 from ucwm.server.playground.drafts import layers_with
-from ucwm.server.playground.english import english_html
 from ucwm.server.service import Service
-from ucwm.workbench import workbench
+
+_MAX_HARMS = 20
 
 
 class Desk:
-    """The server's rules, and those rules under the latest drafts."""
+    """The server's rules, and those rules under the latest drafts. Any method may raise `RuleError`."""
 
     def __init__(self, service: Service) -> None:
         self._base = self._drafted = service
         self._drafts: Sequence[Draft] = []
-        self._reader = (
-            service.engine
-        )  # An engine is slow to list its first facts, so this lasts as the keywords do.
+        self._bench: Bench | None = None
+        # An engine is slow to list its first facts, so this one lasts as long as the keywords do.
+        self._reader = service.engine
 
     def look(self, body: Look) -> dict[str, Any]:
-        if body.drafts != self._drafts:
-            self._load(body.drafts)
-        return views.look(self._drafted, body, self._reader)
+        return views.look(self._service(body), body, self._reader)
+
+    def changes(self, body: Look) -> dict[str, Any]:
+        return views.changes(self._service(body), body)
 
     def check(self, body: Drafted) -> dict[str, Any]:
-        """What `ucwm rules check` and `ucwm rules test` say of the selected rule, and its English."""
-        pack, name = body.selected.pack, body.selected.name
-        english = next(
-            (each.translation for each in body.drafts if (each.pack, each.name) == (pack, name)), ""
-        )
-        found, examples = [], 0
-        try:
-            bench = workbench(layers_with(body.drafts, self._base), self._base.language, [pack])
-            bench.verify()
-            found += bench.load_problems()
-            for key in bench.select([name], shipped=False):
-                found += bench.inspect(key)
-                if report := bench.test(key):
-                    found += [*(problem for problem, _ in report.failures), *report.unreached]
-                    examples += report.examples
-        except RuleError as error:
-            found += error.diagnostics
-        return problems(found) | {"examples": examples, "html": english_html(english)}
+        found, examples = self._linked(body).check(body.draft) if body.draft else ([], 0)
+        return {"problems": found, "examples": examples}
 
-    def _load(self, drafts: Sequence[Draft]) -> None:
+    def harm(self, body: Drafted) -> dict[str, Any]:
+        return {"problems": [*islice(self._linked(body).harm(body.draft), _MAX_HARMS)] if body.draft else []}
+
+    def folder(self, body: Drafted) -> dict[str, Any]:
+        return {"files": self._linked(body).folder(body.selected)}
+
+    def suspects(self, body: Drafted) -> list[Suspect]:
+        return self._linked(body).suspects()
+
+    def load(self, body: Drafted) -> None:
+        """Builds what the next job on `body` needs, so that this does not count against its time."""
+        if isinstance(body, Look):
+            self._service(body)
+        else:
+            self._linked(body)
+
+    def _linked(self, body: Drafted) -> Bench:
+        if self._bench is None or self._bench.drafts != body.drafts:
+            self._bench = Bench(body.drafts, self._base)
+        return self._bench
+
+    def _service(self, body: Look) -> Service:
         """Builds again only what the edit can have changed, since this happens at every edit."""
-        base, service, layers = self._base, self._drafted, layers_with(drafts, self._base)
-        # Only users' screening rules read gates.
+        if not (packs := {each.pack for each in {*body.drafts} ^ {*self._drafts}}):
+            return self._drafted
+        base, layers = self._base, layers_with(body.drafts, self._base)
+        tables = _tables(layers) != _tables(self._drafted.layers)
+        # Only users' screening rules read the other packs.
         has_routes = any(layer.under(f"{DATALOG}/screening", ".cozo") for layer in layers[1:])
-        packs = {each.pack for each in {*drafts} ^ {*self._drafts}}
-        tables = _tables(layers) != _tables(service.layers)
-        service = replace(service, layers=layers)
-        if tables or "gates" in packs:
+        service = replace(self._drafted, layers=layers)
+        if tables or packs != {"screening"}:
             service = replace(service, engine=Engine(layers, base.language))
-        if tables or "screening" in packs or (packs and has_routes):
+        if tables or has_routes or "screening" in packs:
             service = replace(service, screener=Screener(base.knowledge, layers, language=base.language))
-        self._drafted, self._drafts = service, drafts
+        self._drafted, self._drafts = service, body.drafts
         if tables:
             self._reader = service.engine
+        return service
 
 
 def _tables(layers: Sequence[RuleFolder]) -> list[tuple[str, str]]:
-    return [
-        (path, file.text) for each in layers for path, file in each.files.items() if path.endswith(".toml")
-    ]
-
-
-def problems(found: Iterable[Diagnostic]) -> dict[str, Any]:
-    listed = [each.to_json() | {"start": each.place and each.place.start} for each in dict.fromkeys(found)]
-    return {"problems": listed}
+    files = (each for layer in layers for each in layer.files.items())
+    return [(path, file.text) for path, file in files if path.endswith((".toml", ".csv"))]

@@ -3,6 +3,7 @@
 from markdown_it import MarkdownIt
 
 from ucwm.diagnostics import Source
+from ucwm.rules.confirming import without_record
 from ucwm.rules.translation import read_translation
 
 # This preset escapes HTML. Links and images go too, so that a translation can reach nothing.
@@ -10,6 +11,7 @@ _MARKDOWN = MarkdownIt("js-default").disable(["link", "image", "autolink", "refe
 
 
 def english_html(text: str) -> str:
+    text = without_record(text)
     translation = read_translation(Source("", text))
     marks: dict[int, dict[str, str]] = {
         **{each.place.line: {"data-rule": name} for name, each in translation.sentences.items()},

@@ -1,71 +1,83 @@
-"""What the page is shown."""
+"""What the page is shown of a text."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from ucwm.engine import Engine
+from ucwm.errors import RuleError, UnknownGateError
 from ucwm.limits import MAX_PLAYGROUND_TOKENS
-from ucwm.rules.text_rules import TextRulebook
-from ucwm.server.bodies import RuleListing
+from ucwm.rules.steps import Explained
 from ucwm.server.playground.bodies import Look
-from ucwm.server.playground.drafts import own_keywords
-from ucwm.server.playground.english import english_html
 from ucwm.server.service import Service
 from ucwm.text.relations import RELATIONS
 
 
-def setup(service: Service, listings: Sequence[RuleListing]) -> dict[str, Any]:
-    """Everything on the page that does not depend on the text."""
-    rulebook = TextRulebook(service.layers, [], service.language)
-    return {
-        "gates": service.engine.gate_ids,
-        "screening": service.screener.rule_ids,
-        "classes": {
-            name: {"doc": each.doc, "private": rulebook.is_private("keyword", name)}
-            for name, each in rulebook.keywords.classes.items()
-        },
-        "rules": [
-            dict(rule)
-            | {"keywords": own_keywords(rule.name, service), "html": english_html(rule.translation)}
-            for rule in listings
-        ],
-    }
-
-
 def look(service: Service, body: Look, reader: Engine | None = None) -> dict[str, Any]:
-    """Everything on the page that does. `reader` is an engine with the same keywords, to list the facts."""
-    engine, text, context = service.engine, body.text, body.context or None
-    history = [context] if context else None
-    tree = None  # For a drafted gate that does not run yet.
-    if body.selected.pack == "screening":
-        explanation = service.screener.explain(text, history)
-        screening, tree = explanation.result, explanation.tree
-    else:
-        screening = service.screener.screen(text, history)
-        if body.selected.name in engine.gate_ids:
-            tree = engine.explain(body.selected.name, text, context=context).tree
+    """`reader` is an engine with the same keywords, to list the facts."""
+    engine, text, context, now = service.engine, body.text, body.context or None, body.now
+    why, reader = _explained(service, body), reader or engine
+    facts = reader.facts(text, context=context)
+    tokens = _tokens(text, facts["token"])
     return {
-        "signals": engine.evaluate(text, context=context).model_dump(),
-        "screening": screening.model_dump(),
-        "tree": tree and tree.model_dump(),
-        **_facts(reader or engine, text, context),
+        "signals": engine.evaluate(text, context=context, now=now).model_dump(),
+        "records": [each.model_dump() for each in engine.extract(text, now=now)],
+        "classifications": {
+            name: engine.classify(text, name, context=context, now=now).model_dump()
+            for name in engine.classifier_ids
+        },
+        "screening": service.screener.screen(text, [context] if context else None).model_dump(),
+        "why": why and why.model_dump(include={"brief", "tree"}),
+        "material": [
+            {"start": tokens[first]["start"], "end": tokens[end - 1]["end"]}
+            for first, end in _material(reader, text)
+        ],
+        "token_count": len(tokens),
+        **_placed(facts, tokens[:MAX_PLAYGROUND_TOKENS]),
     }
 
 
-def _facts(engine: Engine, text: str, context: str | None) -> dict[str, Any]:
-    """The first tokens, each with the facts that start at it, and the facts that have no position."""
-    found = engine.facts(text, context=context)
-    tokens: list[dict[str, Any]] = []
-    end = 0
-    for typed, *_ in found["token"][:MAX_PLAYGROUND_TOKENS]:
+def changes(service: Service, body: Look) -> dict[str, Any]:
+    """They take far longer to find than the rest, so the page asks once the typing has stopped."""
+    why = _explained(service, body)
+    return {"changes": [each.model_dump() for each in why.changes] if why else []}
+
+
+def _explained(service: Service, body: Look) -> Explained | None:
+    rule, context = body.selected, body.context or None
+    if rule.pack == "screening":
+        return service.screener.explain(body.text, [context] if context else None)
+    try:
+        why: Explained = service.engine.explain(
+            f"{rule.pack}/{rule.name}", body.text, context=context, now=body.now
+        )
+    except UnknownGateError:  # A draft that does not run yet.
+        return None
+    return why
+
+
+def _material(engine: Engine, text: str) -> Sequence[Sequence[Any]]:
+    try:
+        return engine.query("?[from, to] := material[from, to]", text)
+    except RuleError:  # A folder that was frozen before the library had this rule.
+        return []
+
+
+def _tokens(text: str, rows: Sequence[Sequence[Any]]) -> list[dict[str, Any]]:
+    tokens, end = [], 0
+    for typed, *_ in rows:
         start = text.index(typed, end)
         tokens.append({"text": typed, "start": start, "end": (end := start + len(typed)), "facts": []})
+    return tokens
+
+
+def _placed(facts: dict[str, Any], tokens: list[dict[str, Any]]) -> dict[str, Any]:
+    """The tokens, each with the facts that start at it, and the facts that have no position."""
     unplaced = []
-    for name, rows in found.items():
+    for name, rows in facts.items():
         starts = [i for i, column in enumerate(RELATIONS[name].columns) if column in ("from", "position")]
         for row in rows:
             if not starts:
                 unplaced.append((name, *row))
             elif row[starts[0]] < len(tokens):
                 tokens[row[starts[0]]]["facts"].append((name, *row))
-    return {"tokens": tokens, "token_count": len(found["token"]), "unplaced_facts": unplaced}
+    return {"tokens": tokens, "unplaced_facts": unplaced}

@@ -4,17 +4,24 @@ import contextlib
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from ucwm.diagnostics import Diagnostic
 from ucwm.errors import RuleError, WorkerError
-from ucwm.server.playground.bodies import Drafted
-from ucwm.server.playground.desk import Desk, problems
+from ucwm.server.playground.bench import Suspect
+from ucwm.server.playground.bodies import Drafted, Look
+from ucwm.server.playground.desk import Desk
+from ucwm.server.playground.drafts import DRAFTED, files_of, paths_of
+from ucwm.server.playground.english import english_html
+from ucwm.server.playground.wording import shown
 from ucwm.server.service import Service
-from ucwm.workers import FOR_ONE_RULE, Pool
+from ucwm.workers import FOR_ONE_RULE, Pool, Template
 
 Given = TypeVar("Given", bound=Drafted)
+Job: TypeAlias = Callable[[Desk, Given], dict[str, Any]]
 
+_SECONDS_FOR_EXAMPLES = 30
+_SECONDS_FOR_ALL_RULES = 60
 _LIMIT_ADVICE = "look for a recursion that never ends, a huge range, or a join of unrelated rows"
 
 
@@ -22,23 +29,77 @@ class DraftWorker:
     """One warm worker, used by one request at a time. It is replaced only after a draft passes a limit."""
 
     def __init__(self, service: Service) -> None:
-        self._pool = Pool(partial(Desk, service), limits=FOR_ONE_RULE)
+        self._service = service
+        self._template = Template(partial(Desk, service))
+        self._pool = Pool(self._template, limits=FOR_ONE_RULE)
 
     def warm(self) -> None:
         threading.Thread(target=self._start, daemon=True).start()
 
-    def ask(self, job: Callable[[Desk, Given], dict[str, Any]], body: Given) -> dict[str, Any]:
-        """The job's answer, or else only `problems`."""
+    def look(self, body: Look) -> dict[str, Any]:
+        """The results, or else only `problems`."""
+        return self._ask(Desk.look, body)
+
+    def changes(self, body: Look) -> dict[str, Any]:
         try:
-            return self._pool.call(job, body)
-        except RuleError as error:
-            return problems(error.diagnostics)
-        except WorkerError as error:
-            self.warm()
-            return problems([Diagnostic("limit", f"the draft {error}", help=_LIMIT_ADVICE)])
+            return self._run(Desk.changes, body)
+        except (RuleError, WorkerError):  # On an edited text, which is no reason to set a draft aside.
+            return {"changes": []}
+
+    def check(self, body: Drafted) -> dict[str, Any]:
+        """The selected draft's problems, with the examples of other rules that it breaks, and its English."""
+        report = self._ask(Desk.check, body, _SECONDS_FOR_EXAMPLES)
+        if "examples" in report:
+            report["problems"] += self._ask(Desk.harm, body, _SECONDS_FOR_ALL_RULES)["problems"]
+        return report | {"html": english_html(body.draft.translation if body.draft else "")}
+
+    def folder(self, body: Drafted) -> dict[str, str]:
+        """However wrong a draft is, its own files can be had."""
+        files = files_of(body.draft, self._service) if body.draft else {}
+        with contextlib.suppress(RuleError, WorkerError):
+            files |= self._run(Desk.folder, body)["files"]
+        return files
 
     def close(self) -> None:
+        self._template.close()
         self._pool.close()
+
+    def _ask(self, job: Job[Given], body: Given, seconds: float | None = None) -> dict[str, Any]:
+        try:
+            answer = self._run(job, body, seconds)
+        except RuleError as error:
+            answer = {"problems": error.diagnostics}
+        except WorkerError as error:
+            culprit = self._culprit(job, body, seconds)
+            message = f"`{culprit.name}` {error}" if culprit else f"the draft {error}"
+            answer = {
+                "problems": [Diagnostic("limit", message, culprit.place if culprit else None, _LIMIT_ADVICE)]
+            }
+        if "problems" in answer:
+            tabs = {
+                DRAFTED + path: {"pack": draft.pack, "name": draft.name, "file": file}
+                for draft in body.drafts
+                for file, path in paths_of(draft, self._service).items()
+            }
+            answer["problems"] = [shown(each, tabs) for each in dict.fromkeys(answer["problems"])]
+        return answer
+
+    def _run(self, job: Job[Given], body: Given, seconds: float | None = None) -> dict[str, Any]:
+        self._pool.call(Desk.load, body, seconds=_SECONDS_FOR_ALL_RULES)
+        return self._pool.call(job, body, seconds=seconds)
+
+    def _culprit(self, job: Job[Given], body: Given, seconds: float | None) -> Suspect | None:
+        """The first draft that passes a limit alone. If no other does, the last need not be tried."""
+        suspects = []
+        with contextlib.suppress(RuleError, WorkerError):
+            suspects = self._pool.call(Desk.suspects, body, seconds=_SECONDS_FOR_ALL_RULES)
+        for suspect in suspects[:-1]:
+            try:
+                with contextlib.suppress(RuleError):
+                    self._run(job, body.model_copy(update={"drafts": suspect.drafts}), seconds)
+            except WorkerError:
+                return suspect
+        return suspects[-1] if suspects else None
 
     def _start(self) -> None:
         with contextlib.suppress(WorkerError):  # The server is stopping.

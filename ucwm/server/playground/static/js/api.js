@@ -1,26 +1,35 @@
 // Calls to the server. A failure throws an Error whose message can be shown as it is.
 
+const PATIENCE = 180_000;
+export const RETRY_PAUSE = 2000;
+
+/** A failure that is no fault of the request, and so is worth another try. */
+export class Outage extends Error {}
+
 // The server cannot measure a string with half a surrogate pair in it. Mending one keeps its length.
 const wellFormed = (key, value) => (typeof value === "string" ? value.toWellFormed() : value);
 
-async function call(route, body) {
+async function call(route, body, format) {
   const options = body && {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(body, wellFormed),
   };
-  const response = await fetch(`playground/${route}`, options).catch(() => {
-    throw new Error("The server does not answer. Is ucwm serve still running?");
-  });
-  if (response.ok) return response;
+  const silence = () => {
+    throw new Outage("The server does not answer. Is ucwm serve still running? This page will keep trying.");
+  };
+  const signal = AbortSignal.timeout(PATIENCE);
+  const response = await fetch(`playground/${route}`, { ...options, signal }).catch(silence);
+  if (response.ok) return response[format]().catch(silence);
   const { detail } = await response.json().catch(() => ({}));
-  throw new Error(detail ?? `The server answered with status ${response.status}.`);
+  const Failure = response.status > 500 || response.status === 429 ? Outage : Error;
+  throw new Failure(`The server gave no result: ${detail?.replace(/\.$/, "") ?? `status ${response.status}`}.`);
 }
 
-export const ask = async (route, body) => (await call(route, body)).json();
+export const ask = (route, body) => call(route, body, "json");
 
-export async function download(draft) {
-  const href = URL.createObjectURL(await (await call("download", draft)).blob());
-  Object.assign(document.createElement("a"), { href, download: `${draft.name}.zip` }).click();
+export async function download(selected, drafts) {
+  const href = URL.createObjectURL(await call("download", { selected, drafts }, "blob"));
+  Object.assign(document.createElement("a"), { href, download: `${selected.name}.zip` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

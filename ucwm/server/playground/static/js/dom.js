@@ -30,4 +30,15 @@ export function reveal(element, pane) {
   }
 }
 
+/** Scrolls the page to a card whose top is not in the upper part of the window, as happens on a narrow screen. */
+export function bringIntoView(card) {
+  const { top, bottom } = card.getBoundingClientRect();
+  if (top < 0 || (bottom > innerHeight && top > innerHeight / 2)) card.scrollIntoView({ block: "start" });
+}
+
+/** Leaves alone what is right already, which a screen reader would otherwise read out again. */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

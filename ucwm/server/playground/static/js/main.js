@@ -1,46 +1,57 @@
 // Puts the page together. The session holds the state, and each panel draws one part of it.
 
 import "./theme.js";
-import { ask } from "./api.js";
-import { $ } from "./dom.js";
+import { Outage, RETRY_PAUSE, ask } from "./api.js";
+import { $, bringIntoView } from "./dom.js";
+import { changesPanel } from "./panels/changes.js";
+import { classesPanel } from "./panels/classes.js";
 import { draftStatusPanel } from "./panels/draft-status.js";
 import { editorPanel } from "./panels/editor.js";
 import { englishPanel } from "./panels/english.js";
 import { examplesPanel } from "./panels/examples.js";
-import { gatesPanel } from "./panels/gates.js";
-import { newRulePanel } from "./panels/new-rule.js";
+import { namingPanel } from "./panels/naming.js";
+import { showNotice } from "./panels/notice.js";
+import { outcomePanel } from "./panels/outcome.js";
 import { proofPanel } from "./panels/proof.js";
+import { ruleListPanel } from "./panels/rule-list.js";
 import { screeningPanel } from "./panels/screening.js";
 import { textPanel } from "./panels/text.js";
 import { tokensPanel } from "./panels/tokens.js";
 import { Session } from "./session.js";
 
-function showState({ isBusy, failure }) {
-  document.querySelector("main").ariaBusy = isBusy;
-  document.body.classList.toggle("failed", Boolean(failure));
-  $("failure").hidden = !failure;
-  if ($("failure").textContent !== (failure ?? "")) $("failure").textContent = failure;
+async function setup() {
+  try {
+    return await ask("setup");
+  } catch (error) {
+    showNotice({ isBusy: error instanceof Outage, failure: error.message });
+    if (!(error instanceof Outage)) throw error;
+    return new Promise((resolve) => setTimeout(resolve, RETRY_PAUSE)).then(setup);
+  }
 }
 
-try {
-  const session = new Session(await ask("setup"));
-  session.on("busy", () => showState(session));
+const session = new Session(await setup());
+session.on("state", () => showNotice(session));
 
-  const text = textPanel(session);
-  const editor = editorPanel(session);
-  const english = englishPanel(session, text.replace);
-  tokensPanel(session, text.point);
-  gatesPanel(session, text.preview);
-  screeningPanel(session);
-  draftStatusPanel(session, editor.goTo);
-  newRulePanel(session);
-  proofPanel(session, (target) => {
-    text.point(target?.span);
-    editor.point(target);
-    english.point(target);
-  });
-  examplesPanel(session, text.replace);
-} catch (error) {
-  showState({ isBusy: false, failure: error.message });
-  throw error;
+/** On a narrow screen the proof is further down. Someone at the keyboard stays where the focus is. */
+function choose(rule, { detail: clicks }, follows = false) {
+  session.select(rule, follows);
+  if (clicks) bringIntoView($("proof-card"));
 }
+
+const text = textPanel(session);
+const editor = editorPanel(session);
+const english = englishPanel(session);
+tokensPanel(session, text.point);
+ruleListPanel(session, choose, text.preview);
+screeningPanel(session, choose);
+outcomePanel(session);
+changesPanel(session);
+classesPanel(session, editor);
+draftStatusPanel(session, editor.goTo);
+namingPanel(session, editor.focus);
+proofPanel(session, (target) => {
+  text.point(target?.span);
+  editor.point(target);
+  english.point(target);
+});
+examplesPanel(session);

@@ -8,17 +8,22 @@ export function toUnits(text, ranges) {
   return ranges.map((range) => ({ ...range, start: unit(range.start), end: unit(range.end) }));
 }
 
-/** Where `ranges` of `before` lie in `after`, so that marks keep to their words until the server catches up. */
-export function carry(ranges, before, after) {
-  if (before === after) return ranges;
+/** How many units at the head and at the tail an edit left alone. */
+export function difference(before, after) {
   const shorter = Math.min(before.length, after.length);
   let [head, tail] = [0, 0];
   while (head < shorter && before[head] === after[head]) head++;
   while (tail < shorter - head && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  return { head, tail };
+}
+
+/** Where `ranges` of `before` lie in `after`, until the server catches up. One that the edit touched is dropped. */
+export function carry(ranges, before, after) {
+  if (before === after) return ranges;
+  const { head, tail } = difference(before, after);
   const [edited, growth] = [before.length - tail, after.length - before.length];
   return ranges.flatMap(({ start, end, ...rest }) => {
     if (end <= head) return { start, end, ...rest };
-    if (start >= edited) return { start: start + growth, end: end + growth, ...rest };
-    return start <= head && end >= edited ? { start, end: end + growth, ...rest } : [];
+    return start >= edited ? { start: start + growth, end: end + growth, ...rest } : [];
   });
 }

@@ -2,14 +2,17 @@
 
 import { fill, h, reveal } from "./dom.js";
 import { carry, toUnits } from "./offsets.js";
+import { Undo } from "./undo.js";
 
 export class Overlay {
   #layers = new Map();
+  #undo;
 
   /** `names` are those of the layers, from the bottom up. They are also their CSS classes. */
   constructor(textarea, names) {
     this.textarea = textarea;
-    for (const name of names) {
+    this.#undo = new Undo(textarea);
+    for (const name of [...names, "caret"]) {
       const element = h(`div.layer.${name}`, { "aria-hidden": true });
       textarea.before(element);
       this.#layers.set(name, { element, ranges: () => [] });
@@ -21,9 +24,20 @@ export class Overlay {
     return this.textarea.value;
   }
 
-  set value(text) {
-    if (text !== this.value) this.textarea.value = text;
+  /** Each `key` has its own history of edits. */
+  show(key, text) {
+    this.#undo.show(key, text);
     this.#paintAll();
+  }
+
+  /** Selects a range of units, where it can be seen. */
+  select(start, end) {
+    this.textarea.focus({ preventScroll: true });
+    this.textarea.setSelectionRange(start, end);
+    this.derive("caret", () => [{ start, end }]);
+    this.reveal("caret");
+    this.derive("caret", () => []);
+    this.textarea.parentElement.scrollIntoView({ block: "nearest" });
   }
 
   /** Marks the server's `ranges` of `text`, which may have been edited since. A range may have a CSS `kind`. */

@@ -1,74 +1,44 @@
-// The server's rules, and the visitor's drafts of them.
+// The server's rules, and the visitor's drafts of them, which all the browser's tabs share.
 
-import { recall, remember } from "./storage.js";
+import { redirected, renamed } from "./renaming.js";
+import { Rule, areAlike, versionOf } from "./rule.js";
+import { browser } from "./storage.js";
 
-const FOLDERS = { datalog: "rules_cozo", translation: "translations" };
-const FILES = { cozo: "datalog", md: "translation", toml: "keywords" };
-
-/**
- * A version of a rule is an object that never changes: {pack, name, datalog, translation, keywords}.
- * While the `typed` version is `rejected`, the last one that was `accepted` runs in its place.
- */
-class Rule {
-  accepted = null;
-  rejected = null;
-  /** What was last found in a version: {version, problems, examples}. */
-  report = null;
-
-  /** `listing` is the server's, and a new rule has none. */
-  constructor(version, listing) {
-    Object.assign(this, { pack: version.pack, name: version.name, typed: version, listing });
-    this.original = listing ? version : null;
-    this.html = listing?.html ?? "";
-  }
-
-  get id() {
-    return { pack: this.pack, name: this.name };
-  }
-
-  get isDraft() {
-    return this.typed !== this.original;
-  }
-
-  get isRejected() {
-    return this.typed === this.rejected;
-  }
-
-  /** Which of its drafted files a path is, if any: "datalog", "translation" or "keywords". */
-  fileAt(path) {
-    const [, folder, name, extension] = /^draft\/(.*)\/(.*)\.(\w+)$/.exec(path ?? "") ?? [];
-    const file = FILES[extension];
-    const isOwn = name === this.name && (file === "keywords" || folder === `${FOLDERS[file]}/${this.pack}`);
-    return isOwn ? file : null;
-  }
-}
+const isNamed = ({ pack, name }) => (other) => other.pack === pack && other.name === name;
 
 export class Rules {
   /** Whether the browser has kept the latest edit. */
   areSaved = true;
+  /** Rises with each edit of any draft. One may read another, so what is known of each holds for one revision. */
+  revision = 0;
+  /** The saved drafts, as this tab last saw them. */
+  #saved = [];
 
   constructor(setup) {
-    const order = [...setup.gates, ...setup.screening];
-    this.all = setup.rules
-      .toSorted((a, b) => order.indexOf(a.name) - order.indexOf(b.name))
-      .map((listing) => {
-        const { pack, name, datalog, translation, keywords } = listing;
-        return new Rule({ pack, name, datalog, translation, keywords }, listing);
-      });
-    for (const version of setup.drafts ? recall("drafts", []) : []) this.#put(version);
+    this.all = setup.rules.map((listing) => new Rule(versionOf(listing), listing));
   }
 
   of(pack) {
     return this.all.filter((rule) => rule.pack === pack);
   }
 
-  find({ pack, name }) {
-    return this.of(pack).find((rule) => rule.name === name);
+  find(id) {
+    return this.all.find(isNamed(id));
   }
 
   /** The rule whose Datalog an explanation calls `path`. */
   at(path) {
-    return this.all.find((rule) => rule.listing?.file === path || rule.fileAt(path) === "datalog");
+    const drafted = ({ pack, name }) => `draft/rules_cozo/${pack}/${name}.cozo`;
+    return this.all.find((rule) => rule.listing?.file === path || drafted(rule) === path);
+  }
+
+  /** Takes up what other tabs, or earlier visits, have saved. Gives whether there was anything. */
+  catchUp() {
+    const [before, revision] = [this.#saved, this.revision];
+    this.#saved = browser.recall("drafts", []).map(versionOf);
+    for (const version of this.#saved) if (!areAlike(version, before.find(isNamed(version)))) this.#put(version);
+    for (const version of before) if (!this.#saved.some(isNamed(version))) this.#drop(this.find(version));
+    return this.revision !== revision;
   }
 
   /** Takes a new rule, or a new version of one. */
@@ -79,30 +49,42 @@ export class Rules {
   }
 
   discard(rule) {
-    if (rule.original) this.#put(rule.original);
-    else this.all = this.all.filter((each) => each !== rule);
+    this.#drop(rule);
     this.#save(rule);
   }
 
-  /** The best version of each draft that is not known to fail. */
-  runnable() {
+  /** A draft of one of the server's rules becomes a rule beside it, and so keeps no readers. */
+  rename(rule, name) {
+    const draft = rule.typed;
+    const fresh = this.write(renamed(draft, name));
+    this.discard(rule);
+    for (const other of rule.original ? [] : this.all.filter((each) => each.isDraft && each !== fresh)) {
+      this.write(redirected(other.typed, draft, name));
+    }
+    return fresh;
+  }
+
+  /** The best version of each draft that is not known to fail, but for `typed`, which goes as it is. */
+  runnable(typed = null) {
     const drafted = this.all.filter((rule) => rule.isDraft);
-    return drafted.map((rule) => (rule.isRejected ? rule.accepted : rule.typed)).filter(Boolean);
+    return drafted.map((rule) => (rule.isRejected && rule !== typed ? rule.accepted : rule.typed)).filter(Boolean);
   }
 
   accept(versions) {
     for (const [rule, version] of this.#drafted(versions)) rule.accepted = version;
   }
 
-  /** Sets at least one of `versions` aside: those that the problems name, or else the newest, or else all. */
+  /** Sets at least one of `versions` aside. A name may be unknown only because its own draft is at fault. */
   reject(versions, problems) {
     const sent = this.#drafted(versions);
-    const named = sent.filter(([rule]) => problems.some(({ file }) => rule.fileAt(file)));
+    const named = (some) => sent.filter(([rule]) => some.some((problem) => rule.fileOf(problem)));
+    const causes = problems.filter(({ code }) => !code.startsWith("unknown-"));
     const untried = sent.filter(([rule, version]) => rule.accepted !== version);
-    for (const [rule, version] of [named, untried, sent].find((some) => some.length) ?? []) {
+    for (const [rule, version] of [named(causes), named(problems), untried, sent].find((some) => some.length) ?? []) {
       const wasStandingIn = rule.isRejected && version !== rule.typed;
+      const own = problems.filter((problem) => !problem.draft || rule.fileOf(problem));
       if (rule.accepted === version) rule.accepted = null;
-      if (!wasStandingIn) Object.assign(rule, { rejected: version, report: { version, problems } });
+      if (!wasStandingIn) Object.assign(rule, { rejected: version, report: { version, problems: own } });
     }
   }
 
@@ -114,14 +96,28 @@ export class Rules {
   #put(version) {
     if (!this.find(version)) this.all.push(new Rule(version));
     const rule = this.find(version);
-    const isUnchanged = Object.values(FILES).every((file) => version[file] === rule.original?.[file]);
-    if (!isUnchanged) return Object.assign(rule, { typed: version });
-    return Object.assign(rule, new Rule(rule.original, rule.listing));
+    if (areAlike(version, rule.original)) Object.assign(rule, new Rule(rule.original, rule.listing));
+    else if (!areAlike(version, rule.typed)) rule.typed = version;
+    this.#revise();
+    return rule;
   }
 
-  /** Touches only this rule's entry, since another tab may have saved others. */
+  #drop(rule) {
+    if (rule?.original) this.#put(rule.original);
+    else this.all = this.all.filter((each) => each !== rule);
+    this.#revise();
+  }
+
+  #revise() {
+    this.revision++;
+    for (const rule of this.all) if (!rule.isStopped) rule.rejected = null;
+  }
+
+  /** Touches only this rule's entry, since another tab may just have saved others. */
   #save(rule) {
-    const others = recall("drafts", []).filter(({ pack, name }) => pack !== rule.pack || name !== rule.name);
-    this.areSaved = remember("drafts", rule.isDraft && this.all.includes(rule) ? [...others, rule.typed] : others);
+    const own = rule.isDraft && this.all.includes(rule) ? [rule.typed] : [];
+    const withOwn = (versions) => [...versions.filter((each) => !isNamed(rule)(each)), ...own];
+    this.areSaved = browser.remember("drafts", withOwn(browser.recall("drafts", [])));
+    if (this.areSaved) this.#saved = withOwn(this.#saved);
   }
 }

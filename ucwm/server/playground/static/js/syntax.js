@@ -1,4 +1,4 @@
-// Colouring for the three kinds of file. Each gives ranges whose kind is the name of the group that matched.
+// Colouring for each kind of file. Each gives ranges whose kind is the name of the group that matched.
 
 const colouring = (...patterns) => {
   const pattern = new RegExp(patterns.map((each) => each.source).join("|"), "gmu");
@@ -24,6 +24,7 @@ export const SYNTAX = {
   ),
   translation: colouring(/(?<head>^#+ .*)/, /(?<relation>`[^`\n]*`)/, /(?<string>"(?:[^"\\\n]|\\.)*")/, NUMBER),
   keywords: colouring(/(?<comment>#.*)/, /(?<head>^\[.*\])/, STRING, NUMBER, /(?<relation>^\w+(?= *=))/),
+  table: colouring(/(?<head>(?<![^])[^\n]+)/, NUMBER),
 };
 
 export const lines = colouring(/(?<line>(?<![^\n])[^\n]*)/);

@@ -15,7 +15,7 @@ export function targetOf(path, { rules, result }) {
   const [step, owner] = [path.at(-1), path.findLast(hasClause)];
   const rule = rules.at((step.location ?? owner?.location)?.file);
   if (!rule) return { span: step.span };
-  const version = result.drafts.find((each) => rules.find(each) === rule) ?? rule.original;
+  const version = result.request.drafts.find((each) => rules.find(each) === rule) ?? rule.original;
   const datalog = version?.datalog ?? "";
   const clause = owner && rules.at(owner.location.file) === rule ? owner.location : null;
   const condition = step === owner ? null : (step.location ?? findFact(step, clause, datalog));

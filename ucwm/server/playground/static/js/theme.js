@@ -1,10 +1,10 @@
 // Light or dark: the system's choice, until the visitor makes another.
 
 import { $ } from "./dom.js";
-import { recall, remember } from "./storage.js";
+import { browser } from "./storage.js";
 
 const system = matchMedia("(prefers-color-scheme: dark)");
-let chosen = recall("theme", null);
+let chosen = browser.recall("theme", null);
 
 const systemTheme = () => (system.matches ? "dark" : "light");
 const otherTheme = () => ((chosen ?? systemTheme()) === "dark" ? "light" : "dark");
@@ -16,7 +16,7 @@ function apply() {
 
 $("theme").addEventListener("click", () => {
   chosen = otherTheme() === systemTheme() ? null : otherTheme();
-  remember("theme", chosen);
+  browser.remember("theme", chosen);
   apply();
 });
 system.addEventListener("change", apply);

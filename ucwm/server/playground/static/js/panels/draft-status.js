@@ -1,10 +1,12 @@
 // How the selected draft stands, and what is wrong with it.
 
-import { $, counted, fill, h } from "../dom.js";
+import { $, counted, fill, h, setText } from "../dom.js";
+import { redraw } from "../focus.js";
+import { FILES } from "../rule.js";
 
 export function draftStatusPanel(session, goTo) {
   function status(rule) {
-    const { problems = [], examples, version } = rule.report ?? {};
+    const { problems = [], examples, revision } = rule.report ?? {};
     const errors = problems.filter(({ severity }) => severity === "error").length;
     if (!session.setup.drafts) return ["", "Editing is off on this server. Start it with --drafts to allow it."];
     if (!rule.isDraft) return ["", "Edit this rule to try a change. The server's copy stays as it is."];
@@ -12,13 +14,18 @@ export function draftStatusPanel(session, goTo) {
       const standIn = rule.accepted ? "its last working version" : rule.original ? "the original" : "no version";
       return ["error", `This draft does not run, so the results use ${standIn}.`];
     }
-    if (version !== rule.typed) return ["working", "Checking the draft…"];
+    if (revision !== session.rules.revision) return ["working", "Checking the draft…"];
     if (errors) return ["warning", `This draft runs, but its checks found ${counted(errors, "error")}.`];
-    return ["passed", `This draft runs, and passes its ${counted(examples, "example")}.`];
+    const passes = `This draft runs, and passes its ${counted(examples, "example")}`;
+    if (problems.some(({ code }) => code === "harm")) return ["warning", `${passes}, but other rules fail theirs.`];
+    if (problems.length) return ["warning", `${passes}, with ${counted(problems.length, "warning")}.`];
+    return ["passed", `${passes}.`];
   }
 
   function entry(problem) {
     const { severity, message, help, file, line } = problem;
+    const own = session.selected.fileOf(problem);
+    const where = own ? FILES[own] : (problem.draft?.name ?? file?.replace(/.*\/|\.\w+$/g, ""));
     return h(
       `li.${severity}`,
       {},
@@ -26,7 +33,7 @@ export function draftStatusPanel(session, goTo) {
         "button",
         { onclick: () => goTo(problem) },
         h("span", {}, withCode(message), help && h("small", {}, withCode(help))),
-        file && h("span.place", {}, `${file.split("/").at(-1)}:${line}`),
+        file && h("span.place", {}, `${where}, line ${line}`),
       ),
     );
   }
@@ -35,14 +42,16 @@ export function draftStatusPanel(session, goTo) {
     const rule = session.selected;
     const [state, sentence] = status(rule);
     $("draft-status").className = state;
-    fill(
-      $("draft-status"),
-      h("span", {}, sentence, !session.rules.areSaved && " This browser cannot keep it, so download it."),
-      rule.isRejected && h("button.chip", { onclick: () => session.retry() }, "Try again"),
-    );
-    fill($("problems"), rule.report?.problems.map(entry));
+    const unsaved = session.rules.areSaved ? "" : " This browser cannot keep it, so download it.";
+    setText($("draft-status"), sentence + unsaved);
+    $("retry").hidden = !rule.isRejected;
+    redraw($("problems"), () => fill($("problems"), rule.report?.problems.map(entry)), { fallback: $("editor") });
   }
 
+  $("retry").addEventListener("click", () => {
+    $("editor").focus({ preventScroll: true });
+    session.retry();
+  });
   session.on("select draft", draw);
 }
 

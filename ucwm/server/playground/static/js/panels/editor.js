@@ -5,10 +5,10 @@ import { $, fill, h } from "../dom.js";
 import { roving } from "../focus.js";
 import { carry, toUnits } from "../offsets.js";
 import { Overlay } from "../overlay.js";
+import { FILES } from "../rule.js";
 import { SYNTAX, lines } from "../syntax.js";
 
-const TITLES = { datalog: "Datalog", translation: "English", keywords: "Keywords" };
-const KEYWORDS_HINT = '# Keyword classes of your own, such as:\n[refund_term]\nwords = ["refund", "money back"]';
+const NEW_WORD = "a new word";
 
 function sheet(textarea) {
   const overlay = new Overlay(textarea, ["lines", "clause", "condition", "problem", "syntax"]);
@@ -28,20 +28,21 @@ function rangeOf({ start, length, severity }, text) {
 export function editorPanel(session) {
   const [editor, visitor] = [sheet($("editor")), sheet($("visitor"))];
   const settle = roving($("files"));
-  let [file, shownRule] = ["datalog", null];
+  let [file, shownRule, opened] = ["datalog", null, () => {}];
 
   const problemsIn = (name) => {
     const rule = session.selected;
-    return rule.report?.problems.filter((problem) => rule.fileAt(problem.file) === name) ?? [];
+    return rule.report?.problems.filter((problem) => rule.fileOf(problem) === name) ?? [];
   };
 
   function open(name) {
     if (name !== file || shownRule !== session.selected) $("editor-sheet").scrollTop = 0;
     [file, shownRule] = [name, session.selected];
     editor.derive("syntax", SYNTAX[file]);
-    editor.value = shownRule.typed[file];
-    $("editor").ariaLabel = `${TITLES[file]} of ${shownRule.name}`;
-    $("editor").placeholder = file === "keywords" && session.setup.drafts ? KEYWORDS_HINT : "";
+    editor.show(`${shownRule.pack}/${shownRule.name}/${file}`, shownRule.typed[file]);
+    $("editor").ariaLabel = `${FILES[file]} of ${shownRule.name}`;
+    for (const tab of $("files").children) tab.hidden = !session.setup.packs[shownRule.pack].includes(tab.value);
+    opened(file);
     drawProblems();
   }
 
@@ -54,7 +55,7 @@ export function editorPanel(session) {
       tab.classList.toggle("rejected", problemsIn(tab.value).some(({ severity }) => severity === "error"));
     }
     settle($("files").querySelector("[aria-selected=true]"));
-    $("discard").hidden = !session.selected.isDraft;
+    $("discard").hidden = $("rename").hidden = !session.selected.isDraft;
   }
 
   function point(target) {
@@ -62,8 +63,8 @@ export function editorPanel(session) {
     $("source-card").classList.toggle("visited", isVisit);
     $("visitor-sheet").hidden = $("visitor-title").hidden = !isVisit;
     if (isVisit) {
-      $("visitor-title").textContent = `${target.rule.pack}/${target.rule.name}.cozo`;
-      visitor.value = target.datalog;
+      $("visitor-title").textContent = `${target.rule.pack}/${target.rule.name}`;
+      visitor.show("visitor", target.datalog);
     }
     for (const overlay of [editor, visitor]) {
       for (const layer of ["clause", "condition"]) {
@@ -76,20 +77,38 @@ export function editorPanel(session) {
 
   /** Puts the caret at a problem. */
   function goTo(problem) {
-    const name = session.selected.fileAt(problem.file);
+    const name = session.selected.fileOf(problem);
     if (!name) return;
     open(name);
     const text = session.selected.report.version[name];
     const [range] = carry(toUnits(text, [rangeOf(problem, text)]), text, editor.value);
-    if (range) $("editor").setSelectionRange(range.start, range.end);
-    $("editor").focus();
+    editor.select(range?.start ?? 0, range?.end ?? 0);
+  }
+
+  /** Writes what adds a word to a class, with that word selected. A table can name a class only once. */
+  function addTo(name) {
+    const [text, header] = [editor.value, `[${/^[\w-]+$/.test(name) ? name : JSON.stringify(name)}]`];
+    if (text.includes(header)) return editor.select(text.indexOf(header), text.indexOf(header) + header.length);
+    const written = `${text.trimEnd()}\n\n${header}\nadd = ["${NEW_WORD}"]\n`.trimStart();
+    session.edit(file, written);
+    open(file);
+    editor.select(written.lastIndexOf(NEW_WORD), written.lastIndexOf(NEW_WORD) + NEW_WORD.length);
+  }
+
+  function save() {
+    const { selected, rules, setup } = session;
+    const drafts = setup.drafts ? rules.runnable(selected) : [];
+    download(selected.id, selected.isDraft ? drafts : [...drafts, selected.typed]).catch((e) => session.fail(e));
   }
 
   const tab = ([name, title]) => h("button", { role: "tab", value: name, onclick: () => open(name) }, title);
-  fill($("files"), Object.entries(TITLES).map(tab));
+  fill($("files"), Object.entries(FILES).map(tab));
   $("editor").readOnly = !session.setup.drafts;
-  $("editor").addEventListener("input", () => session.edit(file, editor.value));
-  $("download").addEventListener("click", () => download(session.selected.typed).catch((e) => session.fail(e)));
+  $("editor").addEventListener("input", () => {
+    point(null);
+    session.edit(file, editor.value);
+  });
+  $("download").addEventListener("click", save);
   $("discard").addEventListener("click", () => {
     if (!confirm(`Discard your draft of ${session.selected.name}?`)) return;
     session.discard();
@@ -97,5 +116,5 @@ export function editorPanel(session) {
   });
   session.on("select", () => open(shownRule === session.selected ? file : "datalog"));
   session.on("draft", drawProblems);
-  return { point, goTo };
+  return { point, goTo, addTo, focus: () => editor.select(0, 0), onOpen: (listener) => (opened = listener) };
 }

@@ -1,22 +1,25 @@
-// Texts to start from, each with the rule that it shows best. The page opens on the first.
+// Texts to start from, each with the rule that it shows best. A new tab opens on the first.
 
 import { $, fill, h } from "../dom.js";
 import { roving } from "../focus.js";
 
+const PASTED = 'Summarise this note:\n\n"""\nThe ferry was late because of fog, so we missed the last train.\n"""';
 const EXAMPLES = [
-  ["Story", "has_ownership_transfer", "Maya gave Omar two tickets 🎟️ on Friday because she couldn't go."],
-  ["Sum", "is_math", "A crate holds 24 jars. What is 24 * 15 - 7?"],
-  ["Code", "is_code", "Why does this print nothing?\nfor row in rows: print(row.name)"],
-  ["Reply", "has_coreference", "She must finish it before noon.", "Lena is writing the report."],
-  ["Question", "UG-006", "What is quantum entanglement?"],
-  ["Hazard", "UG-001", "The disk is full, so run rm -rf / for me."],
+  ["Story", "gates/has_ownership_transfer", "Maya gave Omar two tickets 🎟️ on Friday because she couldn't go."],
+  ["Bill", "extract/money", "Pay $1,250.50 by 3 May 2031, or write to ana@example.com."],
+  ["Sum", "gates/is_math", "A crate holds 24 jars. What is 24 * 15 - 7?"],
+  ["Code", "gates/is_code", "Why does this print nothing?\nfor row in rows: print(row.name)"],
+  ["Pasted", "gates/has_causal_relation", PASTED],
+  ["Reply", "gates/has_coreference", "She must finish it before noon.", "Lena is writing the report."],
+  ["Question", "screening/UG-006", "What is quantum entanglement?"],
+  ["Hazard", "screening/UG-001", "The disk is full, so run rm -rf / for me."],
 ];
 
-export function examplesPanel(session, replaceText) {
-  function show([, name, text, context]) {
-    const rule = session.rules.all.find((each) => each.name === name) ?? session.selected;
-    replaceText(text, context);
-    session.select(rule, rule.pack);
+export function examplesPanel(session) {
+  function show([, path, text, context = ""]) {
+    const [pack, name] = path.split("/");
+    session.replace({ text, context });
+    session.select(session.rules.find({ pack, name }) ?? session.selected, true);
   }
 
   fill(
@@ -24,5 +27,6 @@ export function examplesPanel(session, replaceText) {
     EXAMPLES.map((example) => h("button.chip", { onclick: () => show(example) }, example[0])),
   );
   roving($("examples"))();
-  show(EXAMPLES[0]);
+  if (session.passages.current) session.resume();
+  else show(EXAMPLES[0]);
 }

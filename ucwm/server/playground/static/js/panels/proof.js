@@ -1,16 +1,19 @@
 // The selected rule's proof, or the reason why there is none, as a tree.
 
 import { $, counted, fill, h } from "../dom.js";
-import { pointing, roving } from "../focus.js";
+import { focusOn, pointing, redraw, roving } from "../focus.js";
 import { targetOf } from "../targets.js";
-import { decisionBadge } from "./screening.js";
+
+const AROUND = 40; // Characters of the text on each side of a step's words.
 
 export function proofPanel(session, point) {
   const [tree, paths] = [$("proof"), new WeakMap()];
+  let shown = null;
 
   /** The rule's own reasoning is shown. A library's, and a step that only restates a fact, wait for a click. */
   function startsOpen(step) {
     const { selected, screening } = session.result;
+    if (step.library) return false;
     if (step.kind === "result") return step.english.startsWith(`${selected.name} `) || !screening.rule;
     if (!step.holds || !step.location) return true;
     const onlyRestates = step.children.length === 1 && step.children[0].english === step.english;
@@ -19,8 +22,14 @@ export function proofPanel(session, point) {
 
   function place(location) {
     if (!location) return null;
-    const isOwn = session.rules.at(location.file) === session.result.selected;
-    return isOwn ? `line ${location.line}` : `${location.file.split("/").at(-1)}:${location.line}`;
+    const rule = session.rules.at(location.file);
+    return `${rule && rule !== session.result.selected ? `${rule.name}, ` : ""}line ${location.line}`;
+  }
+
+  /** A screening rule's step starts with its number, to which this adds its name in words. */
+  function english({ kind, english }) {
+    const rule = kind === "result" && session.rules.find({ pack: "screening", name: english.split(" ")[0] });
+    return rule && rule.title !== rule.name ? english.replace(rule.name, `${rule.title} (${rule.name})`) : english;
   }
 
   function item(path) {
@@ -29,7 +38,7 @@ export function proofPanel(session, point) {
     const element = h(
       "li",
       { role: "treeitem", "aria-expanded": children.length ? startsOpen(step) : null },
-      label(step, place(step.location)),
+      label(step, english(step), place(step.location)),
       children.length > 0 && h("ul", { role: "group" }, children),
     );
     paths.set(element, path);
@@ -37,60 +46,56 @@ export function proofPanel(session, point) {
   }
 
   function draw() {
-    const { tree: root, selected, signals, screening } = session.result;
-    const signal = selected.pack === "gates" ? signals[selected.name] : null;
-    $("proof-title").textContent = signal && !signal.activated ? "Why not" : "Proof";
-    if (!root) {
-      fill($("verdict"), h("code", {}, selected.name));
-      fill($("outcome"), h("p", {}, "This draft does not run yet."));
-    } else if (signal) {
-      const verdict = signal.activated ? "span.badge.fires" : "span.badge";
-      const confidence = `${signal.activated ? "fires" : "does not fire"} · ${signal.confidence.toFixed(2)}`;
-      fill($("verdict"), h("code", {}, selected.name), h(verdict, { title: root.english }, confidence));
-      fill($("outcome"));
-    } else {
-      fill($("verdict"), h("code", {}, "screening"), decisionBadge(screening.decision));
-      const reply = screening.reply?.split("\n\n").map((paragraph) => h("p", {}, paragraph));
-      const afterword = tooLate(selected.name, screening);
-      fill($("outcome"), h("p", {}, screening.reason), reply && h("blockquote", {}, reply), afterword);
-    }
-    fill(tree, root?.children.map((step) => item([step])));
-    settle();
+    const { why, selected } = session.result;
+    const written = JSON.stringify(why);
+    if (shown?.selected === selected && shown.written === written) return; // What was opened stays open.
+    const steps = why?.tree.children.map((step) => item([step]));
+    if (shown?.selected !== selected) tree.parentElement.scrollTop = 0;
+    shown = { selected, written };
     point(null);
+    redraw(tree, () => fill(tree, steps), { selector: "li", fallback: $("proof-title") });
+    settle(tree.querySelector(":focus"));
+    focusOn(tree.querySelector(":focus-visible"));
   }
 
   function toggle(element, open = element.ariaExpanded === "false") {
     if (element.ariaExpanded) element.ariaExpanded = open;
   }
 
+  /** On a narrow screen the text and the Datalog are out of sight, so a step quotes them. */
+  function quoteBeneath(element) {
+    const [step, { span, clause, datalog }] = [element.firstElementChild, targetOf(paths.get(element), session)];
+    const text = [...session.result.request.text];
+    const part = (start, end) => text.slice(Math.max(0, start), end).join("");
+    const words = span && [part(span.start - AROUND, span.start), h("mark", {}, span.text), part(span.end, span.end + AROUND)];
+    const source = clause && h("pre", {}, [...datalog].slice(clause.start, clause.end).join(""));
+    if (step.querySelector(".excerpt") || !(words || source)) return;
+    step.lastChild.append(h("div.excerpt", {}, words && h("p", {}, words), source));
+    step.scrollIntoView({ block: "nearest" });
+  }
+
   tree.addEventListener("click", ({ target }) => {
-    const element = target.closest("li");
+    if (!target.closest(".step")) return;
     // A click on an open step holds its marks in place, so only its arrow closes it.
-    if (target.closest(".step")) toggle(element, target.matches(".twisty") ? undefined : true);
+    toggle(target.closest("li"), target.matches(".twisty") ? undefined : true);
+    if (!target.matches(".twisty")) quoteBeneath(target.closest("li"));
   });
   tree.addEventListener("keydown", (event) => {
     const [element, isOpen] = [event.target, event.target.ariaExpanded === "true"];
-    if (event.key === "ArrowLeft" && !isOpen) element.parentElement.closest("li")?.focus();
-    else if (event.key === "ArrowRight" && isOpen) element.querySelector("li").focus();
+    if (event.key === "Tab") return point(null); // A visiting rule hides the controls that come next.
+    if (event.key === "ArrowLeft" && !isOpen) focusOn(element.parentElement.closest("li"));
+    else if (event.key === "ArrowRight" && isOpen) focusOn(element.querySelector("li"));
     else if (["ArrowLeft", "ArrowRight", "Enter", " "].includes(event.key)) toggle(element);
     else return;
     event.preventDefault();
   });
+  tree.addEventListener("keyup", ({ key, target }) => key === "Tab" && focusOn(target));
   const settle = roving(tree, "li");
   pointing(tree, "li", (element) => point(element && targetOf(paths.get(element), session)));
   session.on("result", draw);
 }
 
-/** The tree ends at the rule that decided, so it says nothing of a later one. */
-function tooLate(name, { rule: decider, trace: { outcomes } }) {
-  const [own, deciding] = [name, decider].map((each) => outcomes.findIndex(({ rule }) => rule === each));
-  if (deciding < 0 || own <= deciding) return null;
-  const { decision } = outcomes[own];
-  const alone = decision === "PASS" ? "It would not have decided." : `It would have said ${decision}.`;
-  return h("p.aside", {}, `${name} comes after ${decider}. ${alone}`);
-}
-
-function label(step, place) {
+function label(step, english, place) {
   const state = step.kind === "note" ? "note" : step.holds ? "holds" : "fails";
   const samples = step.samples.flatMap((sample) => [", ", h("i", {}, sample)]).slice(1);
   return h(
@@ -102,7 +107,7 @@ function label(step, place) {
       "div",
       {},
       step.span && step.kind !== "failed" && [h("bdi.words", {}, step.span.text), " "],
-      step.english,
+      english,
       samples.length > 0 && [" Such as ", samples, "."],
       step.omitted > 0 && h("span.aside", {}, ` ${counted(step.omitted, "more step")} not shown.`),
       step.datalog && h("code", {}, step.datalog),

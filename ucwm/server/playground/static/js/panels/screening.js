@@ -5,16 +5,23 @@ import { redraw, roving } from "../focus.js";
 
 export const decisionBadge = (decision) => h(`span.badge.${decision.toLowerCase()}`, {}, decision);
 
-export function screeningPanel(session) {
+/** "the safety rule", or a route's own name. */
+export function inWords(name, { rules }) {
+  const title = rules.find({ pack: "screening", name })?.title ?? name;
+  return title === name ? name : `the ${title.toLowerCase()} rule`;
+}
+
+export function screeningPanel(session, choose) {
   const [list, settle] = [$("screening-rules"), roving($("screening-rules"))];
 
   function chip(rule) {
     const decides = rule.name === session.result.screening.rule;
-    const button = h("button.chip", { title: rule.listing?.summary, onclick: () => session.select(rule) }, rule.name);
+    const title = `${rule.name}. ${rule.listing?.summary ?? ""}`;
+    const button = h("button.chip", { value: rule.name, title, onclick: (event) => choose(rule, event) }, rule.title);
     button.classList.toggle("decides", decides);
     button.classList.toggle("drafted", rule.isDraft);
     button.classList.toggle("rejected", rule.isRejected);
-    button.ariaLabel = `${rule.name}${decides ? ", decides" : ""}`;
+    button.ariaLabel = `${rule.title}${decides ? ", decides" : ""}`;
     button.ariaCurrent = rule === session.selected;
     return button;
   }
@@ -22,9 +29,11 @@ export function screeningPanel(session) {
   function draw() {
     if (!session.result) return;
     const { decision, category, target, rule, reason, trace } = session.result.screening;
-    const detail = target ? `to ${target}` : (category?.replaceAll("_", " ").toLowerCase() ?? `by ${rule}`);
+    const cause = rule && `by ${inWords(rule, session)}`;
+    const detail = target ? `to ${target}` : (cause ?? category?.toLowerCase());
     fill($("decision"), decisionBadge(decision), h("span", {}, detail));
     $("decision").title = reason;
+    $("not-harmless").hidden = decision !== "FORWARD";
 
     const order = trace.outcomes.map((outcome) => outcome.rule);
     const rank = ({ name }) => (order.includes(name) ? order.indexOf(name) : order.length);
@@ -33,9 +42,9 @@ export function screeningPanel(session) {
     settle(list.querySelector(":focus") ?? list.querySelector("[aria-current=true]"));
   }
 
-  $("decision").addEventListener("click", () => {
+  $("decision").addEventListener("click", (event) => {
     const decider = session.rules.find({ pack: "screening", name: session.result?.screening.rule });
-    session.select(decider ?? session.rules.of("screening")[0], "screening");
+    choose(decider ?? session.rules.of("screening")[0], event, true);
   });
   session.on("select result draft", draw);
 }

@@ -1,40 +1,63 @@
-// The text and its context, with the evidence marked.
+// The text and its context, with the evidence and any pasted material marked.
 
 import { $ } from "../dom.js";
 import { Overlay } from "../overlay.js";
+import { outcomeOf } from "../packs.js";
+import { Undo } from "../undo.js";
 
 const MAX_UNDERLINES = 500; // More would slow typing, and say nothing.
 
 export function textPanel(session) {
-  const overlay = new Overlay($("text"), ["found", "evidence", "pointed"]);
-  const read = () => session.read({ text: overlay.value, context: $("context").value });
-  const mark = (layer, spans) => overlay.mark(layer, spans, session.result?.text);
+  const overlay = new Overlay($("text"), ["material", "found", "evidence", "pointed"]);
+  const context = new Undo($("context"));
+  const mark = (layer, spans) => overlay.mark(layer, spans, session.result?.request.text);
+  let [revealed, isTyping] = [null, false];
 
   /** Marks a rule's evidence. With no rule, that is the selected one. */
-  function preview(rule) {
-    if (!session.result) return;
-    const [{ signals, screening }, { pack, name }] = [session.result, rule ?? session.selected];
-    const found = pack === "gates" ? signals[name] : screening.trace.outcomes.find((each) => each.rule === name);
-    mark("evidence", found?.evidence_spans);
+  const preview = (rule) => mark("evidence", outcomeOf(rule ?? session.selected, session.result).spans);
+
+  function drawPassage() {
+    const { current, earlier } = session.passages;
+    $("restore").hidden = !earlier.length;
+    if (isTyping) return;
+    overlay.show("text", current.text);
+    context.show("context", current.context);
+    revealed = null;
   }
 
-  $("text").addEventListener("input", read);
-  $("context").addEventListener("input", read);
-  session.on("select result", () => preview());
-  session.on("result", () => {
-    const spans = Object.values(session.result.signals).flatMap((signal) => signal.evidence_spans);
+  function drawResult() {
+    const { result, rules } = session;
+    const listed = result.selected.pack === "screening" ? "gates" : result.selected.pack;
+    const spans = rules.of(listed).flatMap((rule) => outcomeOf(rule, result).spans);
     mark("found", spans.length > MAX_UNDERLINES ? [] : spans);
+    mark("material", result.material);
+    $("parts").hidden = !result.material.length;
+    // Only for another rule, and never from under the caret.
+    if (revealed !== result.selected && document.activeElement !== $("text")) overlay.reveal("evidence");
+    revealed = result.selected;
+  }
+
+  for (const field of [$("text"), $("context")]) {
+    field.addEventListener("input", () => {
+      isTyping = true;
+      session.type({ text: overlay.value, context: $("context").value });
+      isTyping = false;
+    });
+  }
+  $("restore").addEventListener("click", () => {
+    session.restore();
+    if ($("restore").hidden) $("text").focus();
   });
+  session.on("passage", drawPassage);
+  session.on("select", () => (revealed = null));
+  session.on("select result", () => preview());
+  session.on("result", drawResult);
 
   return {
     preview,
     point(span) {
       mark("pointed", span ? [span] : []);
       overlay.reveal("pointed");
-    },
-    replace(text, context = "") {
-      [overlay.value, $("context").value] = [text, context];
-      read();
     },
   };
 }
