@@ -74,6 +74,21 @@ def test_no_row_is_lost_or_repeated_when_an_actor_dies(cluster, folder, tmp_path
     assert (tmp_path / "out.jsonl").read_text() == run(*BATCH, folder).stdout
 
 
+@pytest.mark.parametrize(
+    "command", [["extract", "-k", "number"], ["classify", "kind"], ["route"]], ids=lambda c: c[0]
+)
+def test_every_pack_runs_on_a_cluster(cluster, corpus, write, command):
+    address, environment = cluster
+    datalog = "?[label, weight, from, to] := number[from, to], label = 'numeric', weight = 1;"
+    rules = (
+        write({"r/rules_cozo/classify/kind.cozo": datalog, "r/translations/classify/kind.md": "# kind"}) / "r"
+    )
+    command = [*BATCH[:-1], *command, "--batch", corpus(8), "--rules", rules]
+    serial = run(*command).stdout
+    assert serial.count("\n") >= 8
+    assert run(*command, "--ray", address, "--workers", "1", env=environment).stdout == serial
+
+
 def test_the_callable_carries_ones_own_rules(cluster, own_rules, own_engine, tmp_path):
     address, environment = cluster
     texts = ["I want a refund", "What is 2 + 2?", "Where is Lisbon?"]

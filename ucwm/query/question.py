@@ -27,6 +27,8 @@ COLUMN = "column"
 """The relation that holds a record's other fields."""
 
 _NAME = "query"
+_MAX_REPEATS = 10_000
+"""Of a row at a time, since Cozo makes a list of them."""
 
 
 class Question(OneFile[Sequence[Sequence[Any]]]):
@@ -102,9 +104,14 @@ class Tally:
             for column, name in zip(self._head, names, strict=True)
         )
         repeats = ", each in int_range(times)" * (len(self._keys) < len(names))
-        found = f"found[{', '.join(names)}, times]"
+        found = f"found[{', '.join(names)}, part, times]"
         script = f"{found} <- $rows; ?[{', '.join(map(str, head))}] := {found}{repeats};"
-        rows = memory().run(script, {"rows": [[*json.loads(row), n] for row, n in self._counts.items()]})
+        parts = [
+            [*json.loads(row), done, min(_MAX_REPEATS, count - done)]
+            for row, count in self._counts.items()
+            for done in range(0, count, _MAX_REPEATS)
+        ]
+        rows = memory().run(script, {"rows": parts})
         if self._sources is None:
             return list(map(frozen, rows))
         return [(*frozen(row), tuple(self._sources.get(self._group(row), ()))) for row in rows]
