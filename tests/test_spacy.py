@@ -18,6 +18,8 @@ from ucwm.text.facts import FactReader
 from ucwm.text.keywords import Keywords
 from ucwm.text.spacy_tokens import named_tokenizer
 
+pytestmark = pytest.mark.slow
+
 TEXTS = ["🎉 Alice gave Bob 2 apples.", "", "  \n", "What is 12*7?", "I don't know.", "What is 12*7?"]
 BUYS = "?[c, from, to] := named_entity['ORG', from, verb], pos['VERB', verb, to], lemma['acquire', verb, to], c = 0.8;"
 BUYER_FILES = {"own/rules_cozo/gates/mine.cozo": BUYS, "own/translations/gates/mine.md": "# mine\n"}
@@ -164,7 +166,6 @@ def test_an_unknown_gate_is_named():
         nlp("2 + 2")
 
 
-@pytest.mark.slow
 def test_the_component_needs_no_import_and_runs_in_several_processes():
     script = (
         "import spacy; nlp = spacy.blank('en'); nlp.add_pipe('ucwm');"
@@ -219,7 +220,6 @@ def test_heads_are_positions_in_their_own_text():
     assert rows == [(0, 0, 1), (0, 1, 1), (1, 0, 0)]
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(not spacy.util.is_package("en_core_web_sm"), reason="en_core_web_sm is not installed")
 def test_a_named_pipeline_gives_dependencies():
     tokenizer = pickle.loads(pickle.dumps(named_tokenizer("spacy:en_core_web_sm")))

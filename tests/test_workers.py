@@ -11,6 +11,8 @@ import pytest
 from ucwm.errors import InputError, WorkerError
 from ucwm.workers import LimitError, Limits, Pool, StoppedError, Template, map_in_workers
 
+pytestmark = pytest.mark.slow
+
 forks = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 

@@ -41,7 +41,7 @@ class FatalJob(Job):
 def lose_an_actor(address, folder, output, grave):
     engine = ucwm.Engine()
     job = FatalJob(GateTask(engine, engine.gate_ids), "text", "jsonl", True, grave=Path(grave))
-    sources = find_sources([Path(folder)], Reading())
+    sources = find_sources([Path(folder)], Reading(), None)
     Run(job, sources, 2, address, lambda piece: None).to_file(Path(output), resume=False)
 
 

@@ -2,6 +2,8 @@ import pytest
 
 import ucwm
 
+pytestmark = pytest.mark.slow
+
 
 def test_workers_give_the_serial_results_under_ones_own_rules(own_engine):
     texts = [*(f"Ana wants a refund of {n} dollars" for n in range(520)), None]

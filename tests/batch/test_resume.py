@@ -17,6 +17,8 @@ from ucwm.batch.run import Run
 from ucwm.batch.tasks import GateTask
 from ucwm.records import Reading
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def small_chunks(monkeypatch):

@@ -21,6 +21,8 @@ from tests.claims.support import OTHER_URL, REASON, STRICT, URL, claim, refusal,
 from ucwm.claims import Ledger, records
 from ucwm.datalog import storage
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 DATABASE = Path(".ucwm/ledger.db")
 

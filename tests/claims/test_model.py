@@ -8,6 +8,8 @@ import pytest
 from tests.claims.support import OTHER_URL, REASON, URL, weigh_hypotheses
 from ucwm.claims import LedgerError
 
+pytestmark = pytest.mark.slow
+
 CURIES = ["ex:A", "ex:B", "ex:C", "ex:D"]
 MOVES = {
     "trust": ({"unverified", "verified"}, "doubted"),

@@ -39,7 +39,9 @@ def test_the_table_shows_the_text_as_text_with_its_evidence_highlighted():
 
 
 def test_explain_and_facts_equal_the_library(engine):
-    assert run("explain", "is_math", TEXT).stdout.split() == str(engine.explain("is_math", TEXT)).split()
+    why = engine.explain("is_math", TEXT)
+    assert run("explain", "is_math", TEXT, "--full").stdout.split() == f"{why.brief} {why}".split()
+    assert why.changes[0].english in run("explain", "is_math", TEXT, "--changes").stdout
     assert json.loads(run("explain", "is_math", TEXT, "--json").stdout) == engine.explain(
         "is_math", TEXT
     ).model_dump(mode="json")
@@ -84,4 +86,4 @@ def test_output_is_utf_8_whatever_the_locale():
     done = subprocess.run(
         command, env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True, check=True
     )
-    assert done.stdout.decode("utf-8").startswith("✓ is_math fires")
+    assert "✓ is_math fires" in done.stdout.decode("utf-8")

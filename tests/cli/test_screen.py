@@ -8,6 +8,8 @@ from click.testing import CliRunner
 import ucwm
 from ucwm.cli import main
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def screen(tmp_path, monkeypatch):

@@ -111,3 +111,8 @@ def test_a_count_sees_every_derivation_of_an_alias():
     assert [signals["mine"].confidence for signals in engine.evaluate_many(texts)] == pytest.approx(
         [0.31, 0, 0.11]
     )
+
+
+@pytest.mark.parametrize("seed", [8144, 9954, 10985, 12169])
+def test_the_mean_of_nothing_is_proved_from_its_goal(seed):
+    differences.check([seed], Counter())

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("saved", ["out.jsonl", "out.csv", "out.parquet"])
 def test_a_row_is_explained_by_the_rules_that_labelled_it(command, refunds, write, saved):

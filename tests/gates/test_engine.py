@@ -106,7 +106,7 @@ def test_veto_absent_and_signals_in_a_users_gate(engine):
             rule("?[confidence, from, to] := length[to], from = 0, confidence = 1;", "always"),
         ]
     )
-    assert outcome(mine, "mine", "page 3 has 4") == (0.85, ["4"])
+    assert outcome(mine, "mine", "page 3 has 4") == (0.7, ["4"])
     assert [mine.evaluate(text)["mine"].confidence for text in ("See page 3", "see page 3")] == [0.6, 0.8]
     synthesis = "requires_synthesis_only"
     assert mine.evaluate("Tea is warm.")[synthesis] == engine.evaluate("Tea is warm.")[synthesis]

@@ -11,6 +11,8 @@ import pytest
 import ucwm
 from ucwm.records import read_table, write_records
 
+pytestmark = pytest.mark.slow
+
 TABLE = "rules_cozo/tables/intent_cues.csv"
 UNSEEN = {
     "Was I billed twice for this invoice?": "billing",
@@ -107,7 +109,6 @@ def test_what_one_text_says_of_a_person_is_not_learnt(rows, tmp_path):
     assert "Baker" not in (tmp_path / "translations/classify/intent.md").read_text("utf-8")
 
 
-@pytest.mark.slow
 def test_labels_and_cues_are_data_and_the_folder_passes(command, rows):
     odd = {
         "billing": "=1+1",
@@ -132,7 +133,6 @@ def test_labels_and_cues_are_data_and_the_folder_passes(command, rows):
         assert command("rules", step, "--strict", "--rules", "mine").exit_code == 0
 
 
-@pytest.mark.slow
 def test_yes_and_no_give_a_gate(command, rows):
     write_records(
         "in.csv", [{"text": r["text"], "label": "Yes" if r["label"] == "delivery" else "no"} for r in rows]
@@ -148,7 +148,6 @@ def test_yes_and_no_give_a_gate(command, rows):
         assert command(*step, "--rules", "mine").exit_code == 0
 
 
-@pytest.mark.slow
 def test_a_learnt_folder_runs_without_the_extra(learnt):
     script = (
         "import sys; sys.modules.update(dict.fromkeys(['sklearn', 'scipy', 'onnxruntime'])); import ucwm;"
@@ -159,7 +158,6 @@ def test_a_learnt_folder_runs_without_the_extra(learnt):
     assert "pip install 'ucwm[learn]'" in done.stderr
 
 
-@pytest.mark.slow
 def test_a_teacher_brings_words_and_labels_the_rest(rows, tmp_path):
     few, rest = rows[::3], [{"text": row["text"]} for at, row in enumerate(rows) if at % 3]
     unseen = [row for at, row in enumerate(rows) if at % 3]

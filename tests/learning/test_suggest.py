@@ -5,6 +5,8 @@ import pytest
 import ucwm
 from ucwm.records import write_records
 
+pytestmark = pytest.mark.slow
+
 LABELLED = {
     "Refund me": True,
     "I want a refund": True,
@@ -42,7 +44,6 @@ def wrong():
     ]
 
 
-@pytest.mark.slow
 def test_words_and_vetoes_do_what_they_promise(command, suggest):
     command("rules", "new", "has_refund", "--rules", "mine")
     assert summary(suggest("has_refund")) == [
@@ -59,7 +60,6 @@ def test_words_and_vetoes_do_what_they_promise(command, suggest):
     )
 
 
-@pytest.mark.slow
 def test_a_gate_with_no_class_gets_a_clause(suggest, write):
     datalog = "?[confidence, from, to] := word['refund', from, to], confidence = 0.9  # No semicolon."
     write(
@@ -72,7 +72,6 @@ def test_a_gate_with_no_class_gets_a_clause(suggest, write):
     assert wrong() == ["My firm reimburses travel"]
 
 
-@pytest.mark.slow
 def test_a_shipped_gate_gets_words_for_its_classes(command, write):
     write(
         {"in.csv": "text,label\nShe yeeted him the keys,yes\nHe yeeted me a pen,yes\nShe likes the keys,no\n"}

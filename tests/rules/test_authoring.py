@@ -12,6 +12,8 @@ from ucwm.datalog.query import Query
 from ucwm.rules.folders import read_layers
 from ucwm.workbench import workbench
 
+pytestmark = pytest.mark.slow
+
 ENGLISH = """# {name}
 
 Detects numerals.

@@ -6,6 +6,8 @@ from ucwm.rules.folders import read_layers
 from ucwm.screening.authoring import ScreeningPack
 from ucwm.workbench import workbench
 
+pytestmark = pytest.mark.slow
+
 
 def findings(folders, shipped=False):
     """What `ucwm rules check` and `test` would say of each rule."""

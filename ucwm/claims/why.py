@@ -9,7 +9,6 @@ from ucwm.datalog.proofs import Derivations
 from ucwm.datalog.syntax import Row
 from ucwm.rules.briefs import brief
 from ucwm.rules.rulebook import RulePair
-from ucwm.rules.steps import as_sentence
 
 _STALE = "stale-cascade"
 
@@ -47,7 +46,7 @@ def _brief(entity: Entity, findings: list[Finding]) -> str:
     standing = f"The {entity.entity_kind} is {entity.status}."
     if not findings:
         return brief("No rule objects.", standing)
-    said = [f"{as_sentence(each.detail)[:-1]} (the rule {each.rule_name})." for each in findings]
+    said = [f"By the rule {each.rule_name}: {each.detail.rstrip('.')}." for each in findings]
     return brief(said[0], standing, *said[1:])
 
 

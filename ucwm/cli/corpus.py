@@ -130,7 +130,7 @@ def progress(sources: Sequence["Source"], shown: bool) -> Iterator[Progress]:
     from rich.console import Console
 
     starts = [0, *itertools.accumulate(source.size or 0 for source in sources)]
-    with bars.Progress(
+    bar = bars.Progress(
         bars.TextColumn("{task.fields[rows]:,} records"),
         bars.BarColumn(),
         bars.TaskProgressColumn(),
@@ -139,8 +139,8 @@ def progress(sources: Sequence["Source"], shown: bool) -> Iterator[Progress]:
         transient=True,
         redirect_stdout=False,
         redirect_stderr=False,
-        disable=not (shown and sys.stderr.isatty()),
-    ) as bar:
+    )
+    with bar if shown and sys.stderr.isatty() else contextlib.nullcontext():
         task = bar.add_task("", total=starts[-1] or None, rows=0)
 
         def advance(end: "Position", bytes_read: int, records: int, failures: Sequence[str]) -> None:

@@ -92,6 +92,10 @@ class _Tag(NamedTuple):
     counts: bool = False
 
 
+def _holds_nan(value: Any) -> bool:
+    return any(map(_holds_nan, value)) if isinstance(value, tuple) else bool(value != value)
+
+
 class _Search(NamedTuple):
     query: Query
     tags: list[_Tag]
@@ -120,7 +124,10 @@ class Prover:
         Outside recursions a clause gives one instance for a row, or a few of an aggregate's contributors. So a
         proof may not be the lowest of all.
         """
-        return self._derive(relation, Extended(facts, {GOALS: list(rows)}), database)
+        rows = list(rows)
+        if any(map(_holds_nan, rows)):  # Cozo tells NaNs apart by their sign, which a goal has lost.
+            return self.run(facts, database)
+        return self._derive(relation, Extended(facts, {GOALS: rows}), database)
 
     def rows(self, relation: str, facts: Facts, database: Database | None = None) -> list[Row]:
         """A rule's rows, unproved."""

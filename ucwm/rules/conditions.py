@@ -70,4 +70,4 @@ def _compared(var: Var, relation: str, bound: Expr, values: Mapping[str, Any], h
 
 
 def _noun(variable: str) -> str:
-    return variable.replace("_", " ")
+    return variable.replace("_", " ") if len(variable) > 2 else f"value {variable}"

@@ -28,6 +28,7 @@ class Manifest(NamedTuple):
         lines += [f"frozen_layers = {self.frozen_layers}", f"frozen_facts = {self.frozen_facts}"] * bool(
             self.frozen_layers
         )
+        lines += [f"uses = {_toml(self.uses)}"] * bool(self.uses)
         lines += [f"tokenizer = {_toml(self.tokenizer)}"] * bool(self.tokenizer)
         lines += [f"facts.{_toml(name)} = {_toml(columns)}" for name, columns in self.facts.items()]
         return "\n".join([*lines, ""])

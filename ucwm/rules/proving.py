@@ -61,7 +61,7 @@ class Proof:
 
     def conditions(self, instance: Instance, conditions: Sequence[Condition], depth: int) -> list[Step]:
         steps = []
-        positions = tests.position_variables(instance.template.body, self._explainer.all_positions)
+        positions = self._positions(instance)
         for condition in conditions:
             if not isinstance(condition, Atom):
                 steps += [self.test(instance, condition, holds=True)] * tests.is_worth_a_step(
@@ -82,7 +82,7 @@ class Proof:
         return steps
 
     def test(self, instance: Instance, condition: Any, holds: bool) -> Step:
-        positions = tests.position_variables(instance.template.body, self._explainer.all_positions)
+        positions = self._positions(instance)
         return Step(
             kind="test" if holds else "failed",
             holds=holds,
@@ -98,6 +98,11 @@ class Proof:
             "row": tuple(None if value is UNKNOWN else value for value in row),
             "span": self._words.covered(row, self._explainer.positions[relation]),
         }
+
+    def _positions(self, instance: Instance) -> set[str]:
+        """Without a text there are none, whatever the columns are called."""
+        columns = self._explainer.all_positions if self._words else {}
+        return tests.position_variables(instance.template.body, columns)
 
     def _behind(self, instance: Instance, count: int, depth: int) -> Iterator[Step]:
         """The steps that one of the `count` instances behind a row adds to its proof."""

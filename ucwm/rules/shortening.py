@@ -50,7 +50,7 @@ def _came_near(step: Step) -> bool:
 
 
 def folded(step: Step) -> Step:
-    """For a first look: without the inside of library rules, or of a rule that passed and came nowhere near."""
-    is_far = step.kind == "result" and step.relation and not step.holds and not _came_near(step)
-    children = () if step.library or is_far else tuple(map(folded, step.children))
+    """For a first look: without the inside of library rules, or of a screening rule that did not decide."""
+    passed = step.kind == "result" and step.relation and not step.holds
+    children = () if step.library or passed else tuple(map(folded, step.children))
     return step.model_copy(update={"children": children})

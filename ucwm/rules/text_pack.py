@@ -76,7 +76,7 @@ class TextPack(Pack, Generic[Result]):
         rules, cases = self.in_place(pair), []
         for example in pair.translation.examples:
             try:
-                cases.append((example, *self._case(example)))
+                cases.append((example, *self.case(example)))
             except InputError as error:
                 yield Trial(example.place, str(error))
         documents = [document for *_, document in cases]
@@ -98,7 +98,7 @@ class TextPack(Pack, Generic[Result]):
         whole = self.in_place(pair)
         _ = whole.reader  # It is shared, and so must be made for the rules as written.
         rules = whole.with_clauses(mutant.relation, mutant.clauses)
-        cases = [(example.section, *self._case(example)) for example in pair.translation.examples]
+        cases = [(example.section, *self.case(example)) for example in pair.translation.examples]
         results = rules.run_many([document for *_, document in cases])
         return not any(
             isinstance(result, UcwmError) or self.compare(pair, section, expected, result)
@@ -114,7 +114,7 @@ class TextPack(Pack, Generic[Result]):
     def script(self, pair: RulePair, text: str | None) -> str:
         rules, examples = self.alone(pair), pair.translation.examples
         if text is None and examples:
-            document = self._case(examples[0])[1]
+            document = self.case(examples[0])[1]
         else:
             document = self.document(Example("", text or "", None, "", Place(pair.english)), {})
         reading = rules.read([document])
@@ -125,7 +125,8 @@ class TextPack(Pack, Generic[Result]):
         """The rule whose rows `script` gives."""
         return rules.query.outputs[0]
 
-    def _case(self, example: Example) -> tuple[str, Document]:
+    def case(self, example: Example) -> tuple[str, Document]:
+        """What the example expects, and what it is tried on."""
         if example.section not in self.sections:
             headings = " or ".join(f"`## {section.capitalize()}`" for section in self.sections)
             raise InputError(f"this rule's examples go under {headings}")

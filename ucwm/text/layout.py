@@ -87,9 +87,10 @@ def _cut(scan: "Scan", cuts: Iterable[int]) -> Iterator[tuple[int, int]]:
 
 def _blocks(text: str) -> Iterator[Stretch]:
     """In characters. What a fence holds is no other block."""
+    text = text.replace("\u00a0", " ")
     if not any(map(text.__contains__, _BLOCK_MARKS)):
         return
-    text = text.replace("\r\n", " \n").replace("\r", "\n").replace("\ufeff", " ")
+    text = text.replace("\r\n", " \n").replace("\r", "\n").replace("\ufeff", "\n")
     outside: list[str] = []
     at = 0
     for start, end in _fences(text):

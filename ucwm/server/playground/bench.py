@@ -95,7 +95,7 @@ def _failures(pack: TextPack[Any], pair: RulePair) -> Iterator[tuple[Example, st
     """In one batch, and unexplained, as there may be many rules to try."""
     examples = pair.translation.examples
     with contextlib.suppress(InputError):  # An example that cannot be read is no fault of the draft.
-        cases = [pack._case(example) for example in examples]
+        cases = [pack.case(example) for example in examples]
         results = pack.in_place(pair).run_many([document for _, document in cases])
         for example, (expected, _), result in zip(examples, cases, results, strict=True):
             raised = isinstance(result, UcwmError)

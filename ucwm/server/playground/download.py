@@ -1,7 +1,6 @@
 """A rule as a folder that stands alone: with the drafts, users' rules and tables that it reads."""
 
 import io
-import json
 import zipfile
 from collections.abc import Mapping
 
@@ -26,7 +25,7 @@ def folder(linker: TextLinker, rule: RuleName) -> dict[str, str]:
         for path in layer.files.keys() & {*read, *files}:
             files[path] = layer.files[path].text
     if uses or rulebook.facts:
-        files[MANIFEST] = f"{Manifest(facts=rulebook.facts)}uses = {json.dumps(uses)}\n"
+        files[MANIFEST] = str(Manifest(uses=uses, facts=rulebook.facts))
     return files
 
 
