@@ -89,6 +89,7 @@ def read_messages(turns: Iterable[Turn] | None, what: str) -> list[Message]:
 
 
 def _message(turn: object) -> Message | None:
+    content: object
     match turn:
         case str():
             role, content = "user", turn

@@ -21,7 +21,7 @@ _MAX_ENTRIES = 300
 
 def linker_of(service: Service) -> TextLinker:
     """Screening rules can read every pack, so theirs has them all."""
-    return service.screener._matrix.linker  # type: ignore[return-value]
+    return service.screener._matrix.linker
 
 
 def setup(service: Service, listings: Sequence[RuleListing]) -> dict[str, Any]:
