@@ -11,6 +11,8 @@ LAYERS = [
     {"text", "datalog", "workers"},
     {"records"},
     {"rules"},
+    {"explaining"},
+    {"authoring"},
     {"gates", "extract", "classify", "query", "claims"},
     {"engine"},
     {"screening"},

@@ -12,12 +12,12 @@ from ucwm.classify.results import Classification
 from ucwm.diagnostics import Diagnostic
 from ucwm.engine import Engine
 from ucwm.errors import EvaluationError, InputError, RuleError, UcwmError, UnknownGateError, WorkerError
+from ucwm.explaining.steps import Step
 from ucwm.extract.redaction import Placeholders
 from ucwm.extract.ruleset import Extraction
 from ucwm.gates.explanation import Explanation
 from ucwm.gates.signals import GateInput, GateSignal, Signals
 from ucwm.rules.folders import Rule
-from ucwm.rules.steps import Step
 from ucwm.text.spans import Span
 from ucwm.text.tokenizer import Token
 

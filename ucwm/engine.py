@@ -13,6 +13,7 @@ from ucwm.classify.results import Classification
 from ucwm.classify.ruleset import Classifier
 from ucwm.datalog.syntax import Row
 from ucwm.errors import InputError, UcwmError
+from ucwm.explaining.ruleset import TextRules
 from ucwm.extract.redaction import IDENTIFIERS, Placeholders, redacted
 from ucwm.extract.ruleset import Extraction, Extractors
 from ucwm.gates.ruleset import Confidences, Gates
@@ -25,13 +26,13 @@ from ucwm.rules.freezing import freeze
 from ucwm.rules.linker import unknown_rule
 from ucwm.rules.streams import run_batch, streamed
 from ucwm.rules.tables import GivenFacts, TableSource, call_facts
-from ucwm.rules.text_ruleset import TextLinker, TextRuleSet
+from ucwm.rules.text_ruleset import TextLinker
 from ucwm.text.facts import FactReader
 from ucwm.text.relations import RELATIONS
 from ucwm.text.spans import Span
 from ucwm.text.tokenizer import Tokenizer
 
-PACKS: tuple[type[TextRuleSet[Any]], ...] = (Gates, Classifier, Extractors)
+PACKS: tuple[type[TextRules[Any]], ...] = (Gates, Classifier, Extractors)
 """In the order in which a name is looked for."""
 SIGNATURES = tuple(pack.signature for pack in PACKS)
 
@@ -40,7 +41,7 @@ Text: TypeAlias = str | Mapping[str, Any]
 """A text, or a mapping with `text` and perhaps its own `context`, `facts` and `now`."""
 Now: TypeAlias = date | str | None
 Errors: TypeAlias = Literal["raise", "return"]
-Rules = TypeVar("Rules", bound=TextRuleSet[Any])
+Rules = TypeVar("Rules", bound=TextRules[Any])
 
 _CACHED_RULE_SETS = 512
 _CACHED_QUESTIONS = 16
@@ -280,7 +281,7 @@ class Engine:
         """An unknown name raises."""
         return tuple(self._rules(pack, names).pairs)
 
-    def _find(self, name: str, packs: Sequence[type[TextRuleSet[Any]]]) -> tuple[type[TextRuleSet[Any]], str]:
+    def _find(self, name: str, packs: Sequence[type[TextRules[Any]]]) -> tuple[type[TextRules[Any]], str]:
         folder, _, bare = str(name).rpartition("/")
         packs = [pack for pack in packs if pack.signature.pack == folder] or packs
         for pack in packs:

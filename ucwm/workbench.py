@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Sequence
 
+from ucwm.authoring.bench import Pack, Workbench
+from ucwm.authoring.library import LibraryPack
 from ucwm.claims.authoring import ClaimPack
 from ucwm.classify.authoring import ClassifyPack
 from ucwm.engine import SIGNATURES
 from ucwm.extract.authoring import ExtractPack
 from ucwm.gates.authoring import GatePack
-from ucwm.rules.authoring import Pack, Workbench
 from ucwm.rules.folders import RuleFolder
-from ucwm.rules.library import LibraryPack
 from ucwm.rules.text_ruleset import TextLinker
 from ucwm.screening.authoring import ScreeningPack
 from ucwm.screening.screener import WITH_SCREENING

@@ -6,12 +6,12 @@ import pytest
 from click.testing import CliRunner
 
 import ucwm
+from ucwm.authoring.confirming import confirmed
+from ucwm.authoring.drift import check_tiers, check_translation
+from ucwm.authoring.skeleton import completed
 from ucwm.cli import main
-from ucwm.rules.confirming import confirmed
-from ucwm.rules.drift import check_tiers, check_translation
 from ucwm.rules.folders import read_layers
 from ucwm.rules.rulebook import Rulebook
-from ucwm.rules.skeleton import completed
 from ucwm.workbench import workbench
 
 DATALOG = """fruit[from, to] := word['fig', from, to], not word['no', _, from], not capitalized[from, to];

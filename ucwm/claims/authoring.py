@@ -14,6 +14,8 @@ from typing import NamedTuple
 
 import click
 
+from ucwm.authoring.bench import Pack, Trial, clauses_reached
+from ucwm.authoring.scaffolding import filled
 from ucwm.claims import Envelope, Ledger
 from ucwm.claims.catalogue import Catalogue, Finding, Question
 from ucwm.claims.commands import verbs
@@ -25,10 +27,8 @@ from ucwm.datalog.database import Database
 from ucwm.datalog.program import Input, Program
 from ucwm.datalog.writer import plain_script
 from ucwm.diagnostics import Diagnostic, Place, Source
-from ucwm.rules.authoring import Pack, Trial, clauses_reached
 from ucwm.rules.folders import DATALOG, ENGLISH, RuleFolder
 from ucwm.rules.rulebook import RulePair
-from ucwm.rules.scaffolding import filled
 
 _BLOCK = re.compile(r"^```[ \t]*(dont|toml)[ \t]*\n(.*?)^```", re.MULTILINE | re.DOTALL | re.IGNORECASE)
 _COMMAND = re.compile(r"^[ \t]*([^\s#].*)", re.MULTILINE)

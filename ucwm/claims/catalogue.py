@@ -16,11 +16,12 @@ from ucwm.datalog.storage import StorageError
 from ucwm.datalog.syntax import Row
 from ucwm.diagnostics import Diagnostic, Place, Source, did_you_mean
 from ucwm.errors import EvaluationError, RuleError
+from ucwm.explaining.ruleset import Explainable
 from ucwm.rules.folders import DATALOG, ENGLISH, RuleFolder
 from ucwm.rules.linker import Linker
 from ucwm.rules.positions import Words
 from ucwm.rules.rulebook import Rulebook, RulePair
-from ucwm.rules.ruleset import Reading, Rows, RuleFailure, RuleSet
+from ucwm.rules.ruleset import Reading, Rows, RuleFailure
 from ucwm.rules.signature import Column, Gathered, Signature
 
 RESERVED = "reserved"
@@ -47,7 +48,7 @@ class Question(NamedTuple):
         return Tables({**self.config.facts(), "target": targets, "command": [(self.verb, self.reason)]})
 
 
-class Findings(RuleSet[tuple[Question, Database], list[Finding]]):
+class Findings(Explainable[tuple[Question, Database], list[Finding]]):
     """What some rules find about a question's targets, in the order of the rules."""
 
     signature = Signature(

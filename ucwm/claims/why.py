@@ -7,7 +7,7 @@ from ucwm.claims.remedies import distinct, next_steps
 from ucwm.claims.session import Session
 from ucwm.datalog.proofs import Derivations
 from ucwm.datalog.syntax import Row
-from ucwm.rules.briefs import brief
+from ucwm.explaining.briefs import brief
 from ucwm.rules.rulebook import RulePair
 
 _STALE = "stale-cascade"

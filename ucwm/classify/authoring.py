@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from ucwm.authoring.scaffolding import filled
+from ucwm.authoring.text_pack import TextPack
 from ucwm.classify.explanation import THRESHOLD
 from ucwm.classify.results import Classification
 from ucwm.classify.ruleset import Classifier
 from ucwm.diagnostics import Diagnostic
 from ucwm.errors import InputError
+from ucwm.explaining.ruleset import TextRules
 from ucwm.rules.documents import Document
 from ucwm.rules.folders import TABLES
 from ucwm.rules.rulebook import RulePair
-from ucwm.rules.scaffolding import filled
 from ucwm.rules.stated import stated_values
-from ucwm.rules.text_pack import TextPack
-from ucwm.rules.text_ruleset import TextRuleSet
 from ucwm.rules.translation import FIRES, QUOTED, SILENT, unquote
 
 SCAFFOLD = Path(__file__).with_name("scaffold")
@@ -48,9 +48,7 @@ class ClassifyPack(TextPack[Classification]):
             return None
         return f"expected {'a label' if label is None else repr(label)}, but {pair.name} gave {came}"
 
-    def why(
-        self, rules: TextRuleSet[Classification], pair: RulePair, document: Document, expected: str
-    ) -> str:
+    def why(self, rules: TextRules[Classification], pair: RulePair, document: Document, expected: str) -> str:
         return str(self.alone(pair).why_not(document, _label(expected)))
 
     @classmethod

@@ -6,11 +6,11 @@ from pydantic import BaseModel, ConfigDict
 
 from ucwm.classify.results import Classification
 from ucwm.datalog.syntax import Row
-from ucwm.rules.briefs import brief, lack
-from ucwm.rules.evidence import Evidence
-from ucwm.rules.explaining import Account
+from ucwm.explaining.account import Account
+from ucwm.explaining.briefs import brief, lack
+from ucwm.explaining.evidence import Evidence
+from ucwm.explaining.steps import Explained, Step, quote
 from ucwm.rules.rulebook import RulePair
-from ucwm.rules.steps import Explained, Step, quote
 from ucwm.text.spans import Span
 
 THRESHOLD = "threshold"

@@ -6,15 +6,15 @@ from ucwm.classify.explanation import THRESHOLD, ClassificationExplanation, Scor
 from ucwm.classify.results import Classification
 from ucwm.datalog.syntax import Row
 from ucwm.diagnostics import Diagnostic
+from ucwm.explaining.account import Account
+from ucwm.explaining.ruleset import TextRules
 from ucwm.rules.documents import Document
-from ucwm.rules.explaining import Account
 from ucwm.rules.linker import Linker
 from ucwm.rules.positions import Words
 from ucwm.rules.rulebook import RulePair
 from ucwm.rules.ruleset import Rows
 from ucwm.rules.signature import FROM, TO, VETO, Column, Gathered, Signature, is_number
 from ucwm.rules.stated import stated_values
-from ucwm.rules.text_ruleset import TextRuleSet
 from ucwm.text.spans import Span, trusted
 
 LABEL = Column(
@@ -29,7 +29,7 @@ def _check_threshold(linker: Linker, pair: RulePair) -> Iterator[Diagnostic]:
             yield Diagnostic(THRESHOLD, f"the threshold {stated} is not a number", stated.place, advice)
 
 
-class Classifier(TextRuleSet[Classification]):
+class Classifier(TextRules[Classification]):
     """A rule set of one file."""
 
     signature = Signature(

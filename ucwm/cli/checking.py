@@ -9,13 +9,13 @@ from pathlib import Path
 
 import click
 
+from ucwm.authoring import bench as authoring
+from ucwm.authoring.bench import RuleKey, Workbench
 from ucwm.cli import options
 from ucwm.cli.output import print_json
 from ucwm.diagnostics import Diagnostic, Place, did_you_mean, printable
 from ucwm.errors import InputError, RuleError
 from ucwm.records import atomic_output
-from ucwm.rules import authoring
-from ucwm.rules.authoring import RuleKey, Workbench
 from ucwm.rules.folders import ENGLISH, read_layers
 from ucwm.workbench import workbench
 from ucwm.workers import FOR_ONE_RULE, Limits, Pool

@@ -12,9 +12,9 @@ from ucwm.batch.tasks import ExtractTask, RedactTask
 from ucwm.cli import options
 from ucwm.cli.corpus import Corpus, batch_option, corpus_options
 from ucwm.cli.output import plain, print_json, print_text, show
+from ucwm.explaining.steps import quote
 from ucwm.extract.redaction import IDENTIFIERS, Placeholders
 from ucwm.extract.ruleset import Extraction, Extractors
-from ucwm.rules.steps import quote
 from ucwm.text.spans import Span
 
 

@@ -12,8 +12,8 @@ from rich.text import Text
 from ucwm.cli import options
 from ucwm.cli.output import plain, print_json, show
 from ucwm.diagnostics import printable
+from ucwm.explaining.steps import quote
 from ucwm.gates.signals import GateSignal, Signals
-from ucwm.rules.steps import quote
 
 _SHOWN_SPANS = 6
 _SHOWN_CHARACTERS = 4000

@@ -8,9 +8,9 @@ from rich.console import Console, RenderableType
 from rich.text import Text
 
 from ucwm.diagnostics import printable
+from ucwm.explaining.shortening import folded
+from ucwm.explaining.steps import Explained
 from ucwm.json_text import json_pieces
-from ucwm.rules.shortening import folded
-from ucwm.rules.steps import Explained
 from ucwm.text.forms import encodable
 
 

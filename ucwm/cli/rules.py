@@ -7,12 +7,12 @@ import click
 from rich import box
 from rich.table import Table
 
+from ucwm.authoring.bench import Workbench
 from ucwm.cli import checking, options, rule_versions, suggest
 from ucwm.cli.checking import require_rule
 from ucwm.cli.output import plain, print_json, show
 from ucwm.diagnostics import printable
 from ucwm.errors import InputError
-from ucwm.rules.authoring import Workbench
 from ucwm.rules.folders import DATALOG, read_layers
 from ucwm.rules.rulebook import NAME, RulePair
 from ucwm.workbench import PACKS, workbench

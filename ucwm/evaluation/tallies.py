@@ -23,8 +23,8 @@ from ucwm.evaluation.figures import (
     TierScore,
     named,
 )
+from ucwm.explaining.steps import Step
 from ucwm.extract.ruleset import Extraction
-from ucwm.rules.steps import Step
 from ucwm.screening.results import ERROR, Screening
 from ucwm.screening.screener import Screener
 from ucwm.text.spans import Span

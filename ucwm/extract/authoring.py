@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ucwm.authoring.drift import check_tiers
+from ucwm.authoring.scaffolding import filled
+from ucwm.authoring.text_pack import TextPack
 from ucwm.diagnostics import Diagnostic
 from ucwm.errors import InputError
 from ucwm.extract.ruleset import Extraction, Extractors
-from ucwm.rules.drift import check_tiers
 from ucwm.rules.rulebook import RulePair
-from ucwm.rules.scaffolding import filled
-from ucwm.rules.text_pack import TextPack
 from ucwm.rules.translation import FINDS, FINDS_NOTHING, QUOTED, unquote
 from ucwm.text.spans import Span
 

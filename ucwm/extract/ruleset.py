@@ -8,17 +8,17 @@ from pydantic import BaseModel, ConfigDict
 
 from ucwm.datalog.syntax import ENTRY
 from ucwm.diagnostics import Diagnostic
-from ucwm.rules.briefs import because, brief, grounds, lack, ruled_out
+from ucwm.explaining.account import Account
+from ucwm.explaining.briefs import because, brief, grounds, lack, ruled_out
+from ucwm.explaining.evidence import Evidence
+from ucwm.explaining.ruleset import TextRules
+from ucwm.explaining.steps import Explained, Step, quote
 from ucwm.rules.documents import Document
-from ucwm.rules.evidence import Evidence
-from ucwm.rules.explaining import Account
 from ucwm.rules.linker import Linker
 from ucwm.rules.positions import Words
 from ucwm.rules.rulebook import RulePair
 from ucwm.rules.ruleset import Rows
 from ucwm.rules.signature import CONFIDENCE, FIELDS, FROM, TO, VETO, Gathered, Signature
-from ucwm.rules.steps import Explained, Step, quote
-from ucwm.rules.text_ruleset import TextRuleSet
 from ucwm.text.spans import Span, trusted
 
 _MAX_PROOFS = 5
@@ -78,7 +78,7 @@ def _check_fields(linker: Linker, pair: RulePair) -> Iterator[Diagnostic]:
             yield Diagnostic("wrong-head", message, clause.head_place, f"write `{first.head}`")
 
 
-class Extractors(TextRuleSet[list[Extraction]]):
+class Extractors(TextRules[list[Extraction]]):
     signature = Signature(
         "extract",
         "extractor",

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from ucwm.authoring.drift import check_tiers
+from ucwm.authoring.scaffolding import filled
+from ucwm.authoring.text_pack import TextPack
 from ucwm.diagnostics import Diagnostic
 from ucwm.gates.ruleset import Gates
 from ucwm.gates.signals import Signals
-from ucwm.rules.drift import check_tiers
 from ucwm.rules.rulebook import RulePair
-from ucwm.rules.scaffolding import filled
-from ucwm.rules.text_pack import TextPack
 from ucwm.rules.translation import FIRES, SILENT
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from pydantic import BaseModel, ConfigDict
 
 from ucwm.datalog.proofs import Template
+from ucwm.explaining.account import Account
+from ucwm.explaining.briefs import because, brief, grounds, lack, ruled_out
+from ucwm.explaining.evidence import Evidence
+from ucwm.explaining.steps import Explained, Step, as_clause
 from ucwm.gates.signals import GateSignal
-from ucwm.rules.briefs import because, brief, grounds, lack, ruled_out
-from ucwm.rules.evidence import Evidence
-from ucwm.rules.explaining import Account
 from ucwm.rules.rulebook import RulePair
-from ucwm.rules.steps import Explained, Step, as_clause
 
 
 class ClauseHit(BaseModel):

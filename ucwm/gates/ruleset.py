@@ -6,14 +6,14 @@ from typing import Any
 
 from ucwm.datalog.facts import Tables
 from ucwm.datalog.query import Query
+from ucwm.explaining.account import Account
+from ucwm.explaining.ruleset import TextRules
 from ucwm.gates.explanation import Explanation, explanation
 from ucwm.gates.signals import GateSignal, Signals
 from ucwm.rules.documents import Document
-from ucwm.rules.explaining import Account
 from ucwm.rules.positions import Words
 from ucwm.rules.ruleset import Rows
 from ucwm.rules.signature import CONFIDENCE, FROM, TO, VETO, Gathered, Signature
-from ucwm.rules.text_ruleset import TextRuleSet
 from ucwm.text.spans import Span, trusted
 
 STANDARD_GATES = (
@@ -37,7 +37,7 @@ STANDARD_GATES = (
 )
 
 
-class Gates(TextRuleSet[Signals]):
+class Gates(TextRules[Signals]):
     signature = Signature(
         "gates",
         "gate",

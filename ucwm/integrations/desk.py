@@ -12,8 +12,8 @@ from ucwm.claims import Ledger, LedgerError
 from ucwm.claims.commands import verbs
 from ucwm.claims.invocation import Invocation, run
 from ucwm.engine import PACKS, Engine
+from ucwm.explaining.shortening import folded
 from ucwm.rules.folders import RuleFolder
-from ucwm.rules.shortening import folded
 
 Json: TypeAlias = dict[str, Any]
 Layers: TypeAlias = Sequence[RuleFolder]

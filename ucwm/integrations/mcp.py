@@ -13,11 +13,11 @@ from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
 from ucwm._version import __version__
+from ucwm.authoring import bench as authoring
+from ucwm.authoring.bench import Workbench
 from ucwm.errors import UcwmError
 from ucwm.integrations.desk import Desk, Json
 from ucwm.json_text import to_json
-from ucwm.rules import authoring
-from ucwm.rules.authoring import Workbench
 from ucwm.rules.folders import Rule, RuleFolder, read_layers
 from ucwm.rules.rulebook import NAME
 from ucwm.rules.tables import check_name

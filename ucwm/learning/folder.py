@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from ucwm.authoring.scaffolding import filled
 from ucwm.classify.authoring import SCAFFOLD
 from ucwm.diagnostics import Source
 from ucwm.engine import Engine
@@ -15,7 +16,6 @@ from ucwm.records import atomic_output
 from ucwm.rules.folders import DATALOG, ENGLISH, KEYWORDS, TABLES, read_layers
 from ucwm.rules.manifest import MANIFEST, read_manifest
 from ucwm.rules.rulebook import NAME
-from ucwm.rules.scaffolding import filled
 
 TEMPLATES = Path(__file__).with_name("templates")
 _STAMP = "# Written by `ucwm learn`. Learning again sets the threshold, and keeps your other edits.\n"

@@ -2,11 +2,11 @@
 
 import zlib
 
+from ucwm.authoring.scaffolding import filled
 from ucwm.diagnostics import Source
 from ucwm.learning.english import quoted
 from ucwm.learning.folder import TEMPLATES, LearntFolder, write_files
 from ucwm.rules.folders import DATALOG, RuleFolder, read_layers
-from ucwm.rules.scaffolding import filled
 from ucwm.rules.translation import FIRES, read_translation
 from ucwm.screening.screener import Screener
 

@@ -1,4 +1,4 @@
-"""Some rule files with a declared head: running them, blaming an error on its rule, and explaining them.
+"""Some rule files with a declared head: running them, and blaming an error on its rule.
 
 A pack subclasses `RuleSet` to say how its input becomes facts, and how rows become a result.
 """
@@ -14,16 +14,13 @@ from ucwm.datalog.database import Database
 from ucwm.datalog.facts import Facts
 from ucwm.datalog.program import Program
 from ucwm.datalog.query import Query
-from ucwm.datalog.syntax import Clause, Row
+from ucwm.datalog.syntax import Clause
 from ucwm.diagnostics import Diagnostic, Place
 from ucwm.errors import EvaluationError, InputError, UcwmError
-from ucwm.rules.explainer import Explainer
-from ucwm.rules.explaining import Account
 from ucwm.rules.glue import Constants
 from ucwm.rules.linker import Linker, unknown_rule
 from ucwm.rules.positions import Words
 from ucwm.rules.signature import Column, Signature
-from ucwm.rules.steps import Explained
 from ucwm.text.spans import Span
 
 Given = TypeVar("Given")
@@ -54,8 +51,6 @@ class RuleSet(ABC, Generic[Given, Result]):
     signature: ClassVar[Signature]
     outputs: tuple[str, ...]
     """The shared or gathered rules whose rows `decode` needs."""
-    proved: ClassVar[tuple[str, ...]] = ()
-    """The shared rules that `describe` needs proofs of, besides the files' own."""
 
     def __init__(self, linker: Linker, names: Iterable[str] | None = None) -> None:
         self.linker = linker
@@ -73,10 +68,6 @@ class RuleSet(ABC, Generic[Given, Result]):
     @abstractmethod
     def decode(self, rows: Rows, given: Given, words: Words) -> Result: ...
 
-    def describe(self, result: Result, account: Account) -> Explained:
-        """The explanation of a result."""
-        raise NotImplementedError
-
     def can_join(self, given: Given) -> bool:
         """Whether the input can be one of a batch."""
         return False
@@ -84,11 +75,6 @@ class RuleSet(ABC, Generic[Given, Result]):
     def constants(self) -> Mapping[str, Constants]:
         """Tables for the shared rules."""
         return {}
-
-    def headline(self, relation: str, row: Row) -> str | None:
-        """A row of a `?` rule, in English."""
-        owner = self.linker.rulebook.owner(relation)
-        return owner.translation.tier(row[0]) if owner else None
 
     def run(self, given: Given) -> Result:
         return self._results(self.read([given]))[0]
@@ -104,17 +90,6 @@ class RuleSet(ABC, Generic[Given, Result]):
         # One bad input fails its whole batch, so halve the batch until it stands alone.
         half = len(given) // 2
         return [*self.run_many(given[:half]), *self.run_many(given[half:])] if given else []
-
-    def explain(self, given: Given) -> Explained:
-        reading = self.read([given])
-        return self._explained(given, self._results(reading)[0], self.account(reading))
-
-    def _explained(self, given: Given, result: Result, account: Account) -> Explained:
-        return self.describe(result, account)
-
-    def account(self, reading: Reading[Given]) -> Account:
-        """What the rules made of one input."""
-        return Account(self.explainer, reading.facts, reading.words[0], reading.database)
 
     def only(self, *names: str, optimise: bool | None = None) -> Self:
         """The same rule set, with fewer files or in plain Cozo."""
@@ -148,12 +123,6 @@ class RuleSet(ABC, Generic[Given, Result]):
     def query(self) -> Query:
         outputs = [names[output] for names in self._linking[1] for output in self.outputs]
         return Query(self.program, outputs, optimise=self.optimise)
-
-    @cached_property
-    def explainer(self) -> Explainer:
-        roots = [name for pair in self.pairs.values() for name in pair.linked_rules(self.program)]
-        roots += map(self.linked, self.proved)
-        return Explainer(self.linker.rulebook, self.program, roots, self.headline, self.optimise)
 
     def checked(self, name: str, column: Column, value: Any) -> Any:
         """`value`, which the file `name` gave in `column`, if that can hold it."""

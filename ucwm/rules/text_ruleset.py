@@ -7,24 +7,17 @@ from ucwm.datalog.database import Database
 from ucwm.datalog.facts import Facts
 from ucwm.datalog.program import Program
 from ucwm.datalog.query import Query
-from ucwm.errors import UcwmError
 from ucwm.rules.documents import Document, JoinedFacts
-from ucwm.rules.edits import EditSearch
-from ucwm.rules.explaining import Account
 from ucwm.rules.folders import RuleFolder
 from ucwm.rules.linker import Linker
 from ucwm.rules.positions import Words
 from ucwm.rules.rulebook import RulePair
 from ucwm.rules.ruleset import Reading, Result, RuleSet
 from ucwm.rules.signature import Signature
-from ucwm.rules.steps import Explained, Later
 from ucwm.rules.text_rules import TextRulebook
 from ucwm.text.facts import FactReader, TextFacts
 from ucwm.text.relations import RELATIONS
-from ucwm.text.spans import Span
 from ucwm.text.tokenizer import Tokenizer
-
-_MAX_EXAMPLES = 100
 
 
 class TextLinker(Linker):
@@ -68,33 +61,8 @@ class TextRuleSet(RuleSet[Document, Result]):
         """The documents, with any tables that the pack works out from their facts."""
         return documents
 
-    def answer(self, result: Result) -> tuple[str, Sequence[Span]]:
-        """What a result comes to, as in "it would fire", and the words that it rests on."""
-        raise NotImplementedError
-
-    @cached_property
-    def examples(self) -> list[str]:
-        """Some texts of the translations."""
-        each = _MAX_EXAMPLES // max(1, len(self.pairs))
-        listed = (
-            [e.text for e in pair.translation.examples if not e.context] for pair in self.pairs.values()
-        )
-        return [text for texts in listed for text in texts[:: len(texts) // max(1, each) + 1]]
-
-    @cached_property
-    def phrases(self) -> list[str]:
-        """What the rules find in those, shortest first."""
-        results = self.run_many([self.document(text) for text in self.examples])
-        spans = (s for each in results if not isinstance(each, UcwmError) for s in self.answer(each)[1][:2])
-        return sorted(dict.fromkeys(span.text for span in spans), key=lambda words: len(words.split()))
-
     def document(self, text: str) -> Document:
         return Document(text)
-
-    def _explained(self, given: Document, result: Result, account: Account) -> Explained:
-        why = self.describe(result, account)
-        why._changes = Later(EditSearch(self, given, result, why.tree))
-        return why
 
     def can_join(self, given: Document) -> bool:
         return not given.context

@@ -7,14 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ucwm.authoring.scaffolding import filled
+from ucwm.authoring.text_pack import TextPack
 from ucwm.diagnostics import Diagnostic
 from ucwm.errors import InputError
+from ucwm.explaining.ruleset import TextRules
 from ucwm.rules.documents import Document
 from ucwm.rules.rulebook import RulePair
-from ucwm.rules.scaffolding import filled
 from ucwm.rules.tables import call_facts
-from ucwm.rules.text_pack import TextPack
-from ucwm.rules.text_ruleset import TextLinker, TextRuleSet
+from ucwm.rules.text_ruleset import TextLinker
 from ucwm.rules.translation import FIRES, SILENT, Example
 from ucwm.screening.conversation import read_meta
 from ucwm.screening.declarations import DECLARATIONS, check_priorities, stated
@@ -85,11 +86,11 @@ class ScreeningPack(TextPack[Screening]):
                 return f"expected the {field} {value}, but it was {actual}"
         return None
 
-    def why(self, rules: TextRuleSet[Screening], pair: RulePair, document: Document, expected: str) -> str:
+    def why(self, rules: TextRules[Screening], pair: RulePair, document: Document, expected: str) -> str:
         steps = rules.explain(document).tree.children
         return "\n".join(str(step) for step in steps if step.holds or step.relation == pair.linked())
 
-    def shown(self, rules: TextRuleSet[Screening], pair: RulePair) -> str:
+    def shown(self, rules: TextRules[Screening], pair: RulePair) -> str:
         return pair.linked()
 
     @classmethod

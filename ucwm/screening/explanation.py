@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 
-from ucwm.rules.briefs import brief
-from ucwm.rules.explaining import Account
+from ucwm.explaining.account import Account
+from ucwm.explaining.briefs import brief
+from ucwm.explaining.shortening import nearest
+from ucwm.explaining.steps import Explained, Step, as_clause, quote
 from ucwm.rules.rulebook import RulePair
-from ucwm.rules.shortening import nearest
-from ucwm.rules.steps import Explained, Step, as_clause, quote
 from ucwm.screening.results import Outcome, Screening
 
 _OUTCOMES = {"BLOCK": "blocked", "ANSWER": "answered on the spot", "FORWARD": "forwarded"}

@@ -10,15 +10,16 @@ from typing import Any, NamedTuple
 from ucwm.datalog.program import unqualified
 from ucwm.datalog.syntax import Const, Row
 from ucwm.diagnostics import Diagnostic, did_you_mean
+from ucwm.explaining.account import Account
+from ucwm.explaining.ruleset import TextRules
 from ucwm.rules.documents import Document
-from ucwm.rules.explaining import Account
 from ucwm.rules.glue import Constants
 from ucwm.rules.linker import Linker
 from ucwm.rules.positions import Words
 from ucwm.rules.rulebook import ENGINE, RulePair
 from ucwm.rules.ruleset import Rows
 from ucwm.rules.signature import FROM, TO, Column, Gathered, Signature, share
-from ucwm.rules.text_ruleset import TextLinker, TextRuleSet
+from ucwm.rules.text_ruleset import TextLinker
 from ucwm.screening import facts
 from ucwm.screening.audit import Auditor
 from ucwm.screening.conversation import EarlierSignals
@@ -72,7 +73,7 @@ def _check(linker: Linker, pair: RulePair) -> Iterator[Diagnostic]:
                 yield Diagnostic("unknown-gate", f"unknown gate `{gate}`", named.place, advice)
 
 
-class Matrix(TextRuleSet[Screening]):
+class Matrix(TextRules[Screening]):
     signature = Signature(
         "screening",
         "rule",

@@ -9,19 +9,19 @@ from typing import Any, TypeAlias
 
 from ucwm.engine import PACKS
 from ucwm.errors import InputError, UcwmError
+from ucwm.explaining.ruleset import TextRules
 from ucwm.extract.redaction import IDENTIFIERS, Placeholders, redacted
 from ucwm.extract.ruleset import Extractors
 from ucwm.gates.ruleset import Gates
 from ucwm.rules.documents import Document
 from ucwm.rules.streams import run_batch, streamed
-from ucwm.rules.text_ruleset import TextRuleSet
 from ucwm.screening import Screener
 from ucwm.server.encoding import encode
 from ucwm.server.service import Service
 
 Item: TypeAlias = Mapping[str, Any]
 """The fields of a request that its job does not hold."""
-Rules: TypeAlias = TextRuleSet[Any]
+Rules: TypeAlias = TextRules[Any]
 
 
 class Job(ABC):

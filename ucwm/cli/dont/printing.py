@@ -9,7 +9,7 @@ import click
 from ucwm.claims import Envelope, LedgerError
 from ucwm.claims.envelope import Json
 from ucwm.diagnostics import printable
-from ucwm.rules.steps import Step
+from ucwm.explaining.steps import Step
 
 _NAME_CHARS = 80
 

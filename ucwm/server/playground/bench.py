@@ -4,14 +4,14 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, cast
 
+from ucwm.authoring.bench import RuleKey
+from ucwm.authoring.text_pack import TextPack
 from ucwm.datalog.lints import unbounded_recursions
 from ucwm.datalog.syntax import ENTRY
 from ucwm.diagnostics import Diagnostic, Place
 from ucwm.errors import InputError, UcwmError
-from ucwm.rules.authoring import RuleKey
+from ucwm.explaining.steps import quote
 from ucwm.rules.rulebook import ENGINE, LIBRARY, RulePair
-from ucwm.rules.steps import quote
-from ucwm.rules.text_pack import TextPack
 from ucwm.rules.translation import Example
 from ucwm.server.playground.bodies import PACKS, Draft, RuleName
 from ucwm.server.playground.download import folder

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from ucwm.authoring.confirming import without_record
 from ucwm.datalog.program import key_of
 from ucwm.limits import MAX_PLAYGROUND_CHARS
-from ucwm.rules.confirming import without_record
 from ucwm.rules.text_ruleset import TextLinker
 from ucwm.server.bodies import RuleListing
 from ucwm.server.playground.bodies import PACKS, RuleName

@@ -2,8 +2,8 @@
 
 from markdown_it import MarkdownIt
 
+from ucwm.authoring.confirming import without_record
 from ucwm.diagnostics import Source
-from ucwm.rules.confirming import without_record
 from ucwm.rules.translation import read_translation
 
 # This preset escapes HTML. Links and images go too, so that a translation can reach nothing.

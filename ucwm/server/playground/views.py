@@ -5,8 +5,8 @@ from typing import Any
 
 from ucwm.engine import Engine
 from ucwm.errors import RuleError, UnknownGateError
+from ucwm.explaining.steps import Explained
 from ucwm.limits import MAX_PLAYGROUND_TOKENS
-from ucwm.rules.steps import Explained
 from ucwm.server.playground.bodies import Look
 from ucwm.server.service import Service
 from ucwm.text.relations import RELATIONS

@@ -10,12 +10,12 @@ from ucwm.datalog.on_demand import OnDemand
 from ucwm.datalog.program import key_of, unqualified
 from ucwm.datalog.proofs import Derivations, Instance, Template, matches
 from ucwm.datalog.syntax import Atom, Row
-from ucwm.rules.explainer import Explainer
-from ucwm.rules.near_misses import near_miss
+from ucwm.explaining.explainer import Explainer
+from ucwm.explaining.near_misses import near_miss
+from ucwm.explaining.proving import MAX_DEPTH, Proof, located, named_values
+from ucwm.explaining.shortening import proved_once
+from ucwm.explaining.steps import Step, as_clause, quote
 from ucwm.rules.positions import Words
-from ucwm.rules.proving import MAX_DEPTH, Proof, located, named_values
-from ucwm.rules.shortening import proved_once
-from ucwm.rules.steps import Step, as_clause, quote
 from ucwm.text.spans import Span
 
 _LONG_TOKENS = 1500

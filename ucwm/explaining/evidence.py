@@ -5,12 +5,12 @@ from functools import cached_property
 
 from ucwm.datalog.proofs import Template
 from ucwm.datalog.syntax import ENTRY, Row
-from ucwm.rules.explaining import Account
+from ucwm.explaining.account import Account
+from ucwm.explaining.shortening import nearest
+from ucwm.explaining.steps import Step
 from ucwm.rules.rulebook import RulePair
-from ucwm.rules.shortening import nearest
 from ucwm.rules.signature import VETO
 from ucwm.rules.stated import stated_values
-from ucwm.rules.steps import Step
 
 _MAX_VETOES = 3
 

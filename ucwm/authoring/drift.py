@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from ucwm.authoring.confirming import check_confirmed
+from ucwm.authoring.skeleton import check_blanks
 from ucwm.datalog.syntax import ENTRY
 from ucwm.diagnostics import Diagnostic, Place, did_you_mean
-from ucwm.rules.confirming import check_confirmed
 from ucwm.rules.rulebook import RulePair
-from ucwm.rules.skeleton import check_blanks
 from ucwm.rules.stated import stated_values
 from ucwm.rules.translation import title
 

@@ -6,18 +6,18 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, TypeAlias
 
+from ucwm.authoring.confirming import confirmed
+from ucwm.authoring.drift import check_translation
+from ucwm.authoring.lints import lint
+from ucwm.authoring.mutants import Mutant, mutants
+from ucwm.authoring.skeleton import completed
 from ucwm.datalog.checks import check_strata
 from ucwm.datalog.program import Program
 from ucwm.datalog.proofs import Derivations
 from ucwm.datalog.syntax import Clause
 from ucwm.diagnostics import Diagnostic, Place
 from ucwm.errors import EvaluationError, RuleError, UcwmError, WorkerError
-from ucwm.rules.confirming import confirmed
-from ucwm.rules.drift import check_translation
-from ucwm.rules.lints import lint
-from ucwm.rules.mutants import Mutant, mutants
 from ucwm.rules.rulebook import ENGINE, Rulebook, RulePair
-from ucwm.rules.skeleton import completed
 from ucwm.workers import LimitError, Pool
 
 ClauseKey: TypeAlias = tuple[str, tuple[int, ...]]

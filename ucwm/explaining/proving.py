@@ -8,12 +8,12 @@ from ucwm.datalog.program import unqualified
 from ucwm.datalog.proofs import UNKNOWN, Derivations, Instance
 from ucwm.datalog.syntax import Atom, Condition, Row
 from ucwm.diagnostics import Place
-from ucwm.rules import conditions as tests
-from ucwm.rules.conditions import written
-from ucwm.rules.explainer import Explainer
+from ucwm.explaining import conditions as tests
+from ucwm.explaining.conditions import written
+from ucwm.explaining.explainer import Explainer
+from ucwm.explaining.steps import Location, Step, as_clause, as_sentence, quote
 from ucwm.rules.positions import Words
 from ucwm.rules.rulebook import LIBRARY
-from ucwm.rules.steps import Location, Step, as_clause, as_sentence, quote
 
 MAX_DEPTH = 40
 _MAX_STEPS = 600

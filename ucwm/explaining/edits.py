@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from ucwm.errors import UcwmError
+from ucwm.explaining.steps import Change, Step, quote
 from ucwm.rules.documents import Document
 from ucwm.rules.positions import Words
-from ucwm.rules.steps import Change, Step, quote
 from ucwm.text.spans import Span
 
 if TYPE_CHECKING:
-    from ucwm.rules.text_ruleset import TextRuleSet
+    from ucwm.explaining.ruleset import TextRules
 
 _MAX_CHANGES = 3
 _MAX_TRIES = 150
@@ -32,7 +32,7 @@ Edits: TypeAlias = tuple[_Edit, ...]
 
 
 class EditSearch:
-    def __init__(self, rules: "TextRuleSet[Any]", document: Document, result: Any, tree: Step) -> None:
+    def __init__(self, rules: "TextRules[Any]", document: Document, result: Any, tree: Step) -> None:
         self._rules, self._document, self._text, self._tree = rules, document, document.text, tree
         self._answer, self._evidence = rules.answer(result)
         self._tries_left = max(_MAX_ROUNDS, _CHARS_TRIED // max(1, len(self._text)))

@@ -6,16 +6,17 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Any, ClassVar, Generic
 
+from ucwm.authoring.bench import Pack, Trial, clauses_reached
+from ucwm.authoring.mutants import Mutant
 from ucwm.datalog.writer import plain_script
 from ucwm.diagnostics import Diagnostic, Place
 from ucwm.errors import InputError, UcwmError
-from ucwm.rules.authoring import Pack, Trial, clauses_reached
+from ucwm.explaining.ruleset import TextRules
 from ucwm.rules.documents import Document, check_setting
-from ucwm.rules.mutants import Mutant
 from ucwm.rules.rulebook import RulePair
 from ucwm.rules.ruleset import Result
 from ucwm.rules.tables import call_facts
-from ucwm.rules.text_ruleset import TextLinker, TextRuleSet
+from ucwm.rules.text_ruleset import TextLinker
 from ucwm.rules.translation import Example
 
 _PROBES = ("", "Ana paid Bo $12.50 for 3 figs on Monday, but she didn't say why. Is that right?")
@@ -34,13 +35,13 @@ class TextPack(Pack, Generic[Result]):
         self.rulebook, self.program = linker.rulebook, linker.program
 
     @abstractmethod
-    def alone(self, pair: RulePair) -> TextRuleSet[Result]: ...
+    def alone(self, pair: RulePair) -> TextRules[Result]: ...
 
     @abstractmethod
     def compare(self, pair: RulePair, section: str, expected: str, result: Result) -> str | None:
         """What was expected, and what came instead. Raises `InputError` if `expected` cannot be read."""
 
-    def in_place(self, pair: RulePair) -> TextRuleSet[Result]:
+    def in_place(self, pair: RulePair) -> TextRules[Result]:
         """The rule set in which its examples are tried."""
         return self.alone(pair)
 
@@ -55,7 +56,7 @@ class TextPack(Pack, Generic[Result]):
             tables=call_facts(extras.get("facts"), self.linker.rulebook.facts),
         )
 
-    def why(self, rules: TextRuleSet[Result], pair: RulePair, document: Document, expected: str) -> str:
+    def why(self, rules: TextRules[Result], pair: RulePair, document: Document, expected: str) -> str:
         """The explanation of a failed example."""
         return str(rules.explain(document))
 
@@ -121,7 +122,7 @@ class TextPack(Pack, Generic[Result]):
         pieces = plain_script(rules.program, self.shown(rules, pair), reading.facts, reading.database)
         return "".join(piece for piece, _ in pieces)
 
-    def shown(self, rules: TextRuleSet[Result], pair: RulePair) -> str:
+    def shown(self, rules: TextRules[Result], pair: RulePair) -> str:
         """The rule whose rows `script` gives."""
         return rules.query.outputs[0]
 

@@ -6,7 +6,7 @@ from ucwm.datalog.attempts import Prober
 from ucwm.datalog.program import Program, key_of, unqualified
 from ucwm.datalog.proofs import UNKNOWN, Prover
 from ucwm.datalog.syntax import ENTRY, Atom, Row
-from ucwm.rules.conditions import written
+from ucwm.explaining.conditions import written
 from ucwm.rules.positions import covering_columns, position_columns
 from ucwm.rules.rulebook import ENGINE, Rulebook
 

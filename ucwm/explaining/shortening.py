@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ucwm.datalog.syntax import Row
-from ucwm.rules.steps import Step
+from ucwm.explaining.steps import Step
 
 
 def proved_once(step: Step, shown: set[tuple[str | None, Row | None]] | None = None) -> Step:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ucwm.diagnostics import printable
-from ucwm.rules.steps import Step, as_clause, quote
+from ucwm.explaining.steps import Step, as_clause, quote
 
 MAX_BRIEF = 400
 _MAX_GROUNDS = 3

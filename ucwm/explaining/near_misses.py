@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ucwm.datalog.proofs import UNKNOWN, Instance, matches
 from ucwm.datalog.syntax import Atom, Row
+from ucwm.explaining.steps import quote
 from ucwm.rules.positions import Words
-from ucwm.rules.steps import quote
 from ucwm.text.spans import Span
 
 _BESIDE = 2

@@ -5,15 +5,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from ucwm.authoring.scaffolding import filled
+from ucwm.authoring.text_pack import TextPack
 from ucwm.diagnostics import did_you_mean
 from ucwm.errors import InputError
+from ucwm.explaining.ruleset import TextRules
 from ucwm.rules.documents import Document
 from ucwm.rules.positions import Words
 from ucwm.rules.rulebook import ENGINE, LIBRARY, RulePair
 from ucwm.rules.ruleset import Rows
-from ucwm.rules.scaffolding import filled
-from ucwm.rules.text_pack import TextPack
-from ucwm.rules.text_ruleset import OneFile, TextLinker, TextRuleSet
+from ucwm.rules.text_ruleset import OneFile, TextLinker
 from ucwm.rules.translation import EXAMPLES, quoted_strings
 from ucwm.text.facts import FactReader
 from ucwm.text.spans import Span
@@ -22,7 +23,7 @@ Covered: TypeAlias = dict[str, list[tuple[Span | None, Sequence[Any]]]]
 """The rows of each rule, in text order, each with the words that it covers."""
 
 
-class _File(OneFile[Covered]):
+class _File(OneFile[Covered], TextRules[Covered]):
     def __init__(self, linker: TextLinker, pair: RulePair, reader: FactReader) -> None:
         super().__init__(linker, pair, pair.script.rules)
         self._reader = reader
@@ -61,7 +62,7 @@ class LibraryPack(TextPack[Covered]):
             return None
         return f"expected `{name}` to cover {listed or 'nothing'}, but it covers {found or 'nothing'}"
 
-    def why(self, rules: TextRuleSet[Covered], pair: RulePair, document: Document, expected: str) -> str:
+    def why(self, rules: TextRules[Covered], pair: RulePair, document: Document, expected: str) -> str:
         name, listed = _read(pair, expected)
         account = rules.account(rules.read([document]))
         proofs = (account.why(pair.linked(name), row) for row in account.derivations.rows(pair.linked(name)))
@@ -73,7 +74,7 @@ class LibraryPack(TextPack[Covered]):
             raise InputError(f"`{pair.name}` is linked with each rule of its pack: show one of those")
         return super().script(pair, text)
 
-    def shown(self, rules: TextRuleSet[Covered], pair: RulePair) -> str:
+    def shown(self, rules: TextRules[Covered], pair: RulePair) -> str:
         return pair.linked((pair.exports or list(pair.script.rules))[0])
 
     @classmethod

@@ -1,0 +1,1 @@
+"""The tools of whoever writes rules: checks, lints, examples, confirming, mutants and scaffolds."""

@@ -1,0 +1,1 @@
+"""Why rules gave their answer: proofs, the reasons for a no, briefs, and the changes that would alter it."""
