@@ -15,7 +15,7 @@ from ucwm.datalog.syntax import Row
 from ucwm.errors import InputError, UcwmError
 from ucwm.explaining.ruleset import TextRules
 from ucwm.extract.redaction import IDENTIFIERS, Placeholders, redacted
-from ucwm.extract.ruleset import Extraction, Extractors
+from ucwm.extract.ruleset import Extraction, Extractors, is_sensitive
 from ucwm.gates.ruleset import Confidences, Gates
 from ucwm.gates.signals import GateInput, GateSignal, Signals
 from ucwm.limits import MAX_CHARS
@@ -338,7 +338,8 @@ class Engine:
 
     def _sensitive(self, kinds: Names, items: list[Any]) -> list[list[tuple[str, Span]] | UcwmError]:
         """For each text, what to redact."""
-        names = IDENTIFIERS if kinds is None else [kinds] if isinstance(kinds, str) else kinds
+        declared = [name for name, pair in self._linker.pairs["extract"].items() if is_sensitive(pair)]
+        names = (*IDENTIFIERS, *declared) if kinds is None else [kinds] if isinstance(kinds, str) else kinds
         chosen = [self._find(name, (Extractors, Gates)) for name in names]
         by_pack = [self._job(pack, [n for p, n in chosen if p is pack])(items) for pack in dict(chosen)]
         return [_found([results[index] for results in by_pack]) for index in range(len(items))]

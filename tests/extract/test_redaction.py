@@ -58,3 +58,17 @@ def test_a_stream_is_restored_however_it_is_cut():
 def test_a_stream_holds_back_only_what_may_be_a_placeholder():
     names = ucwm.Placeholders({"[EMAIL_1]": "a@x.org"})
     assert list(names.restore_stream(["a[0", "] is [EM", "AIL_1]", "!"])) == ["a[0", "] is ", "a@x.org", "!"]
+
+
+@pytest.mark.parametrize(
+    ("declaration", "expected"),
+    [
+        ("sensitive[flag] <- [[true]];", "[BADGE] [EMAIL]"),
+        ("sensitive[flag] <- [[false]];", "badge [EMAIL]"),
+        ("sensitive[flag] := token['badge', _, _], flag = true;", "badge [EMAIL]"),
+    ],
+)
+def test_an_extractor_that_declares_itself_sensitive_joins_the_defaults(write, declaration, expected):
+    datalog = f"{declaration}\n?[confidence, from, to] := token['badge', from, to], confidence = 0.9;"
+    folder = write({"rules_cozo/extract/badge.cozo": datalog, "translations/extract/badge.md": "# badge\n"})
+    assert ucwm.Engine(folder).redact("badge ana@example.com") == expected

@@ -11,7 +11,7 @@ from ucwm.authoring.scaffolding import filled
 from ucwm.authoring.text_pack import TextPack
 from ucwm.diagnostics import Diagnostic
 from ucwm.errors import InputError
-from ucwm.extract.ruleset import Extraction, Extractors
+from ucwm.extract.ruleset import SENSITIVE, Extraction, Extractors, is_sensitive
 from ucwm.rules.rulebook import RulePair
 from ucwm.rules.translation import FINDS, FINDS_NOTHING, QUOTED, unquote
 from ucwm.text.spans import Span
@@ -22,7 +22,7 @@ _FORM = 'write `-> "the words" {"field": value}`, with `;` between records'
 
 class ExtractPack(TextPack[list[Extraction]]):
     name = Extractors.signature.pack
-    read_by_pack = ("veto",)
+    read_by_pack = ("veto", SENSITIVE)
     sections = wanted = (FINDS, FINDS_NOTHING)
 
     def alone(self, pair: RulePair) -> Extractors:
@@ -30,6 +30,11 @@ class ExtractPack(TextPack[list[Extraction]]):
 
     def drift(self, pair: RulePair) -> Iterator[Diagnostic]:
         yield from check_tiers(pair) if pair.translation.tiers else ()
+        read = {atom.relation for clause in pair.script.clauses for atom in clause.atoms}
+        if SENSITIVE in pair.script.rules.keys() - read and not is_sensitive(pair):
+            message = f"this does not make redaction hide `{pair.name}` by default"
+            place, advice = pair.script.rules[SENSITIVE][0].place, "write `sensitive[flag] <- [[true]];`"
+            yield Diagnostic("declaration", message, place, advice, "warning")
         yield from super().drift(pair)
 
     def compare(self, pair: RulePair, section: str, expected: str, result: list[Extraction]) -> str | None:

@@ -19,8 +19,10 @@ from ucwm.rules.positions import Words
 from ucwm.rules.rulebook import RulePair
 from ucwm.rules.ruleset import Rows
 from ucwm.rules.signature import CONFIDENCE, FIELDS, FROM, TO, VETO, Gathered, Signature
+from ucwm.rules.stated import stated_values
 from ucwm.text.spans import Span, trusted
 
+SENSITIVE = "sensitive"
 _MAX_PROOFS = 5
 
 Layout: TypeAlias = dict[str, tuple[int, ...]]
@@ -60,6 +62,14 @@ def layout(pair: RulePair) -> Layout:
         else:
             fields[stem] = names.index(f"{stem}_from"), names.index(f"{stem}_to")
     return fields
+
+
+def is_sensitive(pair: RulePair) -> bool:
+    """Whether it declares `sensitive[flag] <- [[true]];`. A rule of that name that reads facts is a helper."""
+    clauses = pair.script.rules.get(SENSITIVE, ())
+    return not any(atom for clause in clauses for atom in clause.atoms) and any(
+        each.value is True for each in stated_values(pair.script, SENSITIVE).constants
+    )
 
 
 def _check_fields(linker: Linker, pair: RulePair) -> Iterator[Diagnostic]:
