@@ -158,7 +158,7 @@ class Engine:
         errors: Errors = "raise",
     ) -> Iterator[Any]:
         """`extract` for each text, as `evaluate_many` does."""
-        job = self._job(Extractors, kinds, **check_setting(now, day_first)._asdict())
+        job = self._job(Extractors, kinds, now=check_setting(now, day_first).now, day_first=day_first)
         return streamed(job, texts, workers, errors, "extract_many")
 
     def classify(

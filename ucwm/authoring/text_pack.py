@@ -18,10 +18,11 @@ from ucwm.rules.ruleset import Result
 from ucwm.rules.tables import call_facts
 from ucwm.rules.text_ruleset import TextLinker
 from ucwm.rules.translation import Example
+from ucwm.text.languages import language_of
 
 _PROBES = ("", "Ana paid Bo $12.50 for 3 figs on Monday, but she didn't say why. Is that right?")
 _WITH = re.compile(r'((?:"(?:[^"\\]|\\.)*"|[^"])*?)\s*\bwith\s*(\{.*\})\s*')
-_SETTINGS = ("now", "day_first", "facts")
+_SETTINGS = ("now", "day_first", "language", "facts")
 
 
 class TextPack(Pack, Generic[Result]):
@@ -49,10 +50,16 @@ class TextPack(Pack, Generic[Result]):
         """`extras` is the JSON after `with`."""
         for name in extras.keys() - _SETTINGS:
             raise InputError(f"`with` takes {', '.join(_SETTINGS)}, and not {name!r}")
+        setting = check_setting(extras.get("now"), extras.get("day_first"))
+        if "language" in extras:
+            spoken = language_of(str(extras["language"]))
+            if spoken.code != (own := self.linker.rulebook.language_code):
+                raise InputError(f"an example can name a region of {own!r}, and no other language")
+            setting = setting._replace(region=spoken.region)
         return Document(
             example.text,
             example.context,
-            setting=check_setting(extras.get("now"), extras.get("day_first")),
+            setting=setting,
             tables=call_facts(extras.get("facts"), self.linker.rulebook.facts),
         )
 

@@ -62,7 +62,9 @@ rules_option = click.option(
     type=click.Path(path_type=Path),
     help="A rule folder, or @tasks, to lay over the shipped rules. Repeatable.",
 )
-language_option = click.option("--language", default="en", help="The keyword tables to use.  [default: en]")
+language_option = click.option(
+    "--language", default="en", help="The language, perhaps with a region: en-GB.  [default: en]"
+)
 names_option = functools.partial(click.option, multiple=True, metavar="NAME", callback=_names)
 gates_option = names_option("--gate", "-g", "gate_ids", help="Run only this gate. Repeatable.")
 facts_option = click.option(

@@ -16,6 +16,7 @@ from ucwm.rules.tables import as_input
 from ucwm.text.facts import FactReader
 from ucwm.text.forms import tidy
 from ucwm.text.keywords import Keywords
+from ucwm.text.languages import language_of
 from ucwm.text.relations import FACTS_VERSION, KEYWORD_RELATIONS, RELATIONS
 from ucwm.text.tokenizer import Tokenizer, split
 
@@ -55,19 +56,21 @@ class TextRulebook(Rulebook):
             from ucwm.text.spacy_tokens import named_tokenizer
 
             tokenizer = named_tokenizer(named[-1])
-        self.language = language = str(language).lower()
+        spoken = language_of(str(language))
+        self.language, self.language_code = spoken.tag, spoken.code
         self.tokenizer = tokenizer
-        if not any(layer.under(f"{KEYWORDS}/{language}", ".toml") for layer in layers):
+        names = list(dict.fromkeys([spoken.code, spoken.tag.lower(), spoken.tag.lower().replace("-", "_")]))
+        if not any(layer.under(f"{KEYWORDS}/{name}", ".toml") for layer in layers for name in names):
             raise InputError(
-                f"no keyword tables for {language!r}: add them to a rule folder, in {KEYWORDS}/{language}/"
+                f"no keyword tables for {spoken.tag!r}: add them to a rule folder, in {KEYWORDS}/{spoken.code}/"
             )
-        self._tables = [self._tables_of(layers[:1], language), self._tables_of(layers[1:], language)]
+        self._tables = [self._tables_of(layers[:1], *names), self._tables_of(layers[1:], *names)]
         self.keywords = Keywords(self._tables[0], self._tables[1], self.problems, self.tables)
         self.keys = {
             (r, name): alias for name, alias in self.keywords.hidden.items() for r in KEYWORD_RELATIONS
         }
         self._classes = {*self.keywords.names}
-        if language != _REFERENCE_LANGUAGE:
+        if spoken.code != _REFERENCE_LANGUAGE:
             # A class that this language has not filled in is empty, not unknown.
             reference = [self._tables_of(part, _REFERENCE_LANGUAGE) for part in (layers[:1], layers[1:])]
             self._classes.update(Keywords(reference[0], reference[1], [], self.tables).classes)
@@ -119,11 +122,12 @@ class TextRulebook(Rulebook):
             version("cozo-embedded"),
         ]
         tables = [[source.text for source in sources] for sources in self._tables]
-        facts = (self.language, tables, _identify(self.tokenizer), versions, self.tables, self.facts)
+        spoken = self.language, language_of(self.language).region
+        facts = (spoken, tables, _identify(self.tokenizer), versions, self.tables, self.facts)
         return super().fingerprint({ENGINE, LIBRARY, *packs}, *facts, *others)
 
-    def _tables_of(self, layers: Sequence[RuleFolder], language: str) -> list[Source]:
-        folders = [f"{KEYWORDS}/{name}" for name in (_EVERY_LANGUAGE, language)]
+    def _tables_of(self, layers: Sequence[RuleFolder], *languages: str) -> list[Source]:
+        folders = [f"{KEYWORDS}/{name}" for name in (_EVERY_LANGUAGE, *languages)]
         return [
             source
             for layer in layers
@@ -139,7 +143,7 @@ class TextRulebook(Rulebook):
             if atom.relation in KEYWORD_RELATIONS and key not in self._classes:
                 advice = (
                     did_you_mean(key, self._classes)
-                    or f"add `[{key}]` to a table in {KEYWORDS}/{self.language}/"
+                    or f"add `[{key}]` to a table in {KEYWORDS}/{self.language_code}/"
                 )
                 yield Diagnostic("unknown-class", f"unknown keyword class `{key}`", place, advice)
             elif atom.relation in _ONE_WORD and self.tokenizer is None:

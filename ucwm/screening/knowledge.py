@@ -27,7 +27,7 @@ class KnowledgeBase:
     def __init__(self, notes: Mapping[str, str], rulebook: TextRulebook) -> None:
         self._unsearched = f"keyword:{rulebook.keywords.hidden.get(_UNSEARCHED, _UNSEARCHED)}"
         self.selectors = ("lemma", self._unsearched)
-        self._stem = functools.lru_cache(_CACHED_STEMS)(_Stemmer(rulebook.language))
+        self._stem = functools.lru_cache(_CACHED_STEMS)(_Stemmer(rulebook.language_code))
         reader = rulebook.reader(self.selectors)
         terms_of = functools.lru_cache(_CACHED_PASSAGES)(
             lambda text: self._terms(reader.read(text))[0].values()

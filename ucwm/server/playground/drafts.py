@@ -12,6 +12,7 @@ from ucwm.server.playground.bodies import PACKS, Draft, RuleName
 from ucwm.server.playground.tables import csv_of, table_of
 from ucwm.server.playground.wording import without_pointers
 from ucwm.server.service import Service
+from ucwm.text.languages import language_of
 
 DRAFTED = "draft/"
 """What messages put before the path of a drafted file."""
@@ -37,7 +38,8 @@ def paths_of(rule: RuleName, service: Service) -> dict[str, str]:
     # NAME.toml stays with the user's rule that has it. A namesake in another pack needs another table.
     owner = next((pack for pack in PACKS if f"{DATALOG}/{pack}/{rule.name}.cozo" in existing), "gates")
     plain, own = (
-        f"{KEYWORDS}/{service.language.lower()}/{rule.name}{end}.toml" for end in ("", f".{rule.pack}")
+        f"{KEYWORDS}/{language_of(service.language).code}/{rule.name}{end}.toml"
+        for end in ("", f".{rule.pack}")
     )
     return paths | {"keywords": plain if rule.pack == owner and own not in existing else own}
 

@@ -5,14 +5,19 @@ from functools import cached_property
 
 from ucwm.text import forms
 from ucwm.text.languages.common_words import COMMON_WORDS
+from ucwm.text.languages.regions import Region
 
 
 class Language:
     particles: frozenset[str] = frozenset()
     """Words beside which a hyphen matters: "to-do" is not "to do"."""
+    region = Region()
+    """That of its tag, or else the conventions that hold wherever it is written."""
 
-    def __init__(self, code: str) -> None:
+    def __init__(self, code: str, script: str = "", region: Region | None = None) -> None:
         self.code = code
+        self.region = region or self.region
+        self.tag = f"{code}{script.title()}{f'-{region.code}' if region else ''}"
 
     @cached_property
     def dictionary(self) -> Mapping[str, str]:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from ucwm.text.schema import SPAN, Relation
-from ucwm.text.values import amounts, days, fields, identifiers
+from ucwm.text.values import amounts, days, fields, identifiers, regional
 
 _private = partial(Relation, private=True)
 
@@ -40,6 +40,19 @@ RELATIONS = (
     ),
     _private(
         "calendar_holiday", (*SPAN, "year", "day"), "a holiday, as it falls in {year}", make=days.holidays
+    ),
+    _private("region_code", ("position", "code"), "the region {code}", make=regional.codes),
+    _private(
+        "region_calendar",
+        ("position", "day_first", "week_start"),
+        "the region's calendar (days before months: {day_first}; first weekday, from 0 on Monday: {week_start})",
+        make=regional.calendars,
+    ),
+    _private(
+        "region_currency",
+        ("position", "own", "dollar"),
+        "a region whose currency is {own}",
+        make=regional.currencies,
     ),
     _private(
         "normal_form",

@@ -1,0 +1,57 @@
+"""What a region settles that a text leaves open, from CLDR."""
+
+import re
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from ucwm.errors import InputError
+
+if TYPE_CHECKING:
+    from babel import Locale
+
+_CODE = re.compile(r"[A-Z]{2}|\d{3}")
+_UNKNOWN = "ZZ"
+
+
+class Region(NamedTuple):
+    """None is what is left open. The defaults are those of a tag that names no region."""
+
+    code: str | None = None
+    day_first: bool | None = None
+    """Whether 03/05/2031 is in May. It stays open where the year is written first."""
+    week_start: int = 0
+    """Monday is 0."""
+    currency: str | None = None
+    dollar: str | None = None
+    """The currency whose sign is a bare `$` there."""
+
+
+def region_of(language: str, code: str) -> Region:
+    from babel import Locale  # Slow to import.
+    from babel.numbers import get_territory_currencies
+
+    if not _CODE.fullmatch(code) or code == _UNKNOWN or code not in Locale("en").territories:
+        advice = "the United Kingdom is GB" if code == "UK" else "write a country's two letters, as in en-GB"
+        raise InputError(f"unknown region {code!r:.40} in the language tag: {advice}")
+    locale = _locale(language, code)
+    first_field = re.findall("[dMy]", locale.date_formats["short"].pattern)[0]
+    dollars = [each for each, sign in locale.currency_symbols.items() if sign == "$"]
+    currency = next(iter(get_territory_currencies(code)), None)
+    return Region(
+        code,
+        {"d": True, "M": False}.get(first_field),
+        locale.first_week_day,
+        currency,
+        currency if currency in dollars else next(iter(dollars), None),
+    )
+
+
+def _locale(language: str, code: str) -> "Locale":
+    """English in Brazil follows the conventions of Brazil's own language."""
+    from babel import Locale, UnknownLocaleError
+    from babel.core import get_global
+
+    for name in (f"{language}_{code}", get_global("likely_subtags").get(f"und_{code}"), f"en_{code}"):
+        with suppress(UnknownLocaleError, TypeError, ValueError):
+            return Locale.parse(name)
+    return Locale("en", "001")
