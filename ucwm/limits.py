@@ -24,6 +24,20 @@ MAX_ALTERNATIVES = 256
 MAX_CLAUSE_TERMS = 500
 """Of the conditions and operators in one clause. Cozo recurses once for each."""
 
+MAX_PATTERN_CHARS = 5_000
+
+MAX_PIECES = 100
+"""Of the words, classes, relations and gaps in one pattern."""
+
+MAX_REPEATS = 20
+"""Of the piece before a `+`."""
+
+MAX_GAP = 60
+"""Of the tokens that one `~` passes over."""
+
+MAX_REACH = 200
+"""Of the tokens that a pattern can take, if each word, class and relation takes one."""
+
 MAX_RECORD_CHARS = 16_000_000
 """Of one line or cell of a record file: room for the longest text with every character escaped."""
 

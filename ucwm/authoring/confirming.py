@@ -9,8 +9,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ucwm.datalog.syntax import ENTRY, WILDCARD, Clause, Var, substitute, variables
+from ucwm.datalog.program import key_of
+from ucwm.datalog.syntax import ENTRY, WILDCARD, Atom, Clause, Const, Var, substitute, variables
 from ucwm.diagnostics import Diagnostic, Place
+from ucwm.rules.patterns.pieces import LONGEST, MATCH
 from ucwm.rules.rulebook import RulePair
 
 _RECORD = re.compile(r"\s*^<!--\s*confirmed:(.*?)-->[^\S\n]*$", re.MULTILINE | re.DOTALL | re.IGNORECASE)
@@ -52,16 +54,21 @@ def without_record(translation: str) -> str:
 
 def _stamps(pair: RulePair) -> dict[str, tuple[str, str]]:
     translation = pair.translation
-    english = {name: sentence.text for name, sentence in translation.sentences.items()}
-    english[ENTRY] = " ".join([translation.summary, *sorted(f"{n} {s.text}" for n, s in translation.tiers)])
-    return {
-        name: (_hash(" ".join(sorted({*map(_meaning, clauses)}))), _hash(english.get(name, "")))
-        for name, clauses in pair.script.rules.items()
-    }
+    english = {n: " ".join(each.text for each in (s, *s.clauses)) for n, s in translation.sentences.items()}
+    tiers = sorted(f"{value} {sentence.text}" for value, sentence in translation.tiers)
+    english[ENTRY] = " ".join([translation.summary, *tiers, english.get(ENTRY, "")])
+    stamps = {}
+    for name, clauses in pair.script.rules.items():
+        meanings = list(map(_meaning, clauses))
+        is_numbered = name in translation.sentences and translation.sentences[name].clauses
+        datalog = " ".join(meanings if is_numbered else sorted({*meanings}))
+        stamps[name] = _hash(datalog), _hash(english.get(name, ""))
+    return stamps
 
 
 def _meaning(clause: Clause) -> str:
     """The same for any layout, comments, names of variables and order of conditions."""
+    clause = clause.with_atoms(_on_one_line)
     head = list(dict.fromkeys(column.var.name for column in clause.columns))
     names = {name: Var(f"h{index}", clause.place) for index, name in enumerate(head)}
     blanks = dict.fromkeys(variables(*clause.body), Var(WILDCARD, clause.place)) | names
@@ -69,6 +76,12 @@ def _meaning(clause: Clause) -> str:
     names = {name: Var(f"v{index}", clause.place) for index, name in enumerate(variables(*body))} | names
     columns = tuple(replace(column, var=names[column.var.name]) for column in clause.columns)
     return str(replace(clause, columns=columns, body=tuple(substitute(each, names) for each in body)))
+
+
+def _on_one_line(atom: Atom) -> Atom:
+    if atom.relation not in (MATCH, LONGEST) or (pattern := key_of(atom)) is None:
+        return atom
+    return replace(atom, args=(Const(" ".join(pattern.split()), atom.place), *atom.args[1:]))
 
 
 def _hash(text: str) -> str:

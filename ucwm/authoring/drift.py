@@ -42,6 +42,12 @@ def check_translation(pair: RulePair) -> Iterator[Diagnostic]:
             yield Diagnostic(
                 "drift", f"the translation describes `{name}`, which is not defined", place, advice
             )
+        elif sentence.clauses and len(sentence.clauses) != (count := len(pair.clause_places(name))):
+            message = (
+                f"`{name}` has {count} clause{'s' * (count > 1)}, but its list has {len(sentence.clauses)}"
+            )
+            advice = "give each clause one numbered sentence, in the same order"
+            yield Diagnostic("drift", message, sentence.clauses[-1].place, advice)
 
 
 def check_tiers(pair: RulePair) -> Iterator[Diagnostic]:

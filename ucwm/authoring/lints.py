@@ -78,7 +78,7 @@ def _unused(
 
 def _private_names(rulebook: Rulebook, pair: RulePair) -> Iterator[Diagnostic]:
     libraries = rulebook.libraries(pair)
-    for atom in (atom for clause in pair.script.clauses for atom in clause.atoms):
+    for atom in rulebook.atoms(pair):
         if pair.shipped or pair.directive("replaces") is not None or atom.relation in pair.script.rules:
             continue
         advice = "it may change in a later release; copy it under a name of your own"
@@ -88,7 +88,7 @@ def _private_names(rulebook: Rulebook, pair: RulePair) -> Iterator[Diagnostic]:
             what = f"`{atom.relation}` is a private fact"
             if not rulebook.is_private(atom.relation, None):
                 what = f"{atom.args[0]} is a private keyword class"
-            yield _warning("private", what, atom.args[0].place, advice)
+            yield _warning("private", what, (*atom.args, atom)[0].place, advice)
 
 
 def _unquoted_names(rulebook: Rulebook, pair: RulePair) -> Iterator[Diagnostic]:
@@ -184,6 +184,4 @@ def _advice(clause: Clause, atom: Atom, bound: set[str]) -> str:
                 f"`{condition.place.text}` is tested on every pair; bind the position first, as in "
                 "`next in int_range(to, to + 5)`, or compare with a `min` or `max` rule"
             )
-    return (
-        "join on a position, or test for existence with a one-row rule: `has_x[flag] := x[_, _], flag = true`"
-    )
+    return "join on a position, or write `_` in every column to test only that there is a row"

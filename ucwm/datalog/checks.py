@@ -1,11 +1,10 @@
 """What makes a script wrong. Every problem is reported, each at its place."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ucwm.datalog.program import Program, unqualified
 from ucwm.datalog.syntax import (
     ENTRY,
-    WILDCARD,
     Atom,
     Call,
     Clause,
@@ -16,6 +15,7 @@ from ucwm.datalog.syntax import (
     binds,
     needs,
     schedule,
+    variables,
     walk,
 )
 from ucwm.diagnostics import Diagnostic, Place, did_you_mean
@@ -58,14 +58,19 @@ _AGGREGATES = MEET_AGGREGATES | {
 }
 
 
-def check_script(script: Script, outside: Mapping[str, Sequence[str]]) -> Iterator[Diagnostic]:
-    """`outside` gives the columns of each relation that the script may read without defining it."""
+def check_script(
+    script: Script, outside: Mapping[str, Sequence[str]], shorthands: Collection[Atom] = ()
+) -> Iterator[Diagnostic]:
+    """`outside` gives the columns of each relation that the script may read without defining it.
+
+    The relations and columns of `shorthands` are left to whoever writes them out.
+    """
     columns = {**outside, **{n: [c.var.name for c in cs[0].columns] for n, cs in script.rules.items()}}
     columns.pop(ENTRY, None)
     for clauses in script.rules.values():
         yield from _check_heads(clauses)
         for clause in clauses:
-            yield from _check_atoms(clause, columns)
+            yield from _check_atoms([atom for atom in clause.atoms if atom not in shorthands], columns)
             yield from _check_calls(clause)
             yield from _check_variables(clause)
 
@@ -98,8 +103,8 @@ def _check_heads(clauses: list[Clause]) -> Iterator[Diagnostic]:
             yield Diagnostic("arity", message, clause.head_place, where)
 
 
-def _check_atoms(clause: Clause, columns: Mapping[str, Sequence[str]]) -> Iterator[Diagnostic]:
-    for atom in clause.atoms:
+def _check_atoms(atoms: list[Atom], columns: Mapping[str, Sequence[str]]) -> Iterator[Diagnostic]:
+    for atom in atoms:
         if atom.relation not in columns:
             place = atom.place.source.find(atom.relation, atom.place.start + len("not ") * atom.negated)
             advice = did_you_mean(atom.relation, columns) or "define it in this file, or in a library rule"
@@ -146,8 +151,6 @@ def _check_variables(clause: Clause) -> Iterator[Diagnostic]:
         )
         yield Diagnostic("unbound-variable", f"nothing gives `{var}` a value", var.place, advice)
     for atom in (c for c in ordered if isinstance(c, Atom) and c.negated):
-        if all(isinstance(arg, Var) and (arg.name == WILDCARD or arg.name not in bound) for arg in atom.args):
-            advice = (
-                "to test that a rule has no rows, give it a column `flag = true`, and write `not rule[true]`"
-            )
+        if variables(atom) and all(isinstance(arg, Var) and arg.name not in bound for arg in atom.args):
+            advice = "to test that a rule has no rows, write `_` in each column"
             yield Diagnostic("unbound-variable", "`not` needs a column with a value", atom.place, advice)

@@ -31,6 +31,10 @@ class Unit:
     imports: Mapping[str, str] = field(default_factory=dict)
     keys: Mapping[tuple[str, str], str] = field(default_factory=dict)
     """Replacements for the key of a keyed input: `(relation, written key)` to the key meant."""
+    stand_ins: Mapping[Atom, Atom] = field(default_factory=dict)
+    """For an atom that is a shorthand, the linked atom that takes its place."""
+    added: Mapping[str, list[Clause]] = field(default_factory=dict)
+    """The linked rules that those read."""
 
     def linked_name(self, name: str) -> str:
         return qualified(self.namespace, name) if name in self.script.rules else self.imports.get(name, name)
@@ -38,9 +42,12 @@ class Unit:
     def link(self) -> Iterator[tuple[str, list[Clause]]]:
         for name, clauses in self.script.rules.items():
             linked = self.linked_name(name)
-            yield linked, [replace(clause.with_atoms(self._link_atom), relation=linked) for clause in clauses]
+            yield linked, [replace(clause.with_atoms(self.link_atom), relation=linked) for clause in clauses]
+        yield from self.added.items()
 
-    def _link_atom(self, atom: Atom) -> Atom:
+    def link_atom(self, atom: Atom) -> Atom:
+        if atom in self.stand_ins:
+            return self.stand_ins[atom]
         relation, args = self.linked_name(atom.relation), atom.args
         if meant := self.keys.get((relation, key_of(atom) or "")):
             args = (Const(meant, args[0].place), *args[1:])

@@ -112,6 +112,14 @@ class Column:
         return f"{self.aggregate}({inside})" if self.aggregate else inside
 
 
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """The shorthand for which a linker wrote a clause."""
+
+    folds: bool
+    """Whether its rule derives each row only a few times, so that its reader may as well take its conditions."""
+
+
 @dataclass(slots=True, eq=False)
 class Clause:
     """`relation[columns] := body`, or `relation[columns] <- rows`. Both are never changed in place."""
@@ -122,6 +130,7 @@ class Clause:
     place: Place
     head_place: Place
     rows: Expr | None = None
+    origin: Origin | None = None
 
     @property
     def head(self) -> str:

@@ -1,5 +1,6 @@
-"""How a gate's examples are written."""
+"""How a gate's examples are written: `-> 0.9 "its evidence", "and more"`. Either part may be left out."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from ucwm.diagnostics import Diagnostic
 from ucwm.gates.ruleset import Gates
 from ucwm.gates.signals import Signals
 from ucwm.rules.rulebook import RulePair
-from ucwm.rules.translation import FIRES, SILENT
+from ucwm.rules.translation import FIRES, QUOTED, SILENT, quoted_strings
 
 
 class GatePack(TextPack[Signals]):
@@ -31,6 +32,10 @@ class GatePack(TextPack[Signals]):
         came = f"it {'fired' if signal.activated else 'did not'}, with confidence {signal.confidence:g}"
         if signal.activated != (section == FIRES):
             return f"expected {signal.gate_id} {'not ' * signal.activated}to fire, but {came}"
+        evidence, found = quoted_strings(expected), [span.text for span in signal.evidence_spans]
+        if evidence and evidence != found:
+            return f"expected the evidence {evidence}, but it was {found}"
+        expected = re.sub(rf"[\s,]*({QUOTED})", "", expected).strip()
         try:
             agrees = not expected or float(expected.replace(",", ".")) == signal.confidence
         except ValueError:

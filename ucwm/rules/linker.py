@@ -11,9 +11,9 @@ from ucwm.diagnostics import Diagnostic, Place, did_you_mean
 from ucwm.errors import UnknownGateError
 from ucwm.rules import glue
 from ucwm.rules.rulebook import ENGINE, Rulebook, RulePair
+from ucwm.rules.scope import FOUND
 from ucwm.rules.signature import Signature, in_order
 
-FOUND = "found_"
 _RECORD = "record"
 
 
@@ -101,8 +101,7 @@ class Linker:
         self.program = self.program.link(unit for _, pair in rules for unit in self._units(pair))
 
     def _check(self, signature: Signature, pair: RulePair) -> None:
-        offered = {n: o.columns for n, o in self.offers.items() if not self.rulebook.shadows(pair, n)}
-        self.rulebook.check(pair, signature.columns_of(pair) if signature.head else (), offered)
+        self.rulebook.check(pair, signature.columns_of(pair) if signature.head else (), self._offered(pair))
         self.rulebook.problems += [*signature.check(pair), *signature.extra_checks(self, pair)]
 
     def _units(self, pair: RulePair) -> Iterator[Unit]:
@@ -115,10 +114,13 @@ class Linker:
                 names = _names(units[-1])
             imports[relation] = names[relation]
             yield from units
-        yield self.rulebook.unit(pair, imports)
+        yield self.rulebook.unit(pair, imports, offered=self._offered(pair))
+
+    def _offered(self, pair: RulePair) -> dict[str, tuple[str, ...]]:
+        return {n: offer.columns for n, offer in self.offers.items() if not self.rulebook.shadows(pair, n)}
 
     def _offered_atoms(self, pair: RulePair) -> list[Atom]:
-        atoms = (atom for clause in pair.script.clauses for atom in clause.atoms)
+        atoms = self.rulebook.atoms(pair)
         return [a for a in atoms if a.relation in self.offers and not self.rulebook.shadows(pair, a.relation)]
 
     def _files_read(self, reader: Signature, pair: RulePair) -> dict[str, list[RulePair]]:

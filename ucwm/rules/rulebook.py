@@ -13,12 +13,16 @@ from ucwm.cache import remembered
 from ucwm.datalog.checks import check_script, check_strata
 from ucwm.datalog.parser import parse
 from ucwm.datalog.program import Input, Program, Unit, qualified, unqualified
-from ucwm.datalog.syntax import ENTRY, Script
+from ucwm.datalog.syntax import ENTRY, Atom, Const, Script
 from ucwm.datalog.writer import check_in_cozo
 from ucwm.diagnostics import Diagnostic, Place, Source
 from ucwm.errors import RuleError
 from ucwm.rules.folders import DATALOG, ENGLISH, RuleFolder, read_layers
+from ucwm.rules.patterns.pieces import LONGEST, MATCH, Pattern, leaves
+from ucwm.rules.scope import FOUND, FileScope, read_patterns
+from ucwm.rules.stated import stated_values
 from ucwm.rules.translation import Translation, read_translation
+from ucwm.text.schema import CLASS_KEY
 
 LIBRARY = "lib"
 ENGINE = "engine"
@@ -35,6 +39,8 @@ class RulePair:
     script: Script
     english: Source
     shipped: bool
+    patterns: dict[Atom, Pattern | RuleError] | None = None
+    """See `Rulebook.patterns`."""
 
     @cached_property
     def translation(self) -> Translation:
@@ -43,6 +49,22 @@ class RulePair:
     def directive(self, name: str) -> str | None:
         """The rest of a comment line that starts `# @name`."""
         return _directive(self.script.source, name)
+
+    def clause_places(self, rule: str) -> list[Place]:
+        """Those of its clauses as they are written, in which an `or` is one."""
+        return list(dict.fromkeys(clause.place for clause in self.script.rules.get(rule, ())))
+
+    def clause_sentence(self, rule: str, place: Place) -> str | None:
+        """What the translation says of one clause alone, under the rule's sentence or as a row of its confidences."""
+        places, sentence = self.clause_places(rule), self.translation.sentences.get(rule)
+        said = sentence and (sentence.clauses or [sentence])
+        if rule == ENTRY and not said:
+            tiers = {c.place: stated_values(self.script, rule, c).values for c in self.script.rules[rule]}
+            places = [each for each in places if tiers[each] == tiers.get(place)]
+            said = [each for value, each in self.translation.tiers if [value] == tiers.get(place)]
+        return (
+            said[places.index(place)].text if said and place in places and len(said) == len(places) else None
+        )
 
     def linked(self, rule: str = ENTRY) -> str:
         return qualified(self.namespace, rule)
@@ -59,6 +81,8 @@ class RulePair:
 
 class Rulebook:
     """The rules of some packs. Problems gather in `problems`, so that all can be reported at once."""
+
+    reads_text = False
 
     def __init__(self, layers: Sequence[RuleFolder], packs: Iterable[str], inputs: Iterable[Input]) -> None:
         self.layers = tuple(layers)
@@ -96,6 +120,40 @@ class Rulebook:
             "+" in p.namespace for p in self.libraries(pair).get(name, ())
         )
 
+    def patterns(self, pair: RulePair) -> Mapping[Atom, Pattern | RuleError]:
+        """The file's atoms that hold a pattern. A user's own rule or table may have taken either name."""
+        if pair.patterns is None:
+            own = () if pair.shipped else self.own_inputs
+            names = [
+                n for n in (MATCH, LONGEST) if self.reads_text and not self.shadows(pair, n) and n not in own
+            ]
+            pair.patterns = read_patterns(pair.script, names, pair.shipped)
+        return pair.patterns
+
+    def atoms(self, pair: RulePair) -> list[Atom]:
+        """All that the file names. A pattern gives an atom, with no columns, for each of its classes and relations."""
+        patterns = self.patterns(pair)
+        found = [atom for clause in pair.script.clauses for atom in clause.atoms if atom not in patterns]
+        for leaf in (
+            leaf for each in patterns.values() if isinstance(each, Pattern) for leaf in leaves(each.root)
+        ):
+            if leaf.kind == "relation":
+                found.append(Atom(leaf.name, (), leaf.place))
+            elif leaf.kind == "class":
+                found.append(Atom(CLASS_KEY, (Const(leaf.name, leaf.place),), leaf.place))
+        return found
+
+    def columns(
+        self, pair: RulePair, name: str, offered: Mapping[str, Sequence[str]]
+    ) -> Sequence[str] | None:
+        """Those of the relation that `name` means in `pair`, if it means one."""
+        if name in offered:
+            return offered[name]
+        owner = pair if name in pair.script.rules else next(iter(self.libraries(pair).get(name, ())), None)
+        if owner:
+            return [column.var.name for column in owner.script.rules[name][0].columns]
+        return self.inputs[name].columns if name in self.inputs else None
+
     def check_reserved(self, offered: Collection[str]) -> Iterable[Diagnostic]:
         """The users' relations whose names are taken."""
         return ()
@@ -129,14 +187,22 @@ class Rulebook:
         """Words that would give such a row."""
         return []
 
+    def shortest_entry(self, keyword_class: str) -> int:
+        """How many letters it has."""
+        return 0
+
     def check(
         self, pair: RulePair, head: Sequence[str] | None, offered: Mapping[str, Sequence[str]] = {}
     ) -> bool:
         """Whether `pair` is sound. `head` is the columns of its `?`; `offered` is what its pack adds to the facts."""
-        outside = {name: each.columns for name, each in self.inputs.items()}
-        for name, (library, *_) in self.libraries(pair).items():
-            outside[name] = tuple(column.var.name for column in library.script.rules[name][0].columns)
-        found = [*check_script(pair.script, {**outside, **offered}), *self._ambiguities(pair)]
+        names = (*self.inputs, *self.libraries(pair), *offered)
+        outside = {name: self.columns(pair, name, offered) or () for name in names}
+        records = (atom for atom in self.atoms(pair) if atom.relation.startswith(FOUND))
+        short = {atom for atom in records if 0 < len(atom.args) < len(offered.get(atom.relation, ()))}
+        found = [
+            *check_script(pair.script, outside, {*self.patterns(pair), *short}),
+            *self._ambiguities(pair),
+        ]
         if head is not None:
             found += check_head(pair, ENTRY, head, required=True)
         elif ENTRY in pair.script.rules:
@@ -149,11 +215,21 @@ class Rulebook:
             self._broken.add(pair.namespace)
         return not found
 
-    def unit(self, pair: RulePair, imports: Mapping[str, str] = {}, instance: str = "") -> Unit:
-        """`pair`, ready to link. `imports` are the linked names of what its pack offers."""
+    def unit(
+        self,
+        pair: RulePair,
+        imports: Mapping[str, str] = {},
+        instance: str = "",
+        offered: Mapping[str, Sequence[str]] = {},
+    ) -> Unit:
+        """`pair`, ready to link. `imports` are the linked names of what is `offered` to it."""
         libraries = {name: found[0].linked(name) for name, found in self.libraries(pair).items()}
         namespace = f"{pair.namespace}#{instance}" if instance else pair.namespace
-        return Unit(namespace, pair.script, {**libraries, **imports}, self.keys if pair.shipped else {})
+        written = Unit(namespace, pair.script, {**libraries, **imports}, self.keys if pair.shipped else {})
+        scope = FileScope(self, pair, written, offered)
+        unit = scope.expanded()
+        self.problems += scope.problems
+        return unit
 
     def link_libraries(self) -> Program:
         """A program of the inputs and the checked library rules, for a pack to link its own rules into."""
@@ -208,7 +284,7 @@ class Rulebook:
 
     def _ambiguities(self, pair: RulePair) -> Iterator[Diagnostic]:
         libraries = self.libraries(pair)
-        for atom in (atom for clause in pair.script.clauses for atom in clause.atoms):
+        for atom in self.atoms(pair):
             if atom.relation not in pair.script.rules and len(found := libraries.get(atom.relation, ())) > 1:
                 first, second = (each.script.source.path for each in found[:2])
                 message = f"`{atom.relation}` is defined in both {first} and {second}"

@@ -18,6 +18,7 @@ from ucwm.text.forms import tidy
 from ucwm.text.keywords import Keywords
 from ucwm.text.languages import language_of
 from ucwm.text.relations import FACTS_VERSION, KEYWORD_RELATIONS, RELATIONS
+from ucwm.text.schema import ANY_FORM, CLASS_KEY, EXACT_FORM
 from ucwm.text.tokenizer import Tokenizer, split
 
 _EVERY_LANGUAGE = "common"
@@ -27,6 +28,8 @@ _ONE_WORD = ("token", "word", "lemma", "context_word")
 
 class TextRulebook(Rulebook):
     """`packs`, with the library, the engine's own rules and the keyword tables of one language."""
+
+    reads_text = True
 
     def __init__(
         self,
@@ -88,18 +91,23 @@ class TextRulebook(Rulebook):
             yield Diagnostic("reserved", message, help="give the table, or the declared facts, another name")
 
     def describe(self, relation: str, key: object) -> str | None:
-        found = self.keywords.classes.get(str(key)) if relation == "keyword" else None
+        found = self.keywords.classes.get(str(key)) if relation in ("keyword", CLASS_KEY) else None
         return found.doc if found else None
 
     def is_private(self, relation: str, key: str | None) -> bool:
-        if relation in RELATIONS and RELATIONS[relation].private:
+        if relation in RELATIONS and RELATIONS[relation].private and relation != CLASS_KEY:
             return True
         found = self.keywords.classes.get(key or "") if relation in KEYWORD_RELATIONS else None
         return (
             found is not None and not found.public and any(found.source is each for each in self._tables[0])
         )
 
+    def shortest_entry(self, keyword_class: str) -> int:
+        return self.keywords.shortest_entry(keyword_class)
+
     def samples(self, relation: str, key: str | None) -> list[str]:
+        if key and relation in (ANY_FORM, EXACT_FORM):
+            return [key]
         return (
             self.keywords.samples(key, language=self.language)
             if key and relation in KEYWORD_RELATIONS
@@ -136,7 +144,7 @@ class TextRulebook(Rulebook):
         ]
 
     def _check_keys(self, pair: RulePair) -> Iterator[Diagnostic]:
-        for atom in (atom for clause in pair.script.clauses for atom in clause.atoms):
+        for atom in self.atoms(pair):
             if (key := key_of(atom)) is None or self.shadows(pair, atom.relation):
                 continue
             place = atom.args[0].place

@@ -27,6 +27,8 @@ EXAMPLES = "examples"
 class Sentence:
     text: str
     place: Place
+    clauses: list["Sentence"] = field(default_factory=list)
+    """The numbered sentences under a rule's own: one for each of its clauses."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +76,7 @@ def quoted_strings(text: str) -> list[str]:
 def read_translation(source: Source) -> Translation:
     translation = Translation(source)
     section = ""
+    last: Sentence | None = None
     for line, place in _entries(source):
         if line[:2] == "##" and line[2:3].isspace():
             if section:
@@ -88,7 +91,9 @@ def read_translation(source: Source) -> Translation:
             translation.tiers.append((float(tier[1].replace(",", ".")), Sentence(tier[2], place)))
         elif bullet := _BULLET.match(line):
             if section == RULES and (named := _SENTENCE.match(bullet[1])):
-                translation.sentences[named[1]] = Sentence(named[2], place)
+                last = translation.sentences[named[1]] = Sentence(named[2], place)
+            elif section == RULES and last and line[0].isdigit():
+                last.clauses.append(Sentence(bullet[1], place))
             elif section in (FIRES, SILENT, FINDS, FINDS_NOTHING, EXAMPLES):
                 _add_example(translation, section, bullet[1], place)
     return translation

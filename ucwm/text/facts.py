@@ -14,7 +14,7 @@ from ucwm.text.keywords import Keywords
 from ucwm.text.lexicon import END, LETTERS, Lexicon
 from ucwm.text.relations import RELATIONS
 from ucwm.text.scan import Scan
-from ucwm.text.schema import POSITION_COLUMNS
+from ucwm.text.schema import ANY_FORM, CLASS_KEY, EXACT_FORM, POSITION_COLUMNS
 from ucwm.text.setting import Setting
 from ucwm.text.tokenizer import Tokenizer
 
@@ -33,7 +33,9 @@ _SCANNED = frozenset(
 
 def is_scanned(selector: str) -> bool:
     """Whether the scan itself finds these facts, which are all `[from, to]`."""
-    return selector in _SCANNED or selector.startswith(("keyword:", "token:", "word:", "lemma:"))
+    return selector in _SCANNED or selector.startswith(
+        ("keyword:", "token:", "word:", "lemma:", ANY_FORM, EXACT_FORM)
+    )
 
 
 class FactReader:
@@ -45,7 +47,7 @@ class FactReader:
         self.lexicon = Lexicon(keywords, language, tokenizer, wanted)
         lazy = [selector for selector in wanted if not is_scanned(selector)]
         self.from_context = [selector for selector in lazy if selector.startswith("context_")]
-        self.on_request = [selector for selector in lazy if not selector.startswith("context_")]
+        self.on_request = [selector for selector in lazy if not selector.startswith(("context_", CLASS_KEY))]
 
     def read(self, text: str, context: str | None = None, setting: Setting | None = None) -> "TextFacts":
         return TextFacts(self, Scan(self.lexicon, [text], setting and [setting]), context, None)
@@ -67,7 +69,9 @@ class TextFacts:
     def present(self) -> Iterable[str]:
         """The selectors that may have rows."""
         from_context = self._reader.from_context if self._context else ()
-        return [*self._scan.tokens, *self._scan.spans, *self._reader.on_request, *from_context]
+        scanned = self._scan.tokens.keys() | self._scan.spans.keys()
+        captured = (selector for selector, alone in self._scan.lexicon.captured.items() if alone in scanned)
+        return [*scanned, *captured, *self._reader.on_request, *from_context]
 
     def extent(self, selector: str) -> Extent | None:
         """Where the rows lie, or None if there are none."""
@@ -79,6 +83,8 @@ class TextFacts:
             return _new(SpanExtent, (tokens | starts, tokens << 1 | ends, starts, ends))
         if tokens := scan.tokens.get(selector, 0):
             return _new(SpanExtent, (tokens, tokens << 1, 0, 0))
+        if alone := scan.lexicon.captured.get(selector):
+            return (extent := self.extent(alone)) and (extent[0], extent[1], EVERYTHING)
         if selector in _POSITIONS:
             return (positions,) if (positions := _POSITIONS[selector](self)) else None
         if selector in _FORMS:
@@ -123,6 +129,8 @@ class TextFacts:
 
     def forgiven(self, relation: str, row: Row) -> str | None:
         """The entry that was mistyped, if this row of `keyword` or `mention` holds only by a forgiven typo."""
+        if relation == CLASS_KEY:
+            return mentions.forgiven(self._scan, row[:3])
         return mentions.forgiven(self._scan, row) if relation in ("keyword", "mention") else None
 
     def _rows(self, selector: str, within: Sequence[Extent]) -> list[Row]:
@@ -131,6 +139,8 @@ class TextFacts:
         if selector in scan.tokens or selector in scan.spans:
             tokens = scan.tokens.get(selector, 0) & _tokens_within(within)
             return [(at, at + 1) for at in members(tokens)] + scan.spans.get(selector, [])
+        if alone := scan.lexicon.captured.get(selector):
+            return list(mentions.captured(scan, selector.partition(":")[2], self._rows(alone, within)))
         if selector in _POSITIONS:
             return [(at,) for at in members(_POSITIONS[selector](self) & _positions_within(within))]
         if selector in _FORMS:

@@ -50,7 +50,10 @@ class Index:
         language: Language,
         tokenizer: Tokenizer | None,
         selectors: Mapping[str, str],
+        unnamed: Iterable[KeywordClass] = (),
     ) -> None:
+        """`unnamed` are more classes, which no table has."""
+        classes = keywords.classes | {each.name: each for each in unnamed}
         self._language, self._tokenizer, self._selectors = language, tokenizer, selectors
         self._shipped = keywords.shipped
         self.root = Node({})
@@ -62,15 +65,13 @@ class Index:
         self._parents: dict[str, list[str]] = defaultdict(list)
         self._fuzzy: dict[str, dict[str, str]] = defaultdict(dict)
         """For a plain edge, each fuzzy class that has it, with its own name for the edge."""
-        self._any_literal = any(each.literal for each in keywords.classes.values())
-        for each in keywords.classes.values():
+        self._any_literal = any(each.literal for each in classes.values())
+        for each in classes.values():
             for included in each.include:
                 self._parents[included].append(each.name)
-        owners = {name: self.closure([name], ()) for name in keywords.classes}
+        owners = {name: self.closure([name], ()) for name in classes}
         self.read = [
-            (each, found)
-            for name, each in keywords.classes.items()
-            if (found := self.selectors_of(owners[name]))
+            (each, found) for name, each in classes.items() if (found := self.selectors_of(owners[name]))
         ]
         """The classes that are held, each with the selectors that its matches have."""
         for each, _ in self.read:

@@ -11,6 +11,7 @@ from ucwm.text.languages import language_of
 from ucwm.text.samples import typical
 
 _CLASS_NAME = re.compile(r'^\[?"?([\w-]+)"?[\].]', re.MULTILINE)
+_SAMPLED, _LONG_ENTRY = 50, 10
 
 
 class Table(Protocol):
@@ -93,6 +94,7 @@ class Keywords:
     ) -> None:
         self.classes: dict[str, KeywordClass] = {}
         self.hidden: dict[str, str] = {}
+        self._shortest: dict[str, int] = {}
         self.shipped = dict.fromkeys(shipped).keys()
         for source in self.shipped:
             found, faults = read_shipped(source)
@@ -179,6 +181,19 @@ class Keywords:
         for name in found:
             found += [n for n, each in self.classes.items() if name in each.include and n not in found]
         return found
+
+    def shortest_entry(self, name: str) -> int:
+        """Its length, as a guess at how rare the class is. A shape may fit any word, and a pattern seldom does."""
+        if name not in self._shortest and (each := self.classes.get(name)):
+            self._shortest[name] = _LONG_ENTRY  # Classes may include each other.
+            entries = (
+                *each.words[:_SAMPLED],
+                *each.exact[:_SAMPLED],
+                *(text for text, _ in each.keyed[:_SAMPLED]),
+            )
+            lengths = (*map(len, entries), *map(self.shortest_entry, each.include), *[1] * len(each.shapes))
+            self._shortest[name] = min(lengths, default=_LONG_ENTRY)
+        return self._shortest.get(name, _LONG_ENTRY)
 
     def samples(self, name: str, count: int = 5, language: str = "en") -> list[str]:
         """A few typical entries of the class, to show what would match."""

@@ -8,12 +8,14 @@ from functools import cached_property
 
 import regex
 
+from ucwm.diagnostics import Source
 from ucwm.text import forms
 from ucwm.text.edges import HYPHEN
 from ucwm.text.index import Index, Node
 from ucwm.text.keyword_files import compile_pattern
-from ucwm.text.keywords import Keywords
+from ucwm.text.keywords import KeywordClass, Keywords
 from ucwm.text.languages import language_of
+from ucwm.text.schema import ANY_FORM, CLASS_KEY, EXACT_FORM
 from ucwm.text.shapes import Shapes, containing
 from ucwm.text.tokenizer import Tokenizer
 
@@ -100,6 +102,14 @@ END = Lexeme("", "", "", "", Kind())
 """Stands after each document's last token."""
 
 
+def _written_out(selector: str) -> KeywordClass:
+    """A word of a pattern, as a class of one entry."""
+    relation, _, text = selector.partition(":")
+    if relation == ANY_FORM:
+        return KeywordClass(selector, Source("", ""), words=[text])
+    return KeywordClass(selector, Source("", ""), exact=[text], literal=True)
+
+
 class Lexicon(dict[str | tuple[str, str], Lexeme]):
     """From a token's text, or its text and a lemma that a tokenizer gave, to its `Lexeme`.
 
@@ -122,6 +132,9 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         ]
         """Those whose mentions are wanted."""
         self._wanted.update(f"keyword:{name}" for name in self.keyed_classes)
+        self.captured = {s: f"keyword:{s.partition(':')[2]}" for s in wanted if s.startswith(CLASS_KEY)}
+        """For each selector of a class with its keys, that of the class alone."""
+        self._wanted.update(self.captured.values())
         self.offered = (
             [f"keyword:{name}" for name in keywords.offered()] if "keyword_phrase" in wanted else []
         )
@@ -132,7 +145,9 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         self._forms_wanted = any(s.startswith(("token:", "word:", "lemma:")) for s in wanted)
         self._function_word = keywords.hidden.get(FUNCTION_WORD, FUNCTION_WORD)
         selectors = {s.partition(":")[2]: s for s in self._wanted if s.startswith("keyword:")}
-        self.index = Index(keywords, self.language, tokenizer, selectors)
+        written = [_written_out(s) for s in sorted(wanted) if s.startswith((ANY_FORM, EXACT_FORM))]
+        selectors |= {each.name: each.name for each in written}
+        self.index = Index(keywords, self.language, tokenizer, selectors, written)
         self._kinds: dict[Hashable, Kind] = {}
         self.patterns: dict[str, dict[int | None, list[Matcher]]] = defaultdict(dict)
         """Under the selector of the tokens that they require, and their lead."""

@@ -1,6 +1,6 @@
 """Which entry a keyword matched. The scan records only classes, so the few matches that matter are walked again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ucwm.bitsets import members
@@ -14,9 +14,26 @@ def rows(scan: Scan) -> list[tuple[str, Any, int, int]]:
         selector = f"keyword:{name}"
         matches = {(at, at + 1) for at in members(scan.tokens.get(selector, 0))}
         for start, end in sorted(matches.union(scan.spans.get(selector, ()))):
-            keys = (entry.key for entry in _entries(scan, name, _nodes(scan, start, end)))
-            found += [(name, key, start, end) for key in dict.fromkeys(keys) if key is not None]
+            found += [(name, key, start, end) for key in _keys(scan, name, start, end)]
     return found
+
+
+def captured(scan: Scan, name: str, matches: Iterable[tuple[int, ...]]) -> list[tuple[int, int, Any]]:
+    """Each match of the class with its keys, or else with its normalised words."""
+    return [
+        (start, end, key)
+        for start, end in dict.fromkeys(matches)
+        for key in _keys(scan, name, start, end) or [_words(scan, start, end)]
+    ]
+
+
+def _keys(scan: Scan, name: str, start: int, end: int) -> list[Any]:
+    keys = (entry.key for entry in _entries(scan, name, _nodes(scan, start, end)))
+    return [key for key in dict.fromkeys(keys) if key is not None]
+
+
+def _words(scan: Scan, start: int, end: int) -> str:
+    return "".join(" " * bool(scan.gaps[at]) + scan.lexemes[at].word for at in range(start, end)).lstrip()
 
 
 def forgiven(scan: Scan, row: tuple[Any, ...]) -> str | None:

@@ -1,7 +1,7 @@
 """The catalogue of facts."""
 
 from ucwm.text import foreign, layout, mentions, values
-from ucwm.text.schema import SPAN, Relation
+from ucwm.text.schema import ANY_FORM, CLASS_KEY, EXACT_FORM, SPAN, Relation
 
 FACTS_VERSION = 2
 """Part of every fingerprint. Raise it whenever the same text and tables would give other facts."""
@@ -48,9 +48,14 @@ RELATIONS = {
             keyed=True,
         ),
         Relation("keyword_phrase", SPAN, "a phrase of a keyword class", private=True),
+        Relation(ANY_FORM, ("text", *SPAN), "a form of the word {text}", keyed=True, private=True),
+        Relation(EXACT_FORM, ("text", *SPAN), "the text {text}", keyed=True, private=True),
+        Relation(
+            CLASS_KEY, ("class", *SPAN, "key"), "a keyword of the class {class}", keyed=True, private=True
+        ),
         *values.RELATIONS,
         *layout.RELATIONS,
     )
 }
 
-KEYWORD_RELATIONS = ("keyword", "context_keyword", "mention")
+KEYWORD_RELATIONS = ("keyword", "context_keyword", "mention", CLASS_KEY)

@@ -9,6 +9,9 @@ if TYPE_CHECKING:
 POSITION_COLUMNS = frozenset({"from", "to", "position", "head_position"})
 SPAN = ("from", "to")
 
+# The facts that patterns read. No rule or table can have such a name.
+ANY_FORM, EXACT_FORM, CLASS_KEY = "<any form>", "<exact form>", "<class key>"
+
 
 class Relation(NamedTuple):
     name: str

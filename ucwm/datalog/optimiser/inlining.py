@@ -1,7 +1,8 @@
 """Inlining: every clause costs Cozo time to parse and plan, so rules that only pass rows on are folded away.
 
 Inlining changes the order in which a clause meets its rows, so its head must ignore order. Where it may also meet a
-row more often, the head must ignore repeats. No expression moves, since it might then raise on other rows.
+row more often, the head must ignore repeats. No expression moves, since it might then raise on other rows;
+but a pattern is folded in all the same, as its author would have written it so. If that raises, plain Cozo answers.
 """
 
 from collections import Counter
@@ -28,6 +29,7 @@ _IGNORE_REPEATS = frozenset({None, "unique", "count_unique"})
 _IGNORE_ORDER = _IGNORE_REPEATS | {"count"}
 """Not `sum`, which rounds as it goes; nor `min` and `max`, which keep the first of 1 and 1.0."""
 _MAX_CONDITIONS = 12
+_MAX_FOLDED_CONDITIONS = 30
 
 
 def ignores_order(clause: Clause) -> bool:
@@ -83,7 +85,10 @@ def _expand(clause: Clause, program: Program, plain: dict[str, list[Clause]], fr
 def _unwrap(
     clause: Clause, plain: dict[str, list[Clause]], uses: Counter[str], fresh: Iterator[str]
 ) -> list[Clause]:
-    """Give a clause that only labels the rows of one rule, which nothing else reads, that rule's own clauses."""
+    """Give a clause that only labels the rows of one rule, which nothing else reads, that rule's own clauses.
+
+    A rule whose origin `folds` may be followed by any conditions.
+    """
     if (
         not clause.body
         or not isinstance(atom := clause.body[0], Atom)
@@ -92,17 +97,17 @@ def _unwrap(
     ):
         return [clause]
     names = [arg.name for arg in atom.args if isinstance(arg, Var)]
-    rest = clause.body[1:]
+    rest, origin = clause.body[1:], plain[atom.relation][0].origin
+    size = len(rest) + max(len(inner.body) for inner in plain[atom.relation])
+    only_labels = _cannot_raise(clause) and all(
+        c.negated if isinstance(c, Atom) else isinstance(c, Binding) and c.var.name not in names for c in rest
+    )
     if (
         uses[atom.relation] == 1
         and len(names) == len(atom.args) == len(variables(atom)) + names.count(WILDCARD)
-        and all(
-            c.negated if isinstance(c, Atom) else isinstance(c, Binding) and c.var.name not in names
-            for c in rest
-        )
         and ignores_repeats(clause)
-        and _cannot_raise(clause)
-        and all(len(inner.body) + len(rest) <= _MAX_CONDITIONS for inner in plain[atom.relation])
+        and (only_labels or (origin and origin.folds))
+        and size <= (_MAX_FOLDED_CONDITIONS if origin else _MAX_CONDITIONS)
     ):
         return [
             replace(clause, body=(*_body_for(atom, inner, fresh, True), *rest))
