@@ -1,7 +1,10 @@
 """Imports point one way."""
 
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
+
+import ucwm
 
 PACKAGE = Path(__file__).parent.parent / "ucwm"
 # Each part may import those on the rows above it.
@@ -12,8 +15,9 @@ LAYERS = [
     {"records"},
     {"rules"},
     {"explaining"},
-    {"authoring"},
+    {"authoring", "jobs"},
     {"gates", "extract", "classify", "query", "claims"},
+    {"redaction"},
     {"engine"},
     {"screening"},
     {"batch", "workbench"},
@@ -26,15 +30,24 @@ LAYERS = [
 RANK = {part: rank for rank, parts in enumerate(LAYERS) for part in parts}
 
 
+TREES = {
+    ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts): ast.parse(file.read_text("utf-8"))
+    for file in PACKAGE.rglob("*.py")
+}
+
+
+def imported(module):
+    """The full name of each thing that it imports, in a function or for types alone too."""
+    for node in ast.walk(TREES[module]):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
 def imports():
-    """Each part of the package, with each module that it imports."""
-    for file in PACKAGE.rglob("*.py"):
-        part = file.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
-            if isinstance(node, ast.Import):
-                yield from ((part, alias.name) for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                yield from ((part, f"{node.module}.{alias.name}") for alias in node.names)
+    """Each part of the package, with each name that it imports."""
+    return [(module.split(".")[1], name) for module in TREES for name in imported(module)]
 
 
 def test_no_part_imports_one_beside_or_above_it():
@@ -44,3 +57,26 @@ def test_no_part_imports_one_beside_or_above_it():
 
 def test_only_the_datalog_layer_imports_cozo():
     assert {part for part, module in imports() if "cozo" in module.split(".")[0]} == {"datalog"}
+
+
+def test_the_modules_of_the_core_have_no_import_cycle():
+    core = [
+        module for module in TREES if module.split(".")[1] in ("rules", "explaining", "authoring", "jobs")
+    ]
+    needs = {
+        module: {name if name in TREES else name.rpartition(".")[0] for name in imported(module)}
+        for module in core
+    }
+    assert set(core) <= set(TopologicalSorter(needs).static_order())  # A cycle raises, and names its modules.
+
+
+def test_nothing_outside_an_engine_or_a_screener_touches_its_private_members(engine):
+    members = {*dir(engine), *dir(ucwm.Router())}
+    private = {name for name in members if name.startswith("_") and not name.endswith("__")}
+    touching = {
+        module
+        for module, tree in TREES.items()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Attribute) and node.attr in private and ast.unparse(node.value) != "self"
+    }
+    assert touching == {"ucwm.jobs.runtime"}  # In `runtime_of`, which is the one way in.

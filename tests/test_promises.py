@@ -11,6 +11,7 @@ from pydantic import BaseModel
 import ucwm
 from ucwm.claims.commands import verbs as claim_verbs
 from ucwm.cli import main
+from ucwm.jobs.runtime import runtime_of
 from ucwm.rules.folders import read_layers
 from ucwm.screening import facts as screening_facts
 from ucwm.server.app import create_app
@@ -61,10 +62,12 @@ def commands(name, command):
 
 
 def rule_names(engine):
-    rulebook = engine._rulebook
+    rulebook = runtime_of(engine).rulebook
     yield from (f"gate {gate}" for gate in engine.gate_ids)
     yield from (f"gate {gate}" for gate in ucwm.Engine("@tasks").gate_ids)
-    yield from (f"offer {name}[{', '.join(each.columns)}]" for name, each in engine._linker.offers.items())
+    yield from (
+        f"offer {name}[{', '.join(each.columns)}]" for name, each in runtime_of(engine).linker.offers.items()
+    )
     yield from (f"class {name}" for name, each in rulebook.keywords.classes.items() if each.public)
     audits_own = (screening_facts.AUDIT_FAILURE, screening_facts.CITATION)
     for each in (*RELATIONS.values(), *screening_facts.INPUTS):

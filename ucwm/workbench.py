@@ -12,7 +12,7 @@ from ucwm.gates.authoring import GatePack
 from ucwm.rules.folders import RuleFolder
 from ucwm.rules.text_ruleset import TextLinker
 from ucwm.screening.authoring import ScreeningPack
-from ucwm.screening.screener import WITH_SCREENING
+from ucwm.screening.runtime import WITH_SCREENING
 
 _ENGINE_PACKS = (GatePack, ExtractPack, ClassifyPack, LibraryPack)
 PACKS: dict[str, type[Pack]] = {pack.name: pack for pack in (*_ENGINE_PACKS, ClaimPack, ScreeningPack)}

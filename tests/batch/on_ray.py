@@ -10,10 +10,11 @@ from pathlib import Path
 
 import ucwm
 from ucwm.batch.cluster import LOCAL, connected
-from ucwm.batch.job import Job
+from ucwm.batch.pipeline import Pipeline
 from ucwm.batch.run import Run
 from ucwm.batch.sources import find_sources
-from ucwm.batch.tasks import GateTask
+from ucwm.batch.tasks import Task
+from ucwm.gates.job import GateJob
 from ucwm.records import Reading
 
 
@@ -26,7 +27,7 @@ def hold_cluster():
 
 
 @dataclass(frozen=True)
-class FatalJob(Job):
+class FatalPipeline(Pipeline):
     """Kills the first actor to reach the second file."""
 
     grave: Path = field(kw_only=True)
@@ -40,9 +41,9 @@ class FatalJob(Job):
 
 def lose_an_actor(address, folder, output, grave):
     engine = ucwm.Engine()
-    job = FatalJob(GateTask(engine, engine.gate_ids), "text", "jsonl", True, grave=Path(grave))
+    pipeline = FatalPipeline(Task(GateJob(), engine), "text", "jsonl", True, grave=Path(grave))
     sources = find_sources([Path(folder)], Reading(), None)
-    Run(job, sources, 2, address, lambda piece: None).to_file(Path(output), resume=False)
+    Run(pipeline, sources, 2, address, lambda piece: None).to_file(Path(output), resume=False)
 
 
 def map_batches(address, pickled):

@@ -11,10 +11,11 @@ import pytest
 
 import ucwm
 from ucwm.batch import sources
-from ucwm.batch.job import Job
 from ucwm.batch.journal import partial_folder
+from ucwm.batch.pipeline import Pipeline
 from ucwm.batch.run import Run
-from ucwm.batch.tasks import GateTask
+from ucwm.batch.tasks import Task
+from ucwm.gates.job import GateJob
 from ucwm.records import Reading
 
 pytestmark = pytest.mark.slow
@@ -34,9 +35,9 @@ def run(engine, path, output, *, resume=False, stop_at=None, gates=("is_math",),
             raise KeyboardInterrupt
         ends.append(piece.end)
 
-    job = Job(GateTask(engine, gates), "text", output.suffix[1:], path.is_dir())
+    pipeline = Pipeline(Task(GateJob(list(gates)), engine), "text", output.suffix[1:], path.is_dir())
     found = sources.find_sources([path], Reading(), output)
-    return Run(job, found, 1, None, report or watch).to_file(output, resume), ends
+    return Run(pipeline, found, 1, None, report or watch).to_file(output, resume), ends
 
 
 def contents(path):

@@ -9,6 +9,7 @@ from tests.benchmarks.speed import race, use_one_core
 from ucwm.datalog.optimiser import channels, forms, inlining, outlines, plan
 from ucwm.datalog.query import Query
 from ucwm.gates.ruleset import Gates
+from ucwm.jobs.runtime import runtime_of
 
 # For each pass: what to replace so that it does nothing.
 WITHOUT = {
@@ -37,7 +38,7 @@ def contender(rules, patch):
 def main():
     use_one_core()
     gc.disable()
-    corpus, rules = Corpus(), ucwm.Engine()._rules(Gates, None)
+    corpus, rules = Corpus(), runtime_of(ucwm.Engine()).rules(Gates, None)
     contenders = {name: contender(rules, patch) for name, patch in WITHOUT.items()}
     read = rules.reader
     workloads = {

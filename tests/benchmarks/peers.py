@@ -2,14 +2,17 @@
 
 import ucwm
 from ucwm.gates.ruleset import Gates
+from ucwm.jobs.runtime import runtime_of
 
 
 def gate_keywords():
     """The words and phrases of each class that the gates read, with those of the classes that it includes."""
     engine = ucwm.Engine()
-    classes = engine._rulebook.keywords.classes
+    classes = runtime_of(engine).rulebook.keywords.classes
     names = [
-        s.partition(":")[2] for s in sorted(engine._rules(Gates, None).selectors) if s.startswith("keyword:")
+        s.partition(":")[2]
+        for s in sorted(runtime_of(engine).rules(Gates, None).selectors)
+        if s.startswith("keyword:")
     ]
     for name in names:
         names += [each for each in classes[name].include if each not in names]

@@ -4,6 +4,7 @@ import pytest
 
 import ucwm
 from tests.support import rule
+from ucwm.jobs.runtime import runtime_of
 from ucwm.rules.folders import read_layers
 from ucwm.workbench import workbench
 
@@ -24,7 +25,7 @@ def test_single_batched_plain_and_pickled_agree(shop, shop_rules):
     assert list(shop.extract_many(texts, ["item"])) == alone
     plain = pickle.loads(pickle.dumps(ucwm.Engine(shop_rules, optimise=False)))
     assert list(plain.extract_many(texts, ["item"])) == alone
-    assert not plain._linker.optimise
+    assert not runtime_of(plain).linker.optimise
 
 
 def test_a_gate_reads_an_extractor(shop):

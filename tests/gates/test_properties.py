@@ -11,12 +11,15 @@ from tests import generated
 from ucwm.datalog.database import Database
 from ucwm.datalog.writer import plain_script
 from ucwm.gates.ruleset import Confidences, Gates
+from ucwm.jobs.runtime import runtime_of
 from ucwm.rules.documents import Document
 
 
 @pytest.fixture(scope="module")
 def examples(engine):
-    return sorted({each.text for pair in engine._rulebook.pairs for each in pair.translation.examples})
+    return sorted(
+        {each.text for pair in runtime_of(engine).rulebook.pairs for each in pair.translation.examples}
+    )
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +38,7 @@ def test_a_batch_equals_single_calls(engine, texts, examples):
 
 
 def test_confidences_are_the_signals_without_their_spans(engine, texts):
-    rules, documents = Confidences(engine._linker), list(map(Document, texts[::4]))
+    rules, documents = Confidences(runtime_of(engine).linker), list(map(Document, texts[::4]))
     for document, batched in zip(documents, rules.run_many(documents), strict=True):
         bare = {
             n: s.model_copy(update={"evidence_spans": ()}) for n, s in engine.evaluate(document.text).items()
@@ -51,7 +54,7 @@ def test_a_gate_alone_equals_the_gate_among_others(engine, texts):
 
 def test_optimised_equals_the_linked_script_in_plain_cozo(engine, texts):
     for gate_id in engine.gate_ids:
-        rules = engine._rules(Gates, [gate_id])
+        rules = runtime_of(engine).rules(Gates, [gate_id])
         own = [each.text for each in rules.pairs[gate_id].translation.examples]
         for text in [" ".join(own), *texts[-50::20]]:
             facts = rules.reader.read(text)

@@ -10,8 +10,8 @@ import ucwm
 from tests.server.running import as_json
 from ucwm.rules.folders import read_layers
 from ucwm.server.playground.bodies import PACKS, Draft, Drafted, Look, RuleName
-from ucwm.server.playground.desk import Desk
 from ucwm.server.playground.download import zipped
+from ucwm.server.playground.drafting import Drafting
 from ucwm.server.playground.drafts import own_tables, scaffold
 from ucwm.server.playground.english import english_html
 from ucwm.server.service import Service
@@ -87,7 +87,7 @@ def test_a_download_has_what_its_rule_reads_and_nothing_else(write, tmp_path_fac
     datalog = f"?[c, from, to] := ware[from, to], not signal['{task}', 1], c = 0.9;"
     body = Drafted(selected=rule, drafts=[Draft(**dict(rule), datalog=datalog, translation="# sells")])
     folder = tmp_path_factory.mktemp("download")
-    zipfile.ZipFile(io.BytesIO(zipped(Desk(service).folder(body)["files"]))).extractall(folder)
+    zipfile.ZipFile(io.BytesIO(zipped(Drafting(service).folder(body)["files"]))).extractall(folder)
     assert sorted(path.name for path in folder.rglob("*.*")) == [
         *(
             "sells.cozo",
@@ -148,7 +148,7 @@ def test_a_word_can_be_taken_out_of_a_users_own_table(own_folder):
     datalog = (own_folder / "rules_cozo/gates/has_refund.cozo").read_text()
     keywords = own_tables(rule, service)["keywords"].replace(', "money back"', "")
     draft = Draft(**dict(rule), datalog=datalog, translation="", keywords=keywords)
-    desk = Desk(service)
+    desk = Drafting(service)
     for drafts, expected in (([draft], ["refund"]), ([], ["Money back", "refund"])):
         shown = desk.look(Look(selected=rule, drafts=drafts, text="Money back or a refund"))
         assert [span["text"] for span in shown["signals"]["has_refund"]["evidence_spans"]] == expected

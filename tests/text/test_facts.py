@@ -5,6 +5,7 @@ import pytest
 
 from tests import generated
 from tests.text.tables import read
+from ucwm.jobs.runtime import runtime_of
 from ucwm.text import layout, values
 from ucwm.text.relations import FACTS_VERSION, RELATIONS
 
@@ -108,7 +109,7 @@ def test_context_stays_apart(engine):
 def test_a_batch_has_the_facts_of_each_text_however_long(engine):
     rng = random.Random(0)
     texts = [generated.text(rng) for _ in range(600)]  # More tokens than one block of a bitset.
-    reader = engine._rulebook.reader(RELATIONS)
+    reader = runtime_of(engine).rulebook.reader(RELATIONS)
     batch, alone = reader.read_batch(texts), [reader.read(text) for text in texts]
     for name in RELATIONS:
         assert set(batch.rows(name)) == {

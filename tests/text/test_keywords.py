@@ -6,6 +6,7 @@ import pytest
 
 from tests.text.tables import matches
 from ucwm.diagnostics import Source
+from ucwm.jobs.runtime import runtime_of
 from ucwm.text.keywords import Keywords
 
 
@@ -114,7 +115,7 @@ def test_no_two_shipped_classes_share_a_name():
 
 
 def test_each_shipped_sample_holds_a_match(engine):
-    classes = engine._rulebook.keywords.classes.values()
+    classes = runtime_of(engine).rulebook.keywords.classes.values()
     samples = [(each.name, text) for each in classes for text in each.samples]
     assert ("gerund", "running") in samples
     assert [

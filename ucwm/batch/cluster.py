@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from ucwm.batch.job import Job, Piece, Workers
+from ucwm.batch.pipeline import Piece, Pipeline, Workers
 from ucwm.batch.sources import Position, Source
 from ucwm.errors import InputError, UcwmError, WorkerError
 
@@ -29,7 +29,7 @@ _CONNECT_SECONDS = 10
 
 
 def map_on_ray(
-    job: Job, sources: Sequence[Source], after: Position, address: str, actors: int | None
+    pipeline: Pipeline, sources: Sequence[Source], after: Position, address: str, actors: int | None
 ) -> Generator[Piece, None, None]:
     if any(source.size is None for source in sources):
         raise InputError("Ray reads files, not pipes; name a file or a folder")
@@ -47,7 +47,7 @@ def map_on_ray(
             .flat_map(_read, num_cpus=0, compute=ray.data.TaskPoolStrategy(size=min(_READERS, len(files))))
             .map_batches(
                 Actor,
-                fn_constructor_args=(pickle.dumps(job),),
+                fn_constructor_args=(pickle.dumps(pipeline),),
                 batch_size=None,
                 batch_format="pyarrow",
                 num_cpus=1,
@@ -74,10 +74,10 @@ def _read(row: dict[str, bytes]) -> Iterator[dict[str, bytes]]:
 
 
 class Actor:
-    """Builds its engine once, from the rules that came with the job."""
+    """Builds its engine once, from the rules that came with the pipeline."""
 
-    def __init__(self, job: bytes) -> None:
-        self._work = Workers(pickle.loads(job))
+    def __init__(self, pipeline: bytes) -> None:
+        self._work = Workers(pickle.loads(pipeline))
 
     def __call__(self, batch: Any) -> Iterator[dict[str, list[bytes]]]:
         for pickled in batch["pickled"].to_pylist():

@@ -100,7 +100,7 @@ class TaskColumns:
         kept, rows = [], []
         for position, text in enumerate(texts):
             if text is None:
-                made = [[*blank, None]] * self._task.shows_text
+                made = [[*blank, None]] * self._task.job.repeats_text
             elif not isinstance(result := next(results), UcwmError):
                 made = [[*row, None] for row in self._task.rows(result, flat=True)]
             elif self._errors == "return":

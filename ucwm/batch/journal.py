@@ -5,6 +5,7 @@ ends on; resuming cuts off the rest. So a run may be killed at any moment, and n
 """
 
 import contextlib
+import json
 import os
 import time
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from typing import BinaryIO, Literal
 import filelock
 import pydantic
 
-from ucwm.batch.job import Piece
+from ucwm.batch.pipeline import Piece
 from ucwm.batch.sources import Position
 from ucwm.errors import InputError
 from ucwm.records import atomic_output
@@ -127,6 +128,13 @@ def open_journal(output: Path, fresh: State, resume: bool) -> Iterator[Journal]:
                 folder.rmdir()
 
 
+def _given(options: str) -> object:
+    """An option that is not set is the same as one that an earlier release did not have."""
+    with contextlib.suppress(ValueError, AttributeError):
+        return {name: value for name, value in json.loads(options).items() if value is not None}
+    return options
+
+
 def _saved_state(folder: Path, fresh: State) -> State:
     if not (folder / "state.json").exists() or not (folder / "pieces").exists():
         return fresh
@@ -137,7 +145,7 @@ def _saved_state(folder: Path, fresh: State) -> State:
     check_fingerprint(saved.fingerprint, fresh.fingerprint)
     if saved.inputs != fresh.inputs:
         raise cannot_resume("the input has changed since the run began")
-    if saved.options != fresh.options:
+    if _given(saved.options) != _given(fresh.options):
         raise cannot_resume(f"the run began with other options: {saved.options}")
     if (folder / "pieces").stat().st_size < saved.size:
         raise cannot_resume(f"{folder / 'pieces'} has been cut short")

@@ -9,8 +9,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from ucwm.batch.job import Job, Piece, Workers
 from ucwm.batch.journal import State, cannot_resume, check_fingerprint, open_journal, partial_folder
+from ucwm.batch.pipeline import Piece, Pipeline, Workers
 from ucwm.batch.sources import Position, Source
 from ucwm.errors import InputError
 from ucwm.records import open_records
@@ -18,7 +18,7 @@ from ucwm.records import open_records
 
 @dataclass(frozen=True)
 class Run:
-    job: Job
+    pipeline: Pipeline
     sources: Sequence[Source]
     workers: int | None
     ray_address: str | None
@@ -45,29 +45,29 @@ class Run:
                     self.report(piece)
                     journal.append(piece)
             if journal.state.has_results:
-                journal.publish(output, self.job.format)
+                journal.publish(output, self.pipeline.format)
             return journal.state
 
     def _pieces(self, after: Position) -> Generator[Piece, None, None]:
         if self.ray_address:
             from ucwm.batch.cluster import map_on_ray
 
-            return map_on_ray(self.job, self.sources, after, self.ray_address, self.workers)
+            return map_on_ray(self.pipeline, self.sources, after, self.ray_address, self.workers)
         chunks = (chunk for source in self.sources for chunk in source.chunks(after))
-        return Workers(self.job, self.workers or 1).map(chunks)
+        return Workers(self.pipeline, self.workers or 1).map(chunks)
 
     def _fresh_state(self) -> State:
-        options = {**asdict(self.sources[0].reading), **self.job.task.options}
+        options = {**asdict(self.sources[0].reading), **self.pipeline.task.options}
         inputs = [
             (
-                source.name if self.job.names_files else source.path,
+                source.name if self.pipeline.names_files else source.path,
                 source.size,
                 source.size and os.stat(source.path).st_mtime_ns,
             )
             for source in self.sources
         ]
         return State(
-            fingerprint=self.job.task.fingerprint,
+            fingerprint=self.pipeline.task.fingerprint,
             options=json.dumps(options, default=str),
             inputs=hashlib.sha256(json.dumps(inputs).encode()).hexdigest(),
         )
@@ -81,4 +81,4 @@ class Run:
             with contextlib.suppress(InputError), open_records(output, ["fingerprint"]) as records:
                 earlier = next((record.value("fingerprint") for record in records), None)
             if earlier:
-                check_fingerprint(earlier, self.job.task.fingerprint)
+                check_fingerprint(earlier, self.pipeline.task.fingerprint)

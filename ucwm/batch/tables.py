@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from ucwm.batch.frames import Table, TaskColumns
-from ucwm.batch.tasks import ClassifyTask, ExtractTask, GateTask
-from ucwm.classify.ruleset import Classifier
+from ucwm.batch.tasks import Task
+from ucwm.classify.job import ClassifyJob
 from ucwm.engine import Engine, Errors, Now
-from ucwm.extract.ruleset import Extractors
-from ucwm.gates.ruleset import Gates
+from ucwm.extract.job import ExtractJob
+from ucwm.gates.job import GateJob
+from ucwm.jobs.arguments import listed
 
 
 def add_gates(
@@ -38,8 +39,7 @@ class GateColumns(TaskColumns):
         gates: Iterable[str] | None = None,
         errors: Errors = "raise",
     ) -> None:
-        engine = engine or Engine()
-        super().__init__(GateTask(engine, engine._names(Gates, gates)), column, errors)
+        super().__init__(Task(GateJob(listed(gates)), engine or Engine()), column, errors)
 
 
 def add_extractions(
@@ -75,10 +75,8 @@ class ExtractionColumns(TaskColumns):
         day_first: bool | None = None,
         errors: Errors = "raise",
     ) -> None:
-        engine = engine or Engine()
-        super().__init__(
-            ExtractTask(engine, engine._names(Extractors, kinds), nested, now, day_first), column, errors
-        )
+        task = Task(ExtractJob(listed(kinds), nested), engine or Engine(), now=now, day_first=day_first)
+        super().__init__(task, column, errors)
 
 
 def add_labels(
@@ -98,4 +96,4 @@ class LabelColumns(TaskColumns):
     """`add_labels`, for Ray Data's `map_batches`."""
 
     def __init__(self, name: str, column: str = "text", *, engine: Engine, errors: Errors = "raise") -> None:
-        super().__init__(ClassifyTask(engine, engine._names(Classifier, [name])), column, errors)
+        super().__init__(Task(ClassifyJob(name), engine), column, errors)

@@ -4,10 +4,10 @@ from typing import Any
 
 import click
 
-from ucwm.batch.tasks import GateTask
+from ucwm.batch.tasks import Task
 from ucwm.cli import options
 from ucwm.cli.corpus import PATH, Corpus, corpus_options
-from ucwm.gates.ruleset import Gates
+from ucwm.gates.job import GateJob
 
 
 @click.command()
@@ -25,9 +25,4 @@ def batch(
     Prints one JSON line a record, in order, with the record's other fields. A bad record is
     reported and left out; the rest still run, and the exit status is 1. With -o, --json prints a summary.
     """
-
-    def task() -> GateTask:
-        engine = loading.engine()
-        return GateTask(engine, engine._names(Gates, gate_ids), facts=facts)
-
-    corpus.run(task, as_json)
+    corpus.run(lambda: Task(GateJob(gate_ids), loading.engine(), facts=facts), as_json)

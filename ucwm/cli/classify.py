@@ -6,8 +6,8 @@ from typing import Any
 import click
 from rich.text import Text
 
-from ucwm.batch.tasks import ClassifyTask
-from ucwm.classify.ruleset import Classifier
+from ucwm.batch.tasks import Task
+from ucwm.classify.job import ClassifyJob
 from ucwm.cli import options
 from ucwm.cli.corpus import Corpus, batch_option, corpus_options
 from ucwm.cli.output import plain, print_json, show
@@ -34,13 +34,8 @@ def classify(
     as_json: bool,
 ) -> None:
     """Give the label that the classifier NAME has for TEXT, a file or standard input, and the highest scores."""
-
-    def task() -> ClassifyTask:
-        engine = loading.engine()
-        return ClassifyTask(engine, engine._names(Classifier, [name]), facts=facts)
-
     if corpus.is_given(text, file):
-        return corpus.run(task, as_json)
+        return corpus.run(lambda: Task(ClassifyJob(name), loading.engine(), facts=facts), as_json)
     result = loading.engine().classify(
         options.read_text(text, file, corpus.reading.encoding), name, facts=facts
     )

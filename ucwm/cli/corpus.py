@@ -17,8 +17,8 @@ from ucwm.diagnostics import printable
 from ucwm.records.reading import Reading
 
 if TYPE_CHECKING:  # Slow to import, for a command that is given one text.
-    from ucwm.batch.job import Piece
     from ucwm.batch.journal import State
+    from ucwm.batch.pipeline import Piece
     from ucwm.batch.sources import Position, Source
     from ucwm.batch.tasks import Task
 
@@ -60,7 +60,7 @@ class Corpus:
 
     def run(self, make_task: Callable[[], "Task[Any]"], as_json: bool, fate: str = "") -> None:
         """Exits with 1 if any record failed. `fate` says what became of those, if they were not left out."""
-        from ucwm.batch.job import Job
+        from ucwm.batch.pipeline import Pipeline
         from ucwm.batch.run import Run
         from ucwm.batch.sources import find_sources
         from ucwm.records.writing import format_to_write
@@ -79,7 +79,7 @@ class Corpus:
         sources = find_sources(self.paths or [Path("-")], self.reading, output)
         names_files = len(sources) > 1 or any(path.is_dir() for path in self.paths)
         limits = Limits(self.time_limit, self.memory_limit)
-        job = Job(make_task(), self.reading.column, format, names_files, limits)
+        pipeline = Pipeline(make_task(), self.reading.column, format, names_files, limits)
 
         stdout = sys.stdout.buffer
         with _mentioning_resume(output), progress(sources, bool(output) or not stdout.isatty()) as advance:
@@ -87,7 +87,7 @@ class Corpus:
             def report(piece: "Piece") -> None:
                 advance(piece.end, piece.bytes_read, piece.records, piece.failures)
 
-            run = Run(job, sources, self.workers, self.ray, report)
+            run = Run(pipeline, sources, self.workers, self.ray, report)
             state = run.to_file(output, self.resume) if output else run.to_stream(stdout)
         _summarise(state, output, as_json, fate)
 

@@ -8,13 +8,15 @@ import click
 from rich import box
 from rich.table import Table
 
-from ucwm.batch.tasks import ExtractTask, RedactTask
+from ucwm.batch.tasks import Task
 from ucwm.cli import options
 from ucwm.cli.corpus import Corpus, batch_option, corpus_options
 from ucwm.cli.output import plain, print_json, print_text, show
 from ucwm.explaining.steps import quote
+from ucwm.extract.job import ExtractJob
 from ucwm.extract.redaction import IDENTIFIERS, Placeholders
-from ucwm.extract.ruleset import Extraction, Extractors
+from ucwm.extract.ruleset import Extraction
+from ucwm.redaction.job import RedactJob
 from ucwm.text.spans import Span
 
 
@@ -44,13 +46,9 @@ def extract(
     as_json: bool,
 ) -> None:
     """Find values and records in TEXT, a file or standard input."""
-
-    def task() -> ExtractTask:
-        engine = loading.engine()
-        return ExtractTask(engine, engine._names(Extractors, kinds), nested, now, day_first, facts=facts)
-
     if corpus.is_given(text, file):
-        return corpus.run(task, as_json)
+        job, shared = ExtractJob(kinds, nested), {"facts": facts, "now": now, "day_first": day_first}
+        return corpus.run(lambda: Task(job, loading.engine(), **shared), as_json)
     text = options.read_text(text, file, corpus.reading.encoding)
     found = loading.engine().extract(text, kinds, now=now, day_first=day_first, facts=facts)
     if as_json:
@@ -84,14 +82,8 @@ def redact(
     as_json: bool,
 ) -> None:
     """Replace what rules find in TEXT with placeholders. With --batch, a record's other fields stay as they are."""
-
-    def task() -> RedactTask:
-        engine = loading.engine()
-        engine.redact("", kinds)  # An unknown name is better told now.
-        return RedactTask(engine, tuple(kinds or IDENTIFIERS), numbered, facts=facts)
-
     if corpus.is_given(text, file):
-        return corpus.run(task, as_json)
+        return corpus.run(lambda: Task(RedactJob(kinds, numbered), loading.engine(), facts=facts), as_json)
     placeholders = Placeholders() if numbered else None
     text = options.read_text(text, file, corpus.reading.encoding)
     redacted = loading.engine().redact(text, kinds, placeholders=placeholders, facts=facts)

@@ -11,13 +11,15 @@ from rich import box
 from rich.table import Table
 
 from ucwm.batch.sources import Position, Source, find_sources
-from ucwm.batch.tasks import ExtractTask
+from ucwm.batch.tasks import Task
 from ucwm.cli import options
 from ucwm.cli.corpus import PATH, Progress, progress, workers_option
 from ucwm.cli.output import plain, print_json, show
 from ucwm.cli.record_options import reading_options
 from ucwm.diagnostics import did_you_mean
 from ucwm.errors import InputError, UcwmError
+from ucwm.jobs.runtime import runtime_of
+from ucwm.query.job import QueryJob
 from ucwm.query.question import Tally
 from ucwm.records import Reading, typed_fields, write_records
 from ucwm.records.cells import as_text
@@ -64,15 +66,15 @@ def query(
     if script.lower().endswith(".cozo"):
         script = options.read_text(None, Path(script), "utf-8-sig")
     engine = loading.engine()
-    question, failed = engine._question(script), 0
+    question, failed = QueryJob(script).question(runtime_of(engine)), 0
     if text is not None:
         rows, with_sources = engine.query(script, text, now=now, day_first=day_first, facts=facts), False
     else:
         sources, tally = find_sources(paths or [Path("-")], reading, output), Tally(question, with_sources)
+        task = Task(QueryJob(script), engine, facts=facts, now=now, day_first=day_first)
         with progress(sources, shown=True) as advance:
-            corpus = _Corpus(sources, ExtractTask(engine, (), facts=facts), question.columns_read, advance)
-            answers = engine._answers(script, corpus, workers or 1, "return", now=now, day_first=day_first)
-            for index, found in enumerate(answers):
+            corpus = _Corpus(sources, task, question.columns_read, advance)
+            for index, found in enumerate(task.results(corpus, workers or 1)):
                 if isinstance(found, UcwmError):
                     corpus.report(f"{corpus.place(index)}: {found}")
                 else:
@@ -96,7 +98,7 @@ class _Corpus:
     """The records of some files, as `Engine.query` takes them. It keeps only where each one was."""
 
     def __init__(
-        self, sources: Sequence[Source], task: ExtractTask, columns: set[str] | None, advance: Progress
+        self, sources: Sequence[Source], task: Task[Any], columns: set[str] | None, advance: Progress
     ) -> None:
         self._sources, self._task, self._columns, self._advance = sources, task, columns, advance
         self._files, self._rows = array("L"), array("Q")

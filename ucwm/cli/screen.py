@@ -10,14 +10,14 @@ from typing import Any
 import click
 from rich.table import Table
 
-from ucwm.batch.screening import ScreenTask
-from ucwm.batch.tasks import parse_json
+from ucwm.batch.tasks import Task, parse_json
 from ucwm.cli import options
 from ucwm.cli.corpus import Corpus, batch_option, corpus_options
 from ucwm.cli.output import plain, print_explanation, print_json, show
 from ucwm.diagnostics import printable
 from ucwm.errors import InputError
 from ucwm.screening import Audit, Router, Screener, Screening
+from ucwm.screening.job import ScreenJob
 from ucwm.screening.results import ERROR
 
 _COLOURS = {"BLOCK": "bold red", "ANSWER": "bold yellow", "FORWARD": "bold green"}
@@ -73,7 +73,7 @@ class _Asking:
             )
 
         if self.corpus.is_given(self.text, self.file, self.chat, self.history, self.explain, self.audit):
-            task = lambda: ScreenTask(build(), self.meta, self.facts)  # noqa: E731
+            task = lambda: Task(ScreenJob(), build(), meta=self.meta, facts=self.facts)  # noqa: E731
             return self.corpus.run(task, self.as_json, fate=", and were blocked")
         if self.audit and (self.explain or self.history or self.meta or self.chat):
             raise click.UsageError("--audit does not go with --explain, --history, --meta or --chat")

@@ -9,12 +9,14 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from ucwm.classify.explanation import Vote
+from ucwm.classify.job import ClassifyJob
 from ucwm.datalog.program import Program, qualified
 from ucwm.datalog.query import Query
 from ucwm.datalog.syntax import Clause
-from ucwm.engine import PACKS, Engine
+from ucwm.engine import Engine
 from ucwm.evaluation.clauses import GateClauses, location, one_line
 from ucwm.evaluation.scoring import CLASSIFY, GATES, Subject, subjects
+from ucwm.jobs.runtime import runtime_of
 from ucwm.rules.documents import Document
 from ucwm.rules.ruleset import Reading
 
@@ -57,11 +59,10 @@ class _Version:
     """A rule and all that it reads. Empty if the engine has no such rule."""
 
     def __init__(self, engine: Engine, subject: Subject) -> None:
-        self._engine, (self._pack, self._name) = engine, subject
+        self._runtime, (self._pack, self._name) = runtime_of(engine), subject
         self.program = Program({})
         if subject in subjects(engine):
-            pack, name = engine._find("/".join(subject), PACKS)
-            self._rules = engine._rules(pack, [name])
+            self._rules = self._runtime.rule("/".join(subject))
             self.program = self._rules.program.needed_by(self._rules.query.outputs)
         self._queries: dict[Clause | str, Query] = {}
 
@@ -70,7 +71,9 @@ class _Version:
         return [Cause(kind=kind, place=location(place), what=one_line(place)) for place in places]
 
     def votes(self, text: str, labels: tuple[Any, Any]) -> list[Vote]:
-        votes = self._engine.explain(f"{CLASSIFY}/{self._name}", text).votes if self._pack == CLASSIFY else ()
+        votes = (
+            ClassifyJob(self._name).why(self._runtime, {"text": text}).votes if self._pack == CLASSIFY else ()
+        )
         return [each for each in votes if each.label in labels]
 
     def lacking_in(self, other: "_Version", text: str, kind: Literal["added", "removed"]) -> Iterator[Cause]:
@@ -89,7 +92,7 @@ class _Version:
                 yield Cause(kind=kind, place=location(clause.place), what=one_line(clause.place))
 
     def _read(self, text: str) -> Reading[Document]:
-        return self._rules.read([self._engine._document(text)])
+        return self._rules.read([self._runtime.document(text)])
 
     def _rows(self, source: Clause | str, reading: Reading[Document]) -> set[str]:
         """What one clause derives, or a whole rule."""
@@ -105,7 +108,7 @@ class _Version:
 
     @cached_property
     def _entries(self) -> GateClauses:
-        return GateClauses(self._engine, self._name)
+        return GateClauses(self._runtime, self._name)
 
     @cached_property
     def _clauses(self) -> dict[str, Clause]:

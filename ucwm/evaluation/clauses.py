@@ -9,13 +9,13 @@ from ucwm.datalog.program import Program
 from ucwm.datalog.query import Query
 from ucwm.datalog.syntax import Clause
 from ucwm.diagnostics import Place
-from ucwm.engine import Engine
 from ucwm.gates.ruleset import Gates
+from ucwm.jobs.runtime import Runtime
 
 
 class GateClauses:
-    def __init__(self, engine: Engine, gate_id: str) -> None:
-        self._engine, self._gate = engine, engine._rules(Gates, [gate_id])
+    def __init__(self, runtime: Runtime, gate_id: str) -> None:
+        self._runtime, self._gate = runtime, runtime.rules(Gates, [gate_id])
         program, entry = self._gate.program, self._gate.pairs[gate_id].linked()
         written: dict[Place, list[Clause]] = {}  # An `or` makes several clauses of one that was written.
         for clause in program.rules[entry]:
@@ -30,7 +30,7 @@ class GateClauses:
         """For each text, the clauses whose evidence no veto removed."""
         if len(texts) != 1 and not (texts and all(query.can_batch for query in self._queries)):
             return [self.fired([text])[0] for text in texts]
-        reading = self._gate.read([self._engine._document(text) for text in texts])
+        reading = self._gate.read([self._runtime.document(text) for text in texts])
         found: list[list[Place]] = [[] for _ in texts]
         for place, query in zip(self.places, self._queries, strict=True):
             for row in query.run(reading.facts, reading.database)[0]:

@@ -5,7 +5,7 @@ import functools
 import hashlib
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 from pydantic import BaseModel
 
@@ -13,10 +13,11 @@ from ucwm.engine import Engine
 from ucwm.errors import InputError, UcwmError, UnknownGateError
 from ucwm.evaluation.changes import Cause, Changes
 from ucwm.evaluation.examples import as_label, as_truth, field, has_field
-from ucwm.evaluation.scoring import CLASSIFY, EXTRACT, GATES, Subject, subject, subjects
+from ucwm.evaluation.scoring import EXTRACT, GATES, JOBS, Subject, subject, subjects
 from ucwm.evaluation.split import Split, is_in
-from ucwm.evaluation.tallies import ROUTES, route_of
+from ucwm.jobs.runtime import FrontDoor, runtime_of
 from ucwm.records import Record
+from ucwm.screening.job import ROUTES
 from ucwm.screening.screener import Screener
 
 _BATCH_TEXTS = 256
@@ -77,33 +78,24 @@ class Comparison:
                 yield Flip(place=place, text=text, pack=pack, gate=name, old=before, new=after, causes=causes)
 
     def _answers(self, side: Rules, items: list[dict[str, Any]]) -> list[Answers]:
-        if isinstance(side, Screener):
-            return [{(ROUTES, ROUTES): route_of(each)} for each in side.screen_many(items)]
-        known = [each for each in subjects(side) if each in self._subjects]
-        gates, extractors = ([name for kind, name in known if kind == pack] for pack in (GATES, EXTRACT))
-        runs: dict[Subject, Iterable[Any]] = {
-            (pack, name): side.classify_many(items, name, errors="return")
-            for pack, name in known
-            if pack == CLASSIFY
-        }
-        runs[GATES, ""] = side.evaluate_many(items, gates, errors="return") if gates else ()
-        runs[EXTRACT, ""] = side.extract_many(items, extractors, errors="return") if extractors else ()
+        known = (
+            self._subjects
+            if isinstance(side, Screener)
+            else [e for e in subjects(side) if e in self._subjects]
+        )
+        runtime = runtime_of(cast(FrontDoor[Any], side))
         found: list[Answers] = [{} for _ in items]
-        for (pack, name), results in runs.items():
-            for answers, result in zip(found, results, strict=False):
-                if isinstance(result, UcwmError):
-                    answers[pack, name] = result
-                elif pack == GATES:
-                    answers |= {(pack, gate): confidence for gate, confidence in result.activated.items()}
-                elif pack == CLASSIFY:
-                    answers[pack, name] = result.label
-                else:
-                    for record in result:
-                        plain = record.model_dump(
-                            exclude={"kind", *(() if self._confidences else ["confidence"])}
-                        )
-                        answers.setdefault((pack, record.kind), []).append(plain)
+        for pack, kind in JOBS.items():
+            names = [name for each, name in known if each == pack]
+            for job in kind.covering(names) if names else ():
+                for answers, given in zip(found, job.answered(runtime, items), strict=True):
+                    named = {"": given} if isinstance(given, UcwmError) else given
+                    answers |= {(pack, name): self._plain(answer) for name, answer in named.items()}
         return found
+
+    def _plain(self, answer: Any) -> Any:
+        left_out = {"kind"} if self._confidences else {"kind", "confidence"}
+        return [each.model_dump(exclude=left_out) for each in answer] if isinstance(answer, list) else answer
 
     def _usable(
         self, records: Iterable[Record], column: str, split: Split

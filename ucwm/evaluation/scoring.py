@@ -1,10 +1,10 @@
 """Scoring any pack: each record's columns say which rule it is for."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 from ucwm.diagnostics import did_you_mean
-from ucwm.engine import PACKS, Engine
+from ucwm.engine import PACK_JOBS, Engine
 from ucwm.errors import InputError
 from ucwm.evaluation.examples import (
     Example,
@@ -21,17 +21,17 @@ from ucwm.evaluation.examples import (
 )
 from ucwm.evaluation.report import Report
 from ucwm.evaluation.split import Split, is_in
-from ucwm.evaluation.tallies import ROUTES, ClassifierTally, ExtractorTally, GateTally, RouteTally, Tally
+from ucwm.evaluation.tallies import TALLIES, Tally
 from ucwm.extract.redaction import IDENTIFIERS
+from ucwm.jobs.job import Job
+from ucwm.jobs.runtime import FrontDoor, runtime_of
 from ucwm.records import Reading, Record
+from ucwm.screening.job import ROUTES, ScreenJob
 from ucwm.screening.screener import Screener
 
 GATES, EXTRACT, CLASSIFY = "gates", "extract", "classify"
-_TALLIES: dict[str, type[Tally]] = {
-    GATES: GateTally,
-    CLASSIFY: ClassifierTally,
-    ROUTES: RouteTally,
-    EXTRACT: ExtractorTally,
+JOBS: dict[str, type[Job[Any, Any]]] = {job.pack.signature.pack: job for job in PACK_JOBS} | {
+    ROUTES: ScreenJob
 }
 
 Subject = tuple[str, str]
@@ -60,6 +60,7 @@ def score(
     if split not in get_args(Split):
         raise InputError(f"split must be one of {', '.join(get_args(Split))}, not {split!r}")
     engine = engine or Engine()
+    runtime = runtime_of(cast(FrontDoor[Any], engine))
     sorter = _Sorter(engine, gates, column, label, none)
     tallies: dict[Subject, Tally] = {}
     bad: list[str] = []
@@ -73,14 +74,15 @@ def score(
         for subject, example in found:
             if is_in(split, example.text):
                 if subject not in tallies:
-                    tallies[subject] = _TALLIES[subject[0]](engine, subject[1], misses, bad)
+                    (job,) = JOBS[subject[0]].covering([subject[1]])
+                    tallies[subject] = TALLIES[job.scored_as](job, runtime, subject[1], misses, bad)
                 tallies[subject].add(example)
 
     if not tallies:
         raise InputError("there is no labelled text to score" + (f"; {bad[0]}" if bad else ""))
     if gates is not None and (unseen := [each[1] for each in sorter.chosen if each not in tallies]):
         raise InputError(f"there is no labelled text for {', '.join(unseen)}")
-    scores: dict[str, dict[str, Any]] = {pack: {} for pack in _TALLIES}
+    scores: dict[str, dict[str, Any]] = {pack: {} for pack in JOBS}
     for pack, name in (each for each in sorter.known if each in tallies):
         tallies[pack, name].flush()
         scores[pack][name] = tallies[pack, name].score()
@@ -95,11 +97,13 @@ def score(
 
 
 def subjects(engine: Engine) -> list[Subject]:
-    return [(pack, name) for pack in (GATES, CLASSIFY, EXTRACT) for name in engine._linker.pairs[pack]]
+    return [
+        (job.pack.signature.pack, name) for job in PACK_JOBS for name in runtime_of(engine).names(job.pack)
+    ]
 
 
 def subject(engine: Engine, name: str) -> Subject:
-    pack, bare = engine._find(name, PACKS)
+    pack, bare = runtime_of(engine).find(name)
     return pack.signature.pack, bare
 
 
@@ -124,9 +128,8 @@ class _Sorter:
         self.known = self.chosen = subjects(engine)
         if names is not None:
             self.chosen = [subject(engine, name) for name in ([names] if isinstance(names, str) else names)]
-        own = [
-            each for each in self.chosen if self._named or not engine._linker.pairs[each[0]][each[1]].shipped
-        ]
+        pairs = runtime_of(engine).linker.pairs
+        own = [each for each in self.chosen if self._named or not pairs[each[0]][each[1]].shipped]
         self._for_labels = [each for each in own if each[0] in (GATES, CLASSIFY)]
 
     def examples(self, record: Record) -> Iterator[tuple[Subject, Example]]:

@@ -1,15 +1,13 @@
-"""Counting how one rule agrees with its examples. Each pack says how to run, and what counts as right."""
+"""Counting how one rule agrees with its examples. A job says which of the three kinds of answer it gives."""
 
 import math
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from ucwm.classify.ruleset import Classifier
 from ucwm.diagnostics import Place
-from ucwm.engine import Engine
 from ucwm.errors import UcwmError
 from ucwm.evaluation.clauses import GateClauses, location, one_line
 from ucwm.evaluation.examples import Example, Item, label_key
@@ -25,11 +23,8 @@ from ucwm.evaluation.figures import (
 )
 from ucwm.explaining.steps import Step
 from ucwm.extract.ruleset import Extraction
-from ucwm.screening.results import ERROR, Screening
-from ucwm.screening.screener import Screener
+from ucwm.jobs.job import Job
 from ucwm.text.spans import Span
-
-ROUTES = "routes"
 
 _BATCH_TEXTS = 256
 _BATCH_CHARS = 100_000
@@ -37,8 +32,8 @@ _WHERE = re.compile(r" at (?:“.*”|the end|the start)(?=: )")
 
 
 class Tally(ABC):
-    def __init__(self, engine: Any, name: str, explain: bool, bad: list[str]) -> None:
-        self.engine, self.name, self.explain, self._bad = engine, name, explain, bad
+    def __init__(self, job: Job[Any, Any], runtime: Any, name: str, explain: bool, bad: list[str]) -> None:
+        self.job, self.runtime, self.name, self.explain, self._bad = job, runtime, name, explain, bad
         self.misses: list[Miss] = []
         self._waiting: list[Example] = []
         self._waiting_chars = 0
@@ -51,11 +46,13 @@ class Tally(ABC):
 
     def flush(self) -> None:
         examples, self._waiting, self._waiting_chars = self._waiting, [], 0
-        results = list(
-            zip(examples, self.run([{"text": e.text, "now": e.now} for e in examples]), strict=True)
-        )
-        self._bad += [f"{each.place}: {result}" for each, result in results if isinstance(result, UcwmError)]
-        self.count([(each, result) for each, result in results if not isinstance(result, UcwmError)])
+        answered = self.job.answered(self.runtime, [{"text": e.text, "now": e.now} for e in examples])
+        results = list(zip(examples, answered, strict=True))
+        self._bad += [f"{each.place}: {found}" for each, found in results if isinstance(found, UcwmError)]
+        self.count([(e, found.get(self.name)) for e, found in results if not isinstance(found, UcwmError)])
+
+    def why(self, example: Example) -> Any:
+        return self.job.why(self.runtime, {"text": example.text, "now": example.now}, example.label)
 
     def miss(self, example: Example, label: Any, kind: str, cause: str, why: object) -> None:
         self.misses.append(
@@ -70,10 +67,6 @@ class Tally(ABC):
         )
 
     @abstractmethod
-    def run(self, texts: list[dict[str, Any]]) -> Iterable[Any]:
-        """A result or an error for each."""
-
-    @abstractmethod
     def count(self, results: Sequence[tuple[Example, Any]]) -> None: ...
 
     @abstractmethod
@@ -83,32 +76,25 @@ class Tally(ABC):
 class GateTally(Tally):
     """Each counter is keyed by what was seen, and the label."""
 
-    engine: Engine
-
-    def __init__(self, engine: Engine, name: str, explain: bool, bad: list[str]) -> None:
-        super().__init__(engine, name, explain, bad)
-        self._clauses = GateClauses(engine, name)
+    def __init__(self, job: Job[Any, Any], runtime: Any, name: str, explain: bool, bad: list[str]) -> None:
+        super().__init__(job, runtime, name, explain, bad)
+        self._clauses = GateClauses(runtime, name)
         self._outcomes, self._tiers, self._hits = (Counter[tuple[Any, bool]]() for _ in range(3))
         self._alone = Counter[Place]()
 
-    def run(self, texts: list[dict[str, Any]]) -> Iterable[Any]:
-        return self.engine.evaluate_many(texts, [self.name], errors="return")
-
     def count(self, results: Sequence[tuple[Example, Any]]) -> None:
-        fired = iter(
-            self._clauses.fired([each.text for each, found in results if found[self.name].activated])
-        )
-        for example, found in results:
-            signal = found[self.name]
-            places = next(fired) if signal.activated else []
-            self._outcomes[signal.activated, example.label] += 1
+        fired = iter(self._clauses.fired([each.text for each, answer in results if answer is not None]))
+        for example, confidence in results:
+            activated = confidence is not None
+            places = next(fired) if activated else []
+            self._outcomes[activated, example.label] += 1
             self._hits.update((place, example.label) for place in places)
-            if signal.activated:
-                self._tiers[signal.confidence, example.label] += 1
+            if activated:
+                self._tiers[confidence, example.label] += 1
             if example.label and len(places) == 1:
                 self._alone[places[0]] += 1
-            if self.explain and signal.activated != example.label:
-                why = self.engine.explain(self.name, example.text)
+            if self.explain and activated != example.label:
+                why = self.why(example)
                 cause = f"line {places[0].line}, {one_line(places[0])}" if places else _lack(why.tree)
                 self.miss(example, example.label, "missed" if example.label else "false alarm", cause, why)
 
@@ -136,18 +122,9 @@ class GateTally(Tally):
 
 
 class ClassifierTally(Tally):
-    def __init__(self, engine: Any, name: str, explain: bool, bad: list[str]) -> None:
-        super().__init__(engine, name, explain, bad)
+    def __init__(self, job: Job[Any, Any], runtime: Any, name: str, explain: bool, bad: list[str]) -> None:
+        super().__init__(job, runtime, name, explain, bad)
         self._counts = Counter[tuple[str | None, str | None]]()
-
-    def run(self, texts: list[dict[str, Any]]) -> Iterable[Any]:
-        results = self.engine.classify_many(texts, self.name, errors="return")
-        return (each if isinstance(each, UcwmError) else each.label for each in results)
-
-    def why(self, example: Example) -> object:
-        return self.engine._rules(Classifier, [self.name]).why_not(
-            self.engine._document(example.text), example.label
-        )
 
     def count(self, results: Sequence[tuple[Example, Any]]) -> None:
         for example, answer in results:
@@ -168,28 +145,14 @@ class ClassifierTally(Tally):
         return ClassifierScore.of(counts, self.misses)
 
 
-class RouteTally(ClassifierTally):
-    engine: Screener
-
-    def run(self, texts: list[dict[str, Any]]) -> Iterable[Any]:
-        return map(route_of, self.engine.screen_many(texts))
-
-    def why(self, example: Example) -> object:
-        return self.engine.explain(example.text)
-
-
 class ExtractorTally(Tally):
-    engine: Engine
-
-    def __init__(self, engine: Engine, name: str, explain: bool, bad: list[str]) -> None:
-        super().__init__(engine, name, explain, bad)
+    def __init__(self, job: Job[Any, Any], runtime: Any, name: str, explain: bool, bad: list[str]) -> None:
+        super().__init__(job, runtime, name, explain, bad)
         self._counts = Counter[str]()
 
-    def run(self, texts: list[dict[str, Any]]) -> Iterable[Any]:
-        return self.engine.extract_many(texts, [self.name], errors="return")
-
     def count(self, results: Sequence[tuple[Example, Any]]) -> None:
-        for example, records in results:
+        for example, answer in results:
+            records = answer or []
             for item in example.label:
                 near = [each for each in records if _overlaps(item, each)]
                 outcome = (
@@ -214,7 +177,7 @@ class ExtractorTally(Tally):
     def _judge(self, example: Example, outcome: str, item: Item | None, records: list[Extraction]) -> None:
         self._counts[outcome] += 1
         if self.explain and outcome not in ("right", "wanted"):
-            why = self.engine.explain(f"extract/{self.name}", example.text, now=example.now)
+            why = self.why(example)
             spans = [each.span for each in records]
             proof = next((step.location for step in why.tree.children if step.span in spans), None)
             cause = f"line {proof.line}" if proof else "one of many records" if records else _lack(why.tree)
@@ -225,9 +188,8 @@ class ExtractorTally(Tally):
             )
 
 
-def route_of(result: Screening) -> str | UcwmError | None:
-    """Where a request is sent or, if nowhere, the rule that decided it."""
-    return UcwmError(result.reason) if result.category == ERROR else result.target or result.rule
+TALLIES: dict[str, type[Tally]] = {"truth": GateTally, "label": ClassifierTally, "records": ExtractorTally}
+"""By a job's `scored_as`."""
 
 
 def same_label(label: str | None, answer: str | None) -> bool:

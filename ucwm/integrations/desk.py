@@ -11,8 +11,10 @@ import click
 from ucwm.claims import Ledger, LedgerError
 from ucwm.claims.commands import verbs
 from ucwm.claims.invocation import Invocation, run
-from ucwm.engine import PACKS, Engine
+from ucwm.engine import Engine
 from ucwm.explaining.shortening import folded
+from ucwm.jobs.job import TextJob
+from ucwm.jobs.runtime import runtime_of
 from ucwm.rules.folders import RuleFolder
 
 Json: TypeAlias = dict[str, Any]
@@ -38,24 +40,11 @@ class Desk:
         }
 
     def rule(self, name: str) -> Json:
-        kind, bare = self._base._find(name, PACKS)
-        pair = self._base._rules(kind, [bare]).pairs[bare]
+        (pair,) = runtime_of(self._base).rule(name).pairs.values()
         return {"pack": pair.pack, "datalog": pair.script.source.text, "translation": pair.english.text}
 
-    def gates(self, draft: Layers, text: str, gates: list[str] | None, options: Json) -> Json:
-        signals = self._engine(draft).evaluate(text, gates, **options).model_dump()
-        return {
-            "fired": [each for each in signals.values() if each["activated"]],
-            "silent": [name for name, each in signals.items() if not each["activated"]],
-        }
-
-    def extract(self, draft: Layers, text: str, kinds: list[str] | None, options: Json) -> Json:
-        return {
-            "records": [each.model_dump() for each in self._engine(draft).extract(text, kinds, **options)]
-        }
-
-    def classify(self, draft: Layers, text: str, name: str, options: Json) -> Json:
-        return self._engine(draft).classify(text, name, **options).model_dump()
+    def run(self, draft: Layers, job: TextJob[Any], item: Json) -> Json:
+        return job.for_agent(job.run(runtime_of(self._engine(draft)), **item))
 
     def explain(self, draft: Layers, text: str, name: str, full: bool, options: Json) -> Json:
         why = self._engine(draft).explain(name, text, **options)

@@ -4,6 +4,7 @@ import functools
 import json
 import tempfile
 from collections.abc import Callable, Sequence
+from inspect import Parameter, Signature
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -15,8 +16,11 @@ from pydantic import BaseModel, Field
 from ucwm._version import __version__
 from ucwm.authoring import bench as authoring
 from ucwm.authoring.bench import Workbench
+from ucwm.engine import JOBS
 from ucwm.errors import UcwmError
 from ucwm.integrations.desk import Desk, Json
+from ucwm.jobs.arguments import Context, DayFirst, Facts, Now
+from ucwm.jobs.job import TextJob
 from ucwm.json_text import to_json
 from ucwm.rules.folders import Rule, RuleFolder, read_layers
 from ucwm.rules.rulebook import NAME
@@ -43,58 +47,17 @@ class Draft(BaseModel, extra="forbid"):
     pack: PackName = "gates"
 
 
-Context: TypeAlias = Annotated[
-    str | None, Field(description="Earlier text, which the text may refer back to.")
-]
-Now: TypeAlias = Annotated[str | None, Field(description="What relative dates count from: 2031-05-03T09:30.")]
-Facts: TypeAlias = Annotated[
-    dict[str, list[Any]] | None, Field(description="Rows for the relations that a rule folder declares.")
-]
-
-
 class Tools:
     def __init__(self, desk: Pool[Desk], layers: Sequence[RuleFolder], language: str) -> None:
-        self._desk, self._layers, self._language = desk, layers, language
+        self.desk, self._layers, self._language = desk, layers, language
 
     def list_rules(self) -> Json:
         """The names of the gates, extractors and classifiers."""
-        return self._desk.call(Desk.names)
+        return self.desk.call(Desk.names)
 
     def show_rule(self, name: str) -> Json:
         """The Datalog of a gate, an extractor or a classifier, and its English, with examples."""
-        return self._desk.call(Desk.rule, name)
-
-    def run_gates(
-        self,
-        text: str,
-        gates: list[str] | None = None,
-        context: Context = None,
-        facts: Facts = None,
-        draft: Draft | None = None,
-    ) -> Json:
-        """Which gates fire on a text, with their confidence and evidence. By default, all are run."""
-        return self._desk.call(Desk.gates, _layers(draft), text, gates, {"context": context, "facts": facts})
-
-    def extract(
-        self,
-        text: str,
-        kinds: list[str] | None = None,
-        now: Now = None,
-        day_first: bool | None = None,
-        facts: Facts = None,
-        draft: Draft | None = None,
-    ) -> Json:
-        """The records in a text, such as money, dates and e-mail addresses, with their values and offsets."""
-        options = {"now": now, "day_first": day_first, "facts": facts}
-        return self._desk.call(Desk.extract, _layers(draft), text, kinds, options)
-
-    def classify(
-        self, text: str, name: str, context: Context = None, facts: Facts = None, draft: Draft | None = None
-    ) -> Json:
-        """The label that the classifier `name` gives a text, or null, with each label's score."""
-        return self._desk.call(
-            Desk.classify, _layers(draft), text, name, {"context": context, "facts": facts}
-        )
+        return self.desk.call(Desk.rule, name)
 
     def explain(
         self,
@@ -103,17 +66,17 @@ class Tools:
         full: bool = False,
         context: Context = None,
         now: Now = None,
-        day_first: bool | None = None,
+        day_first: DayFirst = None,
         facts: Facts = None,
         draft: Draft | None = None,
     ) -> Json:
         """Why the rule `name` answers as it does, in brief. `full` adds each step, and edits that change the answer."""
         options = {"context": context, "now": now, "day_first": day_first, "facts": facts}
-        return self._desk.call(Desk.explain, _layers(draft), text, name, full, options)
+        return self.desk.call(Desk.explain, _layers(draft), text, name, full, options)
 
     def text_facts(self, text: str, draft: Draft | None = None) -> Json:
         """The rows that rules can read about a text, by relation. Positions count tokens."""
-        return self._desk.call(Desk.facts, _layers(draft), text)
+        return self.desk.call(Desk.facts, _layers(draft), text)
 
     def new_rule(
         self, name: Annotated[str, Field(pattern=f"^{NAME.pattern}$")], pack: PackName = "gates"
@@ -133,7 +96,7 @@ class Tools:
         """Every problem in a draft, with its place and a remedy. If it loads, its translation's examples are run."""
         layers = [*self._layers, *_layers(draft)]
         setup = functools.partial(workbench, layers, self._language, [draft.pack])
-        with Pool(setup, limits=self._desk.limits) as pool:
+        with Pool(setup, limits=self.desk.limits) as pool:
             chosen = pool.call(Workbench.select, [title(draft.translation)], False)
             problems = authoring.check(pool, chosen)
             is_sound = not any(problem.severity == "error" for problem in problems)
@@ -151,7 +114,7 @@ class Tools:
         ["trust", ID, "--reason", WHY] doubts a claim, and ["dismiss", ID, "--evidence", URI] verifies it.
         ["list"], ["show", ID] and ["why", ID] only read. A refusal names its rule and the remedies.
         """
-        envelope = self._desk.call(Desk.claims, arguments)
+        envelope = self.desk.call(Desk.claims, arguments)
         if not envelope["ok"]:
             raise ToolError(to_json(envelope))
         return envelope
@@ -159,10 +122,29 @@ class Tools:
 
 def create_server(tools: Tools) -> MCPServer:
     server = MCPServer("ucwm", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
-    for name in (name for name in vars(Tools) if not name.startswith("_")):
-        hints = ToolAnnotations(read_only_hint=name != "claims", open_world_hint=False)
-        server.add_tool(_answering(getattr(tools, name)), annotations=hints)
+    own = [getattr(tools, name) for name in vars(Tools) if not name.startswith("_")]
+    for tool in (*(_job_tool(job, tools.desk) for job in JOBS if job.tool), *own):
+        hints = ToolAnnotations(read_only_hint=tool.__name__ != "claims", open_world_hint=False)
+        server.add_tool(_answering(tool), annotations=hints)
     return server
+
+
+def _job_tool(job: type[TextJob[Any]], desk: Pool[Desk]) -> Callable[..., Json]:
+    """The SDK reads a tool's arguments from its signature."""
+
+    def tool(draft: Draft | None = None, **arguments: Any) -> Json:
+        return desk.call(Desk.run, _layers(draft), *job.asked(arguments))
+
+    arguments = {"text": (str, ...), **job.arguments(), "draft": (Draft | None, None)}
+    parameters = [
+        Parameter(
+            name, Parameter.KEYWORD_ONLY, annotation=kind, default=Parameter.empty if value is ... else value
+        )
+        for name, (kind, value) in arguments.items()
+    ]
+    tool.__name__, tool.__doc__ = str(job.tool), job.__doc__
+    vars(tool)["__signature__"] = Signature(parameters, return_annotation=Json)
+    return tool
 
 
 def _answering(tool: Callable[..., Json]) -> Callable[..., Json]:

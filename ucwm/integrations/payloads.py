@@ -14,6 +14,9 @@ from pydantic import BaseModel
 from ucwm.engine import Engine, Names
 from ucwm.errors import UcwmError
 from ucwm.extract.redaction import Placeholders, redacted
+from ucwm.jobs.arguments import listed
+from ucwm.jobs.runtime import runtime_of
+from ucwm.redaction.job import RedactJob
 
 Path: TypeAlias = tuple[Hashable, ...] | None
 """Where a text stands. The pieces of one streamed text share it. None is in a tool's arguments, where all is data."""
@@ -31,7 +34,8 @@ def hidden(payload: Any, engine: Engine, kinds: Names, placeholders: Placeholder
     _rewritten(payload, _reading_json(lambda text: texts.setdefault(text, text)))
     for text in texts:  # A placeholder that any of them spells out must not be given to an earlier one.
         redacted(text, (), placeholders)
-    for text, found in zip(list(texts), engine._sensitive(kinds, list(texts)), strict=True):
+    spans = RedactJob(listed(kinds)).found(runtime_of(engine), [{"text": text} for text in texts])
+    for text, found in zip(list(texts), spans, strict=True):
         if isinstance(found, UcwmError):
             raise found
         texts[text] = redacted(text, found, placeholders)

@@ -17,6 +17,7 @@ from ucwm.errors import InputError
 from ucwm.evaluation.examples import Example
 from ucwm.gates.ruleset import Gates
 from ucwm.gates.signals import GateSignal
+from ucwm.jobs.runtime import runtime_of
 from ucwm.learning.folder import copy_rules, write_files
 from ucwm.learning.words import Vocabulary, Word, phrases
 from ucwm.rules.folders import KEYWORDS
@@ -49,7 +50,7 @@ class Advisor:
 
     def __init__(self, gate: str, folders: Sequence[Path], language: str) -> None:
         self._engine = Engine(folders, language)
-        self._pair = self._engine._rules(Gates, [gate]).pairs[gate]
+        self._pair = runtime_of(self._engine).rules(Gates, [gate]).pairs[gate]
         self._gate, self._folders, self._language = gate, folders, language.lower()
         self._added, self._vetoed = f"{gate}_added", f"{gate}_veto"
         self._table = f"{KEYWORDS}/{self._language}/{gate}_suggested.toml"
@@ -145,7 +146,7 @@ class Advisor:
                 elif atom.relation == "keyword" and (key := key_of(atom)):
                     found.append(key)
         own = sorted(dict.fromkeys(found), key=self._is_shipped)
-        usable = [each for each in own if not self._engine._rulebook.is_private("keyword", each)]
+        usable = [each for each in own if not runtime_of(self._engine).rulebook.is_private("keyword", each)]
         if self.can_edit:  # A word that is added to a shipped class would change other gates too.
             return list(dict.fromkeys([*(c for c in usable if not self._is_shipped(c)), self._added]))[
                 -_MAX_CLASSES:
@@ -153,7 +154,7 @@ class Advisor:
         return (usable or own)[:_MAX_CLASSES]
 
     def _is_shipped(self, keyword_class: str) -> bool:
-        rulebook = self._engine._rulebook
+        rulebook = runtime_of(self._engine).rulebook
         found = rulebook.keywords.classes.get(keyword_class)
         return found is not None and any(found.source is each for each in rulebook.layers[0].files.values())
 

@@ -11,6 +11,7 @@ from ucwm.screening.matrix import Policy
 from ucwm.screening.notes import read_notes
 from ucwm.screening.replies import Replies, ReplyTables
 from ucwm.screening.results import Screening
+from ucwm.screening.runtime import ScreeningRuntime
 from ucwm.screening.screener import Asked, History, Meta, Screener, listed
 from ucwm.text.tokenizer import Tokenizer
 
@@ -40,7 +41,7 @@ class Router(Screener):
         notes = {} if knowledge is None else read_notes(knowledge)
         policy = Policy(notes, Replies.load(replies), "FORWARD", report_only=listed(report_only))
         enabled = (*listed(enable), *policy.report_only)
-        self._build(
+        self._runtime = ScreeningRuntime(
             read_layers(rules, tables),
             policy,
             enabled,
@@ -50,7 +51,7 @@ class Router(Screener):
             max_chars,
             optimise,
         )
-        if knowledge is None and self._matrix.searches:
+        if knowledge is None and self._runtime.matrix.searches:
             raise InputError(
                 "a rule in force answers from notes, and there are none; give `knowledge`, a folder"
             )
@@ -59,7 +60,7 @@ class Router(Screener):
         self, text: Asked, history: History = None, meta: Meta = None, *, facts: GivenFacts | None = None
     ) -> Screening:
         """The decision on a request or a chat. Unlike `screen`, it raises on bad input or a rule's error."""
-        return self._decide(text, history, meta, facts)
+        return self._runtime.decide(text, history, meta, facts)
 
     async def aroute(
         self, text: Asked, history: History = None, meta: Meta = None, *, facts: GivenFacts | None = None

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 from ucwm.engine import PACKS
 from ucwm.errors import UcwmError, WorkerError
+from ucwm.jobs.job import Item
 from ucwm.rules.documents import Document
 from ucwm.rules.rulebook import RulePair
 from ucwm.screening.matrix import Matrix, Request
-from ucwm.server.jobs import Item, Job, Rules
 from ucwm.server.service import Service
+from ucwm.server.work import Rules, Work
 from ucwm.workers import LimitError
 
 _PACKS = {pack.signature.pack: pack for pack in PACKS}
@@ -27,16 +28,18 @@ class _Suspect(NamedTuple):
     name: str
 
 
-def blamed(error: WorkerError, call: Callable[..., Any], job: Job, item: Item, seconds: float) -> WorkerError:
+def blamed(
+    error: WorkerError, call: Callable[..., Any], work: Work, item: Item, seconds: float
+) -> WorkerError:
     """`error`, naming the first rule that cannot answer alone in `seconds` of CPU time, or within the limits.
 
     `call` is a pool's, under those limits.
     """
     cause = f"the request {error}" if isinstance(error, LimitError) else str(error)
     with contextlib.suppress(UcwmError):  # Such as workers that cannot start.
-        for suspect in call(_suspects, job):
+        for suspect in call(_suspects, work):
             try:
-                call(_try, job, item, suspect, seconds)
+                call(_try, work, item, suspect, seconds)
             except WorkerError:
                 named = RuleStopped(f"{cause}, in {suspect.noun} `{suspect.name}`")
                 named.rule = suspect.name
@@ -44,10 +47,10 @@ def blamed(error: WorkerError, call: Callable[..., Any], job: Job, item: Item, s
     return WorkerError(cause)
 
 
-def _suspects(service: Service, job: Job) -> list[_Suspect]:
+def _suspects(service: Service, work: Work) -> list[_Suspect]:
     """A rule comes after those that it reads, since it is stuck if they are."""
     needs: dict[_Suspect, int] = {}
-    for rules in job.rule_sets(service):
+    for rules in work.rule_sets(service):
         for pair in _users_rules(rules):
             signature = _PACKS.get(pair.pack, Matrix).signature
             needed = rules.linker.program.needed_by([pair.linked()])
@@ -62,14 +65,14 @@ def _users_rules(rules: Rules) -> list[RulePair]:
     return [pair for pair in read if pair and not pair.shipped and pair.pack in rules.linker.pairs]
 
 
-def _try(service: Service, job: Job, item: Item, suspect: _Suspect, seconds: float) -> None:
-    documents = job.documents(service, item)
+def _try(service: Service, work: Work, item: Item, suspect: _Suspect, seconds: float) -> None:
+    documents = work.documents(service, item)
     if suspect.pack in _PACKS:
-        rules = service.engine._rules(_PACKS[suspect.pack], [suspect.name])
+        rules: Rules = service.runtime.rules(_PACKS[suspect.pack], [suspect.name])
         turns = [text for each in documents if isinstance(each, Request) for *_, text in each.turns]
         documents += map(Document, turns)
     else:
-        rules = job.rule_sets(service)[0].only(suspect.name)
+        rules = work.rule_sets(service)[0].only(suspect.name)
     _end_process_after(seconds)
     try:
         rules.run_many(documents)

@@ -130,7 +130,7 @@ class Lane:
         batch, size = [first], first.size
         for ticket in list(self._waiting) if first.shares else ():
             fits = len(batch) < most and size + ticket.size <= _BATCH_BYTES
-            if fits and ticket.shares and ticket.job == first.job:
+            if fits and ticket.shares and ticket.work == first.work:
                 self._waiting.remove(ticket)
                 batch.append(ticket)
                 size += ticket.size

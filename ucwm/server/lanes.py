@@ -9,15 +9,16 @@ from typing import Any, Literal, TypeVar
 from fastapi import HTTPException, Request, Response
 
 from ucwm.errors import WorkerError
-from ucwm.gates.ruleset import Gates
+from ucwm.gates.job import GateJob
+from ucwm.jobs.job import Item
 from ucwm.limits import MAX_CHARS
 from ucwm.server.encoding import json_response
-from ucwm.server.jobs import Call, Item, Job, Run, prepared
 from ucwm.server.lane import Lane
 from ucwm.server.monitor import Metrics
 from ucwm.server.service import Service
 from ucwm.server.settings import Capacity
 from ucwm.server.turns import Ticket
+from ucwm.server.work import Call, Run, Work, prepared
 from ucwm.workers import Limits, Pool, Template
 
 Given = TypeVar("Given")
@@ -48,12 +49,12 @@ class Lanes:
         with contextlib.suppress(WorkerError):  # `health` will tell.
             await self._ping()
 
-    async def run(self, request: Request, job: Job, item: Item) -> Response:
+    async def run(self, request: Request, work: Work, item: Item) -> Response:
         size = len(await request.body())
         if size > MAX_CHARS:  # An over-long text is refused before it queues.
-            job.documents(self._service, item)
+            work.documents(self._service, item)
         seconds = self._seconds * min(1 + size // _SHORT_BYTES, _LONGEST_TIMES) + self._loading_seconds
-        ticket = Ticket(job, item, size, seconds, job.can_share(item))
+        ticket = Ticket(work, item, size, seconds, work.can_share(item))
         gone = asyncio.ensure_future(request.receive())
         gone.add_done_callback(lambda _: ticket.answer.cancel())
         try:
@@ -65,9 +66,9 @@ class Lanes:
         finally:
             gone.cancel()
 
-    async def answer(self, request: Request, job: Callable[[Service, Given], Any], body: Given) -> Response:
-        """`job(service, body)`, as JSON."""
-        return await self.run(request, Call(job), {"body": body})
+    async def answer(self, request: Request, work: Callable[[Service, Given], Any], body: Given) -> Response:
+        """`work(service, body)`, as JSON."""
+        return await self.run(request, Call(work), {"body": body})
 
     async def health(self) -> tuple[Literal["ok", "degraded", "unavailable"], str | None]:
         """Whether a short request would be answered in good time, and what is wrong."""
@@ -90,4 +91,4 @@ class Lanes:
         self._long.close()
 
     async def _ping(self) -> None:
-        await self._short.answer(Ticket(Run(Gates, ()), {"text": ""}, 0, self._seconds, shares=False))
+        await self._short.answer(Ticket(Run(GateJob([])), {"text": ""}, 0, self._seconds, shares=False))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from ucwm.engine import SIGNATURES, Engine
+from ucwm.jobs.runtime import Runtime, runtime_of
 from ucwm.rules.folders import RuleFolder
 from ucwm.rules.rulebook import ENGINE, LIBRARY, Rulebook
 from ucwm.screening import Router, Screener
@@ -36,6 +37,10 @@ class Service:
         if knowledge or service.routing != Routing():
             _ = service.router  # A wrong name is told now, and all workers get the same notes.
         return service
+
+    @property
+    def runtime(self) -> Runtime:
+        return runtime_of(self.engine)
 
     @cached_property
     def router(self) -> Router:

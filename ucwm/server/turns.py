@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from ucwm.errors import InputError, WorkerError
+from ucwm.jobs.job import Item
 from ucwm.server.blame import blamed
-from ucwm.server.jobs import Item, Job, answers
 from ucwm.server.service import Service
+from ucwm.server.work import Work, answers
 from ucwm.workers import LimitError, Pool
 
 _SLOW_SECONDS = 0.5
@@ -23,7 +24,7 @@ _USUAL_LIMIT = 10.0
 class Ticket:
     """A request. Cancelling its `answer` gives it up."""
 
-    job: Job
+    work: Work
     item: Item
     size: int
     seconds: float
@@ -57,17 +58,17 @@ class Turn:
         call = partial(pool.call, seconds=seconds, watch=self._watch)
         try:
             try:
-                return call(answers, first.job, items)
+                return call(answers, first.work, items)
             except LimitError:
                 raise
             except WorkerError:  # It may have been dying already, and a request changes nothing.
-                return call(answers, first.job, items)
+                return call(answers, first.work, items)
         except RecursionError:  # From pickling it.
             raise InputError("the body is nested too deeply") from None
         except WorkerError as error:
             if others:
                 raise
-            raise blamed(error, call, first.job, first.item, _TRIAL_SECONDS * self._stretch) from error
+            raise blamed(error, call, first.work, first.item, _TRIAL_SECONDS * self._stretch) from error
 
     def _watch(self, elapsed: float) -> bool:
         self._elapsed = max(self._elapsed, elapsed)

@@ -6,6 +6,7 @@ from typing import Any
 
 from ucwm.authoring.confirming import without_record
 from ucwm.datalog.program import key_of
+from ucwm.jobs.runtime import runtime_of
 from ucwm.limits import MAX_PLAYGROUND_CHARS
 from ucwm.rules.text_ruleset import TextLinker
 from ucwm.server.bodies import RuleListing
@@ -21,7 +22,7 @@ _MAX_ENTRIES = 300
 
 def linker_of(service: Service) -> TextLinker:
     """Screening rules can read every pack, so theirs has them all."""
-    return service.screener._matrix.linker
+    return runtime_of(service.screener).linker
 
 
 def setup(service: Service, listings: Sequence[RuleListing]) -> dict[str, Any]:

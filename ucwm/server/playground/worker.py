@@ -10,7 +10,7 @@ from ucwm.diagnostics import Diagnostic
 from ucwm.errors import RuleError, WorkerError
 from ucwm.server.playground.bench import Suspect
 from ucwm.server.playground.bodies import Drafted, Look
-from ucwm.server.playground.desk import Desk
+from ucwm.server.playground.drafting import Drafting
 from ucwm.server.playground.drafts import DRAFTED, files_of, paths_of
 from ucwm.server.playground.english import english_html
 from ucwm.server.playground.wording import shown
@@ -18,7 +18,7 @@ from ucwm.server.service import Service
 from ucwm.workers import FOR_ONE_RULE, Pool, Template
 
 Given = TypeVar("Given", bound=Drafted)
-Job: TypeAlias = Callable[[Desk, Given], dict[str, Any]]
+Job: TypeAlias = Callable[[Drafting, Given], dict[str, Any]]
 
 _SECONDS_FOR_EXAMPLES = 30
 _SECONDS_FOR_ALL_RULES = 60
@@ -30,7 +30,7 @@ class DraftWorker:
 
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._template = Template(partial(Desk, service))
+        self._template = Template(partial(Drafting, service))
         self._pool = Pool(self._template, limits=FOR_ONE_RULE)
 
     def warm(self) -> None:
@@ -38,26 +38,26 @@ class DraftWorker:
 
     def look(self, body: Look) -> dict[str, Any]:
         """The results, or else only `problems`."""
-        return self._ask(Desk.look, body)
+        return self._ask(Drafting.look, body)
 
     def changes(self, body: Look) -> dict[str, Any]:
         try:
-            return self._run(Desk.changes, body)
+            return self._run(Drafting.changes, body)
         except (RuleError, WorkerError):  # On an edited text, which is no reason to set a draft aside.
             return {"changes": []}
 
     def check(self, body: Drafted) -> dict[str, Any]:
         """The selected draft's problems, with the examples of other rules that it breaks, and its English."""
-        report = self._ask(Desk.check, body, _SECONDS_FOR_EXAMPLES)
+        report = self._ask(Drafting.check, body, _SECONDS_FOR_EXAMPLES)
         if "examples" in report:
-            report["problems"] += self._ask(Desk.harm, body, _SECONDS_FOR_ALL_RULES)["problems"]
+            report["problems"] += self._ask(Drafting.harm, body, _SECONDS_FOR_ALL_RULES)["problems"]
         return report | {"html": english_html(body.draft.translation if body.draft else "")}
 
     def folder(self, body: Drafted) -> dict[str, str]:
         """However wrong a draft is, its own files can be had."""
         files = files_of(body.draft, self._service) if body.draft else {}
         with contextlib.suppress(RuleError, WorkerError):
-            files |= self._run(Desk.folder, body)["files"]
+            files |= self._run(Drafting.folder, body)["files"]
         return files
 
     def close(self) -> None:
@@ -85,14 +85,14 @@ class DraftWorker:
         return answer
 
     def _run(self, job: Job[Given], body: Given, seconds: float | None = None) -> dict[str, Any]:
-        self._pool.call(Desk.load, body, seconds=_SECONDS_FOR_ALL_RULES)
+        self._pool.call(Drafting.load, body, seconds=_SECONDS_FOR_ALL_RULES)
         return self._pool.call(job, body, seconds=seconds)
 
     def _culprit(self, job: Job[Given], body: Given, seconds: float | None) -> Suspect | None:
         """The first draft that passes a limit alone. If no other does, the last need not be tried."""
         suspects = []
         with contextlib.suppress(RuleError, WorkerError):
-            suspects = self._pool.call(Desk.suspects, body, seconds=_SECONDS_FOR_ALL_RULES)
+            suspects = self._pool.call(Drafting.suspects, body, seconds=_SECONDS_FOR_ALL_RULES)
         for suspect in suspects[:-1]:
             try:
                 with contextlib.suppress(RuleError):

@@ -25,7 +25,7 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Job:
+class Pipeline:
     task: Task[Any]
     column: str
     format: str
@@ -51,7 +51,7 @@ class Job:
     def piece(self, chunk: Chunk, outcomes: Sequence[Any]) -> Piece:
         task, flat = self.task, self.format != "jsonl"
         place = {"file": str} if self.names_files else {}
-        lead: dict[str, Any] = place | {"row": int} | ({"text": str} if task.shows_text else {})
+        lead: dict[str, Any] = place | {"row": int} | ({"text": str} if task.job.repeats_text else {})
         own = task.columns(flat)
         columns, rows, failures = lead | own, [], []
         for record, result in zip(chunk.records, outcomes, strict=True):
@@ -82,19 +82,21 @@ class Job:
 
 
 class Workers:
-    """Does a job's chunks: in this process if it can, and otherwise in workers under the job's limits."""
+    """Does a pipeline's chunks: in this process if it can, and otherwise in workers under the pipeline's limits."""
 
-    def __init__(self, job: Job, count: int = 1) -> None:
-        self._job = job
-        self._pool = holding(job, count, job.limits) if count > 1 or job.limits != UNLIMITED else None
+    def __init__(self, pipeline: Pipeline, count: int = 1) -> None:
+        self._pipeline = pipeline
+        self._pool = (
+            holding(pipeline, count, pipeline.limits) if count > 1 or pipeline.limits != UNLIMITED else None
+        )
 
     def __call__(self, chunk: Chunk) -> Piece:
         if not self._pool:
-            return self._job(chunk)
+            return self._pipeline(chunk)
         try:
-            return self._pool.call(Job.__call__, chunk)
+            return self._pool.call(Pipeline.__call__, chunk)
         except LimitError:  # One record may be to blame, or none: each now has the limits to itself.
-            return self._job.piece(chunk, list(map(self._alone, chunk.records)))
+            return self._pipeline.piece(chunk, list(map(self._alone, chunk.records)))
 
     def map(self, chunks: Iterable[Chunk]) -> Generator[Piece, None, None]:
         yield from self._pool.map(self, chunks) if self._pool else map(self, chunks)
@@ -102,6 +104,6 @@ class Workers:
     def _alone(self, record: Record) -> Any:
         assert self._pool
         try:
-            return self._pool.call(Job.outcomes, [record])[0]
+            return self._pool.call(Pipeline.outcomes, [record])[0]
         except LimitError as error:
             return LimitError(f"the rules {error}")

@@ -17,7 +17,7 @@ from ucwm.server.service import Service
 _MAX_HARMS = 20
 
 
-class Desk:
+class Drafting:
     """The server's rules, and those rules under the latest drafts. Any method may raise `RuleError`."""
 
     def __init__(self, service: Service) -> None:

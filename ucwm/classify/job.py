@@ -1,0 +1,48 @@
+"""A classifier's job."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import Field
+
+from ucwm.classify.explanation import ClassificationExplanation
+from ucwm.classify.results import Classification
+from ucwm.classify.ruleset import Classifier
+from ucwm.jobs.arguments import Context, Facts, Now
+from ucwm.jobs.job import SPANS, Columns, Item, TextJob, plain_spans
+from ucwm.jobs.runtime import Runtime
+
+
+@dataclass(frozen=True)
+class ClassifyJob(TextJob[Classification]):
+    """The label that the classifier `name` gives a text, or null, with each label's score."""
+
+    name: Annotated[str, Field(description="Of the classifier.")]
+
+    pack = Classifier
+    route, tool, scored_as = "classify", "classify", "label"
+    takes: ClassVar = {"context": Context, "facts": Facts, "now": Now}
+    gives = Classification
+
+    def rule_sets(self, runtime: Runtime) -> list[Classifier]:
+        return [runtime.rules(Classifier, [self.name])]
+
+    def columns(self, runtime: Runtime, flat: bool) -> Columns:
+        """A table has the label's own score, and JSON has every label's."""
+        columns = {"fingerprint": str, "label": str, "score": float, "evidence_spans": SPANS}
+        return columns if flat else {**columns, "scores": None}
+
+    def rows(self, runtime: Runtime, result: Classification, flat: bool) -> Iterable[Sequence[Any]]:
+        row = [runtime.fingerprint, result.label, result.score, plain_spans(result.evidence_spans)]
+        return [row if flat else [*row, result.scores]]
+
+    @classmethod
+    def covering(cls, names: Sequence[str]) -> list[Self]:
+        return list(map(cls, names))
+
+    def answers(self, result: Classification) -> Mapping[str, str | None]:
+        return {result.classifier: result.label}
+
+    def why(self, runtime: Runtime, item: Item, wanted: Any = None) -> ClassificationExplanation:
+        return self.rule_sets(runtime)[0].why_not(self.document(runtime, item), wanted)

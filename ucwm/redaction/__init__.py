@@ -1,0 +1,1 @@
+"""Redaction: a job on top of the extractors and the gates."""
