@@ -2,16 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from ucwm.errors import UcwmError
 from ucwm.explaining.steps import Change, Step, quote
 from ucwm.rules.documents import Document
 from ucwm.rules.positions import Words
+from ucwm.rules.ruleset import Reading
 from ucwm.text.spans import Span
-
-if TYPE_CHECKING:
-    from ucwm.explaining.ruleset import TextRules
 
 _MAX_CHANGES = 3
 _MAX_TRIES = 150
@@ -31,8 +29,20 @@ class _Edit(NamedTuple):
 Edits: TypeAlias = tuple[_Edit, ...]
 
 
+class Searched(Protocol):
+    """What a search needs of `TextRules`."""
+
+    @property
+    def examples(self) -> list[str]: ...
+    @property
+    def phrases(self) -> list[str]: ...
+    def answer(self, result: Any) -> tuple[str, Sequence[Span]]: ...
+    def read(self, given: Sequence[Document]) -> Reading[Document]: ...
+    def run_many(self, given: Sequence[Document]) -> list[Any]: ...
+
+
 class EditSearch:
-    def __init__(self, rules: "TextRules[Any]", document: Document, result: Any, tree: Step) -> None:
+    def __init__(self, rules: Searched, document: Document, result: Any, tree: Step) -> None:
         self._rules, self._document, self._text, self._tree = rules, document, document.text, tree
         self._answer, self._evidence = rules.answer(result)
         self._tries_left = max(_MAX_ROUNDS, _CHARS_TRIED // max(1, len(self._text)))
