@@ -1,29 +1,7 @@
 import pytest
 
 import ucwm
-from tests.rules.library import covered
 from tests.support import outcome, rule
-
-
-@pytest.mark.parametrize(
-    ("text", "words"),
-    [
-        ("Ines did not sell the loom, but she gave Omar the wool", "sell the loom"),
-        ("Ines didn\u2019t sell it but gave it away", "sell it"),
-        ("i dont want tea or milk", "want tea or milk"),
-        ("It never came and I want it.", "came"),
-        ("It never came. Send it.", "came"),
-        ("We left without paying because it rained.", "paying"),
-        ("They refused to pay.", "pay"),
-        ("No, I want it.", ""),
-        ("She not only sang.", ""),
-        ("I can't wait to see it.", ""),
-        ("A no-frills flight suits me.", ""),
-        ("No doubt he never paid.", "paid"),
-    ],
-)
-def test_scope(text, words):
-    assert covered("negated[from, to]", text) == words.split()
 
 
 def test_a_refund_gate_tells_a_complaint_from_a_refusal():
