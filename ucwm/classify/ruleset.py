@@ -9,11 +9,10 @@ from ucwm.diagnostics import Diagnostic
 from ucwm.explaining.account import Account
 from ucwm.explaining.ruleset import TextRules
 from ucwm.rules.documents import Document
-from ucwm.rules.linker import Linker
 from ucwm.rules.positions import Words
 from ucwm.rules.rulebook import RulePair
 from ucwm.rules.ruleset import Rows
-from ucwm.rules.signature import FROM, TO, VETO, Column, Gathered, Signature, is_number
+from ucwm.rules.signature import FROM, TO, VETO, Column, Gathered, Pairs, Signature, is_number
 from ucwm.rules.stated import stated_values
 from ucwm.text.spans import Span, trusted
 
@@ -22,7 +21,7 @@ LABEL = Column(
 )
 
 
-def _check_threshold(linker: Linker, pair: RulePair) -> Iterator[Diagnostic]:
+def _check_threshold(pairs: Pairs, pair: RulePair) -> Iterator[Diagnostic]:
     for stated in stated_values(pair.script, THRESHOLD).constants:
         if not is_number(stated.value):
             advice = "write `threshold[least] <- [[1.5]];`"

@@ -14,11 +14,10 @@ from ucwm.explaining.evidence import Evidence
 from ucwm.explaining.ruleset import TextRules
 from ucwm.explaining.steps import Explained, Step, quote
 from ucwm.rules.documents import Document
-from ucwm.rules.linker import Linker
 from ucwm.rules.positions import Words
 from ucwm.rules.rulebook import RulePair
 from ucwm.rules.ruleset import Rows
-from ucwm.rules.signature import CONFIDENCE, FIELDS, FROM, TO, VETO, Gathered, Signature
+from ucwm.rules.signature import CONFIDENCE, FIELDS, FROM, TO, VETO, Gathered, Pairs, Signature
 from ucwm.rules.stated import stated_values
 from ucwm.text.spans import Span, trusted
 
@@ -72,7 +71,7 @@ def is_sensitive(pair: RulePair) -> bool:
     )
 
 
-def _check_fields(linker: Linker, pair: RulePair) -> Iterator[Diagnostic]:
+def _check_fields(pairs: Pairs, pair: RulePair) -> Iterator[Diagnostic]:
     """Fields are named by the first clause, so the others must not say something else."""
     if ENTRY not in pair.script.rules:
         return

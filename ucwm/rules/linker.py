@@ -102,7 +102,7 @@ class Linker:
 
     def _check(self, signature: Signature, pair: RulePair) -> None:
         self.rulebook.check(pair, signature.columns_of(pair) if signature.head else (), self._offered(pair))
-        self.rulebook.problems += [*signature.check(pair), *signature.extra_checks(self, pair)]
+        self.rulebook.problems += [*signature.check(pair), *signature.extra_checks(self.pairs, pair)]
 
     def _units(self, pair: RulePair) -> Iterator[Unit]:
         imports = {}

@@ -6,12 +6,12 @@ last columns.
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 from ucwm.cache import remembered
 from ucwm.datalog.checks import MEET_AGGREGATES
 from ucwm.datalog.parser import parse
-from ucwm.datalog.program import Program, Unit, key_of, qualified
+from ucwm.datalog.program import Input, Program, Unit, key_of, qualified
 from ucwm.datalog.syntax import (
     ENTRY,
     WILDCARD,
@@ -33,9 +33,6 @@ from ucwm.rules.patterns.linking import link_pattern
 from ucwm.rules.patterns.parser import parse_pattern, refuse
 from ucwm.rules.patterns.pieces import LONGEST, MATCH, Pattern
 from ucwm.rules.stated import stated_values
-
-if TYPE_CHECKING:
-    from ucwm.rules.rulebook import Rulebook, RulePair
 
 FOUND = "found_"
 
@@ -79,11 +76,26 @@ def _shipped_patterns(source: Source, _entry: str) -> dict[int, Pattern]:
     return {atom.place.start: each for atom, each in found if isinstance(each, Pattern)}
 
 
+class RuleFile(Protocol):
+    script: Script
+
+
+class Book(Protocol):
+    """What a scope asks of the rulebook about its file."""
+
+    inputs: dict[str, Input]
+
+    def patterns(self, pair: Any) -> Mapping[Atom, Pattern | RuleError]: ...
+    def libraries(self, reader: Any) -> Collection[str]: ...
+    def columns(self, pair: Any, name: str, offered: Mapping[str, Sequence[str]]) -> Sequence[str] | None: ...
+    def shortest_entry(self, keyword_class: str) -> int: ...
+
+
 class FileScope:
     """`offered` are the columns of what the file may read of other packs, and `unit` links it as it is written."""
 
     def __init__(
-        self, rulebook: "Rulebook", pair: "RulePair", unit: Unit, offered: Mapping[str, Sequence[str]]
+        self, rulebook: Book, pair: RuleFile, unit: Unit, offered: Mapping[str, Sequence[str]]
     ) -> None:
         self._rulebook, self._pair, self._unit, self._offered = rulebook, pair, unit, offered
         self._stand_ins: dict[Atom, Atom] = {}

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from ucwm.datalog.program import Input
 from ucwm.datalog.syntax import ENTRY
@@ -11,8 +11,8 @@ from ucwm.diagnostics import Diagnostic
 from ucwm.rules.rulebook import RulePair, check_head
 from ucwm.rules.stated import stated_values
 
-if TYPE_CHECKING:
-    from ucwm.rules.linker import Linker
+Pairs: TypeAlias = Mapping[str, Mapping[str, RulePair]]
+"""The files in force, by pack and name."""
 
 FIELDS = "fields"
 """In a gathered relation, the list of the columns that an open head adds."""
@@ -67,7 +67,7 @@ class Signature:
     """The files that come first, in order. What they mean does not change as others are added."""
     inputs: tuple[Input, ...] = ()
     """The facts that the pack supplies."""
-    extra_checks: Callable[["Linker", RulePair], Iterable[Diagnostic]] = lambda linker, pair: ()
+    extra_checks: Callable[[Pairs, RulePair], Iterable[Diagnostic]] = lambda pairs, pair: ()
 
     def columns_of(self, pair: RulePair) -> list[str]:
         """The names of the columns of the file's `?`."""

@@ -42,21 +42,21 @@ class EarlierSignals:
     def __init__(self, linker: TextLinker, program: Program) -> None:
         read = [a.args[2] for clause in program.clauses for a in clause.atoms if a.relation == EARLIER_SIGNAL]
         every = linker.pairs[Confidences.signature.pack]
-        self._gates = Confidences(
+        self.gates = Confidences(
             linker, [g for g in every if any(not isinstance(a, Const) or a.value == g for a in read)]
         )
         self._remembered: dict[str, dict[str, float]] = {}
 
     def rows(self, histories: Sequence[Sequence[tuple[int, str, str]]]) -> list[list[Row]]:
         """For each history of `(turns ago, role, text)`. Turns not seen before go as one batch."""
-        if not self._gates.pairs or not any(histories):
+        if not self.gates.pairs or not any(histories):
             return [[] for _ in histories]
         known = {text: self._remembered.get(text) for turns in histories for *_, text in turns}
         unseen = [text for text, fired in known.items() if fired is None]
         if len(self._remembered) > _CACHED_TURNS:
             self._remembered.clear()
         results = streamed(
-            lambda texts: self._gates.run_many([*map(Document, texts)]), unseen, 1, "raise", "history"
+            lambda texts: self.gates.run_many([*map(Document, texts)]), unseen, 1, "raise", "history"
         )
         for text, signals in zip(unseen, results, strict=True):
             known[text] = signals.activated

@@ -14,11 +14,10 @@ from ucwm.explaining.account import Account
 from ucwm.explaining.ruleset import TextRules
 from ucwm.rules.documents import Document
 from ucwm.rules.glue import Constants
-from ucwm.rules.linker import Linker
 from ucwm.rules.positions import Words
 from ucwm.rules.rulebook import ENGINE, RulePair
 from ucwm.rules.ruleset import Rows
-from ucwm.rules.signature import FROM, TO, Column, Gathered, Signature, share
+from ucwm.rules.signature import FROM, TO, Column, Gathered, Pairs, Signature, share
 from ucwm.rules.text_ruleset import TextLinker
 from ucwm.screening import facts
 from ucwm.screening.audit import Auditor
@@ -62,14 +61,12 @@ class Policy(NamedTuple):
     report_only: Collection[str] = ()
 
 
-def _check(linker: Linker, pair: RulePair) -> Iterator[Diagnostic]:
+def _check(pairs: Pairs, pair: RulePair) -> Iterator[Diagnostic]:
     yield from check_declarations(pair)
     for atom in (atom for clause in pair.script.clauses for atom in clause.atoms):
         match atom.relation, atom.args:
-            case facts.EARLIER_SIGNAL, (_, _, Const(value=gate) as named, _) if (
-                gate not in linker.pairs["gates"]
-            ):
-                advice = did_you_mean(str(gate), linker.pairs["gates"], 0)
+            case facts.EARLIER_SIGNAL, (_, _, Const(value=gate) as named, _) if gate not in pairs["gates"]:
+                advice = did_you_mean(str(gate), pairs["gates"], 0)
                 yield Diagnostic("unknown-gate", f"unknown gate `{gate}`", named.place, advice)
 
 
@@ -103,7 +100,7 @@ class Matrix(TextRules[Screening]):
             )  # Slow to import, and a router may have no notes.
 
             self._knowledge = KnowledgeBase(policy.notes, linker.rulebook)
-        self._earlier = EarlierSignals(linker, self.query.program)
+        self.earlier = EarlierSignals(linker, self.query.program)
         searched = self._knowledge.selectors if self._knowledge else ()
         self._reader = linker.rulebook.reader({"length", *self.selectors, *searched})
         self._quoting = {
@@ -138,7 +135,7 @@ class Matrix(TextRules[Screening]):
 
     def complete(self, documents: Sequence[Any], text: TextFacts) -> list[Request]:
         searches = self._knowledge.search(text) if self._knowledge else [(None, {})] * len(documents)
-        signals = self._earlier.rows([request.turns for request in documents])
+        signals = self.earlier.rows([request.turns for request in documents])
         completed = []
         for request, (passage, tables), earlier in zip(documents, searches, signals, strict=True):
             turns = {facts.EARLIER_TURN: [turn[:2] for turn in request.turns], facts.EARLIER_SIGNAL: earlier}

@@ -61,7 +61,7 @@ def _suspects(service: Service, work: Work) -> list[_Suspect]:
 def _users_rules(rules: Rules) -> list[RulePair]:
     read = {*map(rules.linker.rulebook.owner, rules.query.program.rules)}
     if isinstance(rules, Matrix):
-        read.update(_users_rules(rules._earlier._gates))
+        read.update(_users_rules(rules.earlier.gates))
     return [pair for pair in read if pair and not pair.shipped and pair.pack in rules.linker.pairs]
 
 
