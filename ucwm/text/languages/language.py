@@ -5,12 +5,17 @@ from functools import cached_property
 
 from ucwm.text import forms
 from ucwm.text.languages.common_words import COMMON_WORDS
+from ucwm.text.languages.number_phrases import Phrases
 from ucwm.text.languages.regions import Region
 
 
 class Language:
     particles: frozenset[str] = frozenset()
     """Words beside which a hyphen matters: "to-do" is not "to do"."""
+    decimal_mark = "."
+    """A point or a comma. The other one groups thousands."""
+    number_phrases: type[Phrases] = Phrases
+    """How its number words go together."""
     region = Region()
     """That of its tag, or else the conventions that hold wherever it is written."""
 

@@ -7,8 +7,9 @@ from decimal import Decimal
 from itertools import groupby
 from typing import NamedTuple
 
+from ucwm.text.languages.number_phrases import Phrase
 from ucwm.text.scan import Scan
-from ucwm.text.values.phrases import Phrase, Phrases
+from ucwm.text.values.numerals import Numerals
 from ucwm.text.values.vocabulary import vocabulary
 
 _MINUS = frozenset("-–")
@@ -25,33 +26,51 @@ class Reading(NamedTuple):
     ordinal: bool = False
 
 
+class Readings(NamedTuple):
+    numbers: list[Reading]
+    unsettled: list[tuple[int, int]]
+
+
 def values(scan: Scan) -> Iterator[Row]:
     """A lone "second" or "third" is too often something else."""
-    return (each[:3] for each in scan.once(_readings) if not each.ordinal or each.end > each.start + 1)
+    return (
+        each[:3] for each in scan.once(_readings).numbers if not each.ordinal or each.end > each.start + 1
+    )
 
 
 def cardinals(scan: Scan) -> Iterator[Row]:
-    return (each[:3] for each in scan.once(_readings) if not each.ordinal)
+    return (each[:3] for each in scan.once(_readings).numbers if not each.ordinal)
 
 
 def ranks(scan: Scan) -> Iterator[Row]:
-    return (each[:3] for each in scan.once(_readings) if each.ordinal)
+    return (each[:3] for each in scan.once(_readings).numbers if each.ordinal)
 
 
-def _readings(scan: Scan) -> list[Reading]:
+def unsettled(scan: Scan) -> list[tuple[int, int]]:
+    return scan.once(_readings).unsettled
+
+
+def _readings(scan: Scan) -> Readings:
     openers = vocabulary(scan.lexicon.keywords).openers
     starts = [
         at for at, each in enumerate(scan.lexemes) if each.word in openers or "number" in each.kind.selectors
     ]
     found: list[Reading] = []
+    doubts: list[tuple[int, int]] = []
     for document, group in groupby(starts, lambda at: bisect_right(scan.starts, at) - 1):
         base = scan.starts[document]
-        readings = _Amounts(scan, document).read(at - base for at in group)
+        text = _Amounts(scan, document)
+        readings = text.read(at - base for at in group)
         found += [Reading(base + a, base + b, n, rank) for a, b, n, rank in readings] if base else readings
-    return found
+        doubts += {(base + text.with_currency(a), base + b) for a, b in text.unsettled}
+    return Readings(found, doubts)
 
 
-class _Amounts(Phrases):
+class _Amounts(Numerals):
+    def __init__(self, scan: Scan, document: int) -> None:
+        super().__init__(scan, document)
+        self.phrase = scan.lexicon.language.number_phrases(self).phrase
+
     def read(self, starts: Iterable[int]) -> list[Reading]:
         found: list[Reading] = []
         end = 0
@@ -61,13 +80,22 @@ class _Amounts(Phrases):
             if self._is_plain(start):
                 found.append(Reading(start, start + 1, int(self.lexemes[start].typed)))
                 continue
-            end, phrase = self._unsigned(start)
+            lower = found[-1] if found and self._opens_range(found[-1], start) else None
+            end, phrase = self._unsigned(start, bool(lower and self.is_currency(lower.start - 1)))
             if phrase:
-                self._share_scale(found, start, phrase)
+                if lower and not phrase.ordinal:
+                    found[-1] = self._with_shared_scale(lower, phrase)
                 first, sign = self._lead(start, phrase, found[-1].end if found else -2)
                 if math.isfinite(amount := _plain(sign * phrase.amount)):
                     found.append(Reading(first, end, amount, phrase.ordinal))
         return found
+
+    def with_currency(self, start: int) -> int:
+        """Where a number starts with the currency's sign before it, if it has one."""
+        at = start - 1
+        if not self.is_currency(at) or (self.is_numeral(at - 1) and self.touches(at)):
+            return start
+        return at - (self.touches(at) and self.word(at - 1).isalpha())
 
     def _is_plain(self, at: int) -> bool:
         """Whether this is a small whole number that stands alone, as most do."""
@@ -78,14 +106,13 @@ class _Amounts(Phrases):
             ends = bool(self.gaps[at + 1]) and after not in self.known.followers
         else:
             ends = not after or (after in ".,?!)" and not self.is_numeral(at + 2))
-        signs = self.known.signs
-        return ends and (
-            not before or (before.isalpha() and before not in signs and not self.is_currency(at - 1))
-        )
+        leads = before in self.known.signs or (before in self.known.range_links and typed.endswith("000"))
+        return ends and (not before or (before.isalpha() and not leads and not self.is_currency(at - 1)))
 
-    def _unsigned(self, start: int) -> tuple[int, Phrase | None]:
-        """Where to go on from, and the number if there is one."""
-        known, before = self.known, self.word(start - 1)
+    def _unsigned(self, start: int, after_sum: bool) -> tuple[int, Phrase | None]:
+        """Where to go on from, and the number if there is one. `after_sum` if it ends a range of sums."""
+        known = self.known
+        before = self.word(start - 1 - (self.word(start - 1) in known.partitives))
         if self.is_numeral(start):
             end, amount = self.numeral(start)
             if amount is None:
@@ -95,13 +122,16 @@ class _Amounts(Phrases):
                 return end + 1, Phrase(end + 1, amount, ordinal=is_rank)
             if self._is_name(start, end):
                 return end + 1, None
-            scale = self._suffix(start, end, amount)
+            scale = self._suffix(start, end, amount, after_sum)
             first = Phrase(end + 1, amount * scale, scale) if scale else Phrase(end, amount)
-            phrase = self.phrase(start, self._of_scale(first) if amount < 1 and not scale else first)
+            phrase = self.phrase(start, first)
         elif self.word(start) in known.points and not self._opens_decimal(start):
             return start, None
-        else:
-            phrase = self.phrase(start)
+        elif (phrase := self.phrase(start)) and not phrase.ordinal:
+            scale = (
+                self._suffix(start, phrase.end, phrase.amount, after_sum) if phrase.amount < 1000 else None
+            )
+            phrase = Phrase(phrase.end + 1, phrase.amount * scale, scale) if scale else phrase
         if phrase and self.word(start) in known.scales and before in known.vague:
             return phrase.end, None
         return (phrase.end if phrase else start), phrase
@@ -120,15 +150,17 @@ class _Amounts(Phrases):
         labelled = self.word(start - 1) in self.known.labels and not self.is_currency(end + 1)
         return not self.is_currency(start - 1) and (is_idiom or labelled)
 
-    def _suffix(self, start: int, end: int, amount: Decimal) -> Decimal | None:
-        """What the letters after a numeral multiply it by."""
+    def _suffix(self, start: int, end: int, amount: Decimal, after_sum: bool) -> Decimal | None:
+        """What the letters after a number multiply it by."""
         known, word, typed = self.known, self.word(end), self.lexemes[end].typed
-        if not word or (self.touches(end + 1) and (self.word(end + 1) in "&'" or self.is_numeral(end + 1))):
+        if word not in known.abbreviations or (
+            self.touches(end + 1) and (self.word(end + 1) in ("&", "'") or self.is_numeral(end + 1))
+        ):
             return None
         touches, after = self.touches(end), self.word(end + 1)
-        if not touches and (self.gaps[end] != " " or (after == "-" and self.touches(end + 1))):
+        if not touches and ("\n" in self.gaps[end] or (after == "-" and self.touches(end + 1))):
             return None
-        is_money = self.is_money(start, end + 1)
+        is_money = after_sum or self.is_money(start, end + 1)
         if word in known.suffixes and (touches or typed.islower() or is_money):
             return known.suffixes[word]
         if scale := known.money_suffixes.get(word):
@@ -138,7 +170,7 @@ class _Amounts(Phrases):
                 if is_money or (counts and len(word) == 1 and (touches or "." in self.word(start)))
                 else None
             )
-        ends = not after.isalpha() or after in known.function_words
+        ends = not after.isalpha() or after in known.function_words or after in known.crowds
         return known.slang_multipliers.get(word) if touches or ends or is_money else None
 
     def _lead(self, start: int, phrase: Phrase, last_end: int) -> tuple[int, int]:
@@ -147,23 +179,21 @@ class _Amounts(Phrases):
         if (
             self.word(start - 1) in known.articles
             and not phrase.ordinal
-            and (word in known.scales or word in known.part)
+            and (word in known.scales or word in known.part or word in known.counts)
         ):
             start -= 1
-        at = start - 1
-        if self.is_currency(at) and not (self.is_numeral(at - 1) and self.touches(at)):
-            at -= 1 + (self.touches(at) and self.word(at - 1).isalpha())
-        if phrase.ordinal or not self._is_sign(at, last_end):
+        at = self.with_currency(start) - 1
+        if phrase.ordinal or not self._is_sign(at, last_end, phrase.end):
             return start, 1
         return (at if at == start - 1 else start), -1
 
-    def _is_sign(self, at: int, last_end: int) -> bool:
+    def _is_sign(self, at: int, last_end: int, end: int) -> bool:
         known, word = self.known, self.word(at)
         before = self.word(at - 1)
         if word in _MINUS:
-            if not self.touches(at + 1) or (
-                self.word(at + 1).isalpha() and not self.is_currency(at + 1) and not self.touches(at + 2)
-            ):
+            if not self.touches(at + 1):  # A dash, unless it follows an operator or there is nothing else.
+                return before in ("=", "(") or (at == 0 and not self.word(end))
+            if self.word(at + 1).isalpha() and not self.is_currency(at + 1) and not self.touches(at + 2):
                 return False
             after_currency = self.is_currency(at - 1) and last_end != at - 1
             return not self.touches(at) or before in _BEFORE_MINUS or after_currency
@@ -178,22 +208,35 @@ class _Amounts(Phrases):
         )
         return not (after_amount or after_term or f"{before} {word}" in known.idioms)
 
-    def _share_scale(self, found: list[Reading], start: int, phrase: Phrase) -> None:
-        """In "two to three million", the two are millions too."""
-        if not found or phrase.scale < 100 or phrase.ordinal or found[-1].ordinal:
-            return
-        known, lower = self.known, found[-1]
-        if lower.end != start - 1 - self.is_currency(start - 1):
-            return
-        opener = self.word(lower.start - 1 - self.is_currency(lower.start - 1))
-        mark = self.word(lower.end)
-        if mark in known.range_marks or (mark in known.joiners and opener in known.range_openers):
-            amount, upper = Decimal(str(lower.amount)), phrase.amount / phrase.scale
-            if (
-                0 < amount < upper <= amount * (2 if phrase.scale == 100 else 10)
-                and opener not in known.labels
-            ):
-                found[-1] = lower._replace(amount=_plain(amount * phrase.scale))
+    def _opens_range(self, lower: Reading, start: int) -> bool:
+        """Whether `lower` and the number at `start` are the ends of a range."""
+        if lower.ordinal or lower.end != self.with_currency(start) - 1:
+            return False
+        known, mark = self.known, self.word(lower.end)
+        opener = self.word(self.with_currency(lower.start) - 1)
+        is_link = mark in known.range_marks or (mark in known.joiners and opener in known.range_openers)
+        return is_link and opener not in known.labels
+
+    def _with_shared_scale(self, lower: Reading, upper: Phrase) -> Reading:
+        """In "two to three million" the two are millions too, and in "8-9,000" the 8 are thousands."""
+        amount, scale, most = Decimal(str(lower.amount)), upper.scale, 10
+        if scale == 1 and upper.amount % 500 == 0 and upper.amount > 1000:
+            scale, most = Decimal(1000), 2 if amount > 1 else 0
+        elif scale < 1000:
+            most = 2
+        elif amount < 10 and self.known.scales.get(self.word(upper.end - 2)) == 100:
+            scale *= 100  # "five or six hundred thousand"
+        if scale <= 1 or amount <= 0:
+            return lower
+        count = upper.amount / scale
+        if amount < count <= amount * most:
+            return lower._replace(amount=_plain(amount * scale))
+        # "From 5 to 100 million" and "from 12 to 8 million" may share it, and "from 1 to 10,000" does not.
+        if (most == 10 and amount <= count * 10 and amount < 1000) or (
+            scale == 1000 and amount < count <= amount * 3
+        ):
+            self.unsettled.append((lower.start, lower.end))
+        return lower
 
 
 def _plain(amount: Decimal) -> int | float:

@@ -11,12 +11,14 @@ from ucwm.text.values.vocabulary import vocabulary
 _MAX_DIGITS = 300  # Past this there is no float to give.
 _MARGIN = 6
 _MAX_GROUPS = 12
-_MAX_DENOMINATOR = 100
-_SEPARATORS = frozenset(".,'")
+_MAX_FRACTION_DIGITS = 7
+_YEARS = range(1900, 2101)
+_SEPARATORS = frozenset(".,'_")
 _GROUP_SPACES = frozenset(" \u00a0\u2009\u202f")
+_TIMES = frozenset("x×*·")
 _SLASHES = frozenset("/⁄")
 _GROUPED = re.compile(
-    r"(?P<whole>[1-9]\d{0,2}(?P<mark>[.' ])\d{3}(?:(?P=mark)\d{3})*)(?:(?!(?P=mark))[.,](?P<part>\d+))?"
+    r"(?P<whole>[1-9]\d{0,2}(?P<mark>[.'_ ])\d{3}(?:(?P=mark)\d{3})*)(?:(?!(?P=mark))[.,](?P<part>\d+))?"
 )
 _DECIMAL_COMMA = re.compile(r"\d+,\d+")
 
@@ -32,6 +34,9 @@ class Numerals:
         self.lexemes = scan.lexemes[base:end] + [END] * _MARGIN
         self.gaps = scan.gaps[base:end] + [" "] * _MARGIN
         self.known = vocabulary(scan.lexicon.keywords)
+        self.comma_is_decimal = scan.lexicon.language.decimal_mark == ","
+        self.unsettled: list[tuple[int, int]] = []
+        """Numerals that may mean something other than what they are read as."""
 
     def word(self, at: int) -> str:
         return self.lexemes[at].word
@@ -42,6 +47,10 @@ class Numerals:
     def touches(self, at: int) -> bool:
         """Whether there is a token here, with no space between it and the one before."""
         return not self.gaps[at] and at > 0
+
+    def goes_on(self, at: int) -> bool:
+        """Whether the numeral before `at` is tied to more, as in "5%", "5:30" and "5-day"."""
+        return self.word(at) == "%" or (bool(self.word(at + 1)) and self.touches(at) and self.touches(at + 1))
 
     def is_currency(self, at: int) -> bool:
         lexeme = self.lexemes[at]
@@ -55,7 +64,9 @@ class Numerals:
         return self.is_currency(start - 1) or self.is_currency(end)
 
     def numeral(self, start: int) -> Found:
-        end, amount = self._separated(start) or (start + 1, self._single(start))
+        end, amount = (
+            self._separated(start) or self._spaced_decimal(start) or (start + 1, self._single(start))
+        )
         if amount is None:
             return end, None
         return self._with_exponent(end, amount) or self._with_fraction(start, end, amount) or (end, amount)
@@ -66,7 +77,7 @@ class Numerals:
             is_exponent = typed.isdigit() and not typed.isdecimal() and self.touches(at)
             return None if is_exponent else Decimal(str(unicodedata.numeric(typed)))
         try:
-            amount = Decimal(self.word(at).replace(",", ""))
+            amount = Decimal(self.word(at).replace(",", "." if self.comma_is_decimal else ""))
         except InvalidOperation:
             return None
         return amount if amount.is_finite() and amount.adjusted() < _MAX_DIGITS else None
@@ -95,17 +106,34 @@ class Numerals:
             text += link + self.word(end - 1)
         if (grouped := _GROUPED.fullmatch(text)) and self._is_grouped(grouped, start, end):
             return end, Decimal(f"{grouped['whole'].replace(grouped['mark'], '')}.{grouped['part'] or 0}")
+        in_brackets = self.word(start - 1) in ("(", "[")
         if end > start + 1 and _DECIMAL_COMMA.fullmatch(text) and len(text) < _MAX_DIGITS:
-            counted = (
-                self.is_money(start, end) or self.is_unit(end) or self.word(end) in self.known.multipliers
-            )
-            if counted or (text.startswith("0,") and self.word(start - 1) not in ("(", "[")):
+            is_part = text.startswith("0,") and not in_brackets
+            if self.comma_is_decimal or is_part or self._is_counted(start, end):
                 return end, Decimal(text.replace(",", "."))
+        is_pair = end == start + 3 and self.word(start + 1) == "," and not in_brackets
+        if is_pair or (grouped and text.count(" ") > 1):
+            self.unsettled.append((start, end))  # One number, or several.
         return (end, None) if end > start + 1 and text.replace(".", "").isdigit() else None
+
+    def _is_counted(self, start: int, end: int) -> bool:
+        return self.is_money(start, end) or self.is_unit(end) or self.word(end) in self.known.multipliers
+
+    def _spaced_decimal(self, start: int) -> Found | None:
+        """As in "62 . 7 million", from text that was tokenized."""
+        whole, mark, part = self.word(start), self.word(start + 1), self.word(start + 2)
+        if mark != "." or not (whole.isdecimal() and part.isdecimal()) or len(whole + part) > _MAX_DIGITS:
+            return None
+        is_spaced = self.gaps[start + 1] == self.gaps[start + 2] == " "
+        return (
+            (start + 3, Decimal(f"{whole}.{part}"))
+            if is_spaced and self._is_counted(start, start + 3)
+            else None
+        )
 
     def _is_grouped(self, found: re.Match[str], start: int, end: int) -> bool:
         first, *groups = found["whole"].split(found["mark"])
-        if found["mark"] == "'" or found["part"]:
+        if found["mark"] in "'_" or found["part"]:
             return True
         if found["mark"] == " ":
             if self.word(start - 1) in (*self.known.labels, "+") or (
@@ -114,31 +142,42 @@ class Numerals:
                 return False
             plain = self.gaps[start + 1] != " " or any(group[0] == "0" for group in groups)
             return plain or len(first) < 3 or self.is_money(start, end)
-        if len(groups) == 1:  # "1.250" is a decimal, but for euros.
-            return "€" in (self.word(start - 1), self.word(end)) and not self._is_scaled(end)
+        if len(groups) == 1:
+            return self.comma_is_decimal or self._is_dotted_sum(start, end)
         is_address = len(groups) == 3 and all(int(n) < 256 and n[0] != "0" for n in (first, *groups))
         return self.is_money(start, end) or not is_address
 
-    def _is_scaled(self, at: int) -> bool:
-        return self.word(at) in self.known.followers and self.word(at) not in self.known.joiners
+    def _is_dotted_sum(self, start: int, end: int) -> bool:
+        """Whether the point of "1.250" groups thousands, as in a round sum of euros. "€1.659" may buy a litre."""
+        known, after = self.known, self.word(end)
+        if not self.is_money(start, end) or after in known.multipliers or after in known.abbreviations:
+            return False
+        is_dotted = not known.dotted_currencies.isdisjoint((self.word(start - 1), after))
+        if is_dotted and self.word(start).endswith("0"):
+            return True
+        if is_dotted or self.word(start).endswith("00"):
+            self.unsettled.append((start, end))
+        return False
 
     def _with_exponent(self, at: int, amount: Decimal) -> Found | None:
-        """As in "6e9" and "1.3 x 10^6"."""
+        """As in "6e9", "1.3 x 10^6" and "10⁶"."""
         if self.word(at) == "e" and self.touches(at) and self.touches(at + 1):
             at += 1
-        elif self.word(at) in ("x", "×") and self.word(at + 1) == "10" and self._is_raised(at + 2):
+        elif self.word(at) in _TIMES and self.word(at + 1) == "10" and self._is_raised(at + 2):
             at += 2 + (self.word(at + 2) == "^")
+        elif self.word(at - 1) == "10" and self.word(at) != "^" and self._is_raised(at):
+            amount /= 10
         else:
             return None
-        exponent = ""
-        while self.touches(at) and len(exponent) < 5:
+        exponent, first = "", at
+        while (self.touches(at) or (at == first and self.word(at - 1) == "^")) and len(exponent) < 5:
             word = self.word(at).replace("−", "-")
             if not (word.isdecimal() or (not exponent and word in ("+", "-"))):
                 break
             exponent, at = exponent + word, at + 1
         if not exponent.strip("+-"):
             return None
-        in_code = len(exponent) > 4 or (self.touches(at) and self.word(at)[0].isalpha())
+        in_code = len(exponent) > 4 or (self.touches(at) and self.word(at)[:1].isalpha())
         return at, None if in_code or abs(int(exponent)) > _MAX_DIGITS else amount.scaleb(int(exponent))
 
     def _is_raised(self, at: int) -> bool:
@@ -148,25 +187,31 @@ class Numerals:
         """As in "3/4", "2 1/2", "1-1/2" and "2½"."""
         if not self.word(start).isdecimal() or end > start + 1:
             return None
-        if alone := self._fraction(start):
-            return alone
+        if alone := self.fraction(start):
+            return None if self.is_currency(start - 1) else alone  # "$5/100" is a rate.
         at = end + (self.word(end) == "-" and self.touches(end))
-        mixed = self._fraction(at) if self.gaps[at] in ("", *_GROUP_SPACES) else None
+        mixed = self.fraction(at) if self.gaps[at] in ("", *_GROUP_SPACES) else None
         return mixed and (mixed[0], amount + mixed[1])
 
-    def _fraction(self, at: int) -> tuple[int, Decimal] | None:
+    def fraction(self, at: int) -> tuple[int, Decimal] | None:
         """A proper fraction that is no part of a date or a path."""
         if not self.is_numeral(at):
             return None
         above, slash, below = self.word(at).partition("⁄")
         end = at + 1
         if not slash:
-            if self.word(end) not in _SLASHES or not (self.touches(end) and self.touches(end + 1)):
+            if self.word(end) not in _SLASHES or self.gaps[end : end + 2] not in (["", ""], [" ", " "]):
                 return None
             below, end = self.word(at + 2), at + 3
-            if self.word(at - 1) in _SLASHES or (self.word(end) in _SLASHES and self.touches(end)):
+            if self.word(at - 1) in _SLASHES or (
+                self.word(end) in _SLASHES and self.gaps[end] == self.gaps[at + 1]
+            ):
                 return None
-        if not all(n.isdecimal() and len(n) <= 4 and n[0] != "0" for n in (above, below)):
+        below = below.replace(",", "")
+        if not all(n.isdecimal() and len(n) <= _MAX_FRACTION_DIGITS and n[0] != "0" for n in (above, below)):
             return None
-        is_usual = int(below) <= _MAX_DENOMINATOR or int(below) == 1000
+        # "110/220" is more likely a choice, and "5/2031" a month.
+        is_usual = int(below) <= 100 or (
+            int(below) not in _YEARS and (len(above) == 1 or not below.strip("10"))
+        )
         return (end, Decimal(above) / Decimal(below)) if is_usual and int(above) < int(below) else None

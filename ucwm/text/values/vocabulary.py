@@ -21,9 +21,12 @@ class Vocabulary:
         self.multipliers = self.scales | self._amounts("number_multiplier")
         self.slang_multipliers = self._amounts("number_slang")
         self.money_suffixes = self._amounts("number_money_suffix")
+        self.abbreviations = {*self.suffixes, *self.slang_multipliers, *self.money_suffixes}
         self.ordinals = self._amounts("number_ordinal")
         self.part = self._amounts("number_part")
         self.parts = self._amounts("number_parts")
+        self.compound_parts = self._amounts("number_compound_part")
+        self.counts = self._amounts("number_count")
         self.decimal_digits = {w: n for w, n in self.units.items() if n < 10} | self._amounts("number_zero")
         self.joiners = self._entries(NUMBER_JOINER)
         self.points = self._entries("number_point")
@@ -34,15 +37,18 @@ class Vocabulary:
         self.ordinal_endings = self._entries("number_ordinal_ending")
         self.range_openers = self._entries("number_range_opener")
         self.range_marks = self._entries("number_range_mark")
+        self.range_links = self.range_marks | self.joiners
         self.vague = self._entries("number_vague")
         self.labels = self._entries("number_naming_noun")
         self.idioms = self._entries("number_idiom")
         self.periods = self._entries("number_period_lead")
+        self.dotted_currencies = self._entries("number_dotted_currency")
         self.crowds = self._entries("number_crowd")
         self.openers = {*self.units, *self.scales, *self.ordinals, *self.part, *self.points}
+        self.openers |= {*self.counts, *self.decimal_digits}
         """The words at which a number can start."""
-        self.followers = {*self.multipliers, *self.suffixes, *self.slang_multipliers, *self.money_suffixes}
-        self.followers |= self.joiners | self.points | {"x", "×"}
+        self.followers = {*self.multipliers, *self.abbreviations}
+        self.followers |= self.joiners | self.points | {"x", "×", *self.part, *self.parts, *self.ordinals}
         """The words with which a number can go on after a numeral and a space."""
 
     @cached_property

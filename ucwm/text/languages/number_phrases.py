@@ -1,9 +1,13 @@
-"""Numbers in words, or in words and digits: "six hundred and five", "two and a half million", "twenty-first"."""
+"""Numbers in words, or in words and digits: "six hundred and five", "two and a half million", "twenty-first".
+
+The words come from keyword tables. Their order is that of English, and a language with another has a subclass.
+"""
 
 from decimal import Decimal
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ucwm.text.values.numerals import Numerals
+if TYPE_CHECKING:
+    from ucwm.text.values.numerals import Numerals
 
 _MAX_TERMS = 20
 _ONE = Decimal(1)
@@ -19,16 +23,22 @@ class Phrase(NamedTuple):
     """Whether "and" ties it to the part before."""
 
 
-class Phrases(Numerals):
+class Phrases:
+    def __init__(self, text: "Numerals") -> None:
+        self.text, self.word, self.gaps, self.known = text, text.word, text.gaps, text.known
+
     def phrase(self, start: int, first: Phrase | None = None) -> Phrase | None:
         """The longest number that starts here. `first` is its numeral, if it starts with one."""
+        if first and first.amount < 1 and first.scale == 1:
+            first = self._of_scale(first)
         first = first or self._opening_fraction(start)
         if not (terms := self._terms(start, first)):
             return None
         whole = self._sum(
             self._range_start(start, first, terms) if len(terms) > 1 or terms[0].scale > 1 else terms
         )
-        return (not first and not whole.ordinal and self._over_denominator(start, whole)) or whole
+        can_count_parts = not whole.ordinal and (not first or self.word(start).isdecimal())
+        return (can_count_parts and self._over_denominator(start, whole)) or whole
 
     def _sum(self, terms: list[Phrase]) -> Phrase:
         amount = sum((term.amount for term in terms), Decimal(0))
@@ -45,6 +55,10 @@ class Phrases(Numerals):
             terms = [first]
         elif word in known.scales:
             terms = [Phrase(start, _ONE)]
+        elif word in known.counts and self._scale(after := self._past_partitive(start + 1)):
+            terms = [Phrase(after, known.counts[word])]
+        elif word in known.decimal_digits and word not in known.units:
+            return [point] if (point := self._decimals(start + 1)) else []
         elif opening := self._small(start) or self._decimals(start):
             terms = [opening]
         else:
@@ -96,20 +110,23 @@ class Phrases(Numerals):
                 return part._replace(amount=part.amount * last.scale) if of_scale else part
         elif decimals := self._decimals(at):
             return decimals
-        elif self.word(at) == "," and last.scale >= 1000 and not self.is_numeral(start):
-            at += self.word(at + 1) in self.known.units and self._scale(at + 2) == 100
+        elif self.word(at) == "," and last.scale >= 1000 and not self.text.is_numeral(start):
+            small = self._small(at + 1)
+            at += bool(small and 100 <= (self._scale(small.end) or 0) < last.scale)
         if last.scale < 100:
             return None
-        if self.is_numeral(at):
-            end, amount = self.numeral(at)
+        if self.text.is_numeral(at):
+            end, amount = self.text.numeral(at)
             term = Phrase(end, amount) if amount else None
         else:
             term = self._small(at)
         if not term or not 0 < term.amount < last.scale:
             return None
         # Beside digits, a small number more likely counts something else: "$5 million two years ago".
-        mixed = self.is_numeral(start) or self.is_numeral(at)
-        if mixed and not (self._scale(term.end) or (joined and last.scale == 100)):
+        mixed = self.text.is_numeral(start) or self.text.is_numeral(at)
+        ends = not self.word(term.end).isalpha() or self.text.is_currency(term.end)
+        closes = ends and not self.text.is_currency(start - 1) and not self.text.goes_on(term.end)
+        if mixed and not (self._scale(term.end) or (joined and last.scale == 100) or closes):
             return None
         return term._replace(joined=joined)
 
@@ -133,30 +150,36 @@ class Phrases(Numerals):
             digits, end = f"{digits}{self.known.decimal_digits[self.word(end)]}", end + 1
         if not digits.strip("0") and (pair := self._small(end)) and not pair.ordinal:
             digits, end = f"{digits}{pair.amount}", pair.end
-        elif not digits and self.is_numeral(at - 1) and self.word(end).isdecimal():
+        elif (
+            not digits
+            and self.word(end).isdecimal()
+            and (self.text.is_numeral(at - 1) or self._small(at - 1))
+        ):
             digits, end = self.word(end)[:_MAX_TERMS], end + 1
         # In "at one point five people left", the point is a moment.
         lead = " ".join(self.word(each) for each in (at - 2, at - 1, at))
         if not digits.isdecimal() or (
-            lead in self.known.idioms and not (self.is_unit(end) or self._scale(end))
+            lead in self.known.idioms and not (self.text.is_unit(end) or self._scale(end))
         ):
             return None
         return Phrase(end, Decimal(f"0.{digits}"), Decimal(0))
 
     def _simple_fraction(self, at: int) -> Phrase | None:
         """The fraction after "and": "a half", "three quarters", "1/2"."""
-        if numeral := self._fraction(at):
+        if numeral := self.text.fraction(at):
             return Phrase(*numeral, Decimal(0))
         if self.known.part.get(self.word(at)) == 2:
             return Phrase(at + 1, _ONE / 2, Decimal(0))
         if self.word(at) in self.known.articles:
             below = self.known.part.get(self.word(end := self._past_hyphen(at + 1)))
             if below and (
-                self._is_fraction_word(end) or self._ends_fraction(end + 1) or self.is_unit(end + 1)
+                self._is_fraction_word(end) or self._ends_fraction(end + 1) or self.text.is_unit(end + 1)
             ):
                 return Phrase(end + 1, 1 / below, Decimal(0))
             return None
         above = self._small(at)
+        if self.word(at).isdecimal() and len(self.word(at)) < 3:
+            above = Phrase(at + 1, Decimal(self.word(at)))
         part = self._over_denominator(at, above) if above and not above.ordinal else None
         return part if part and part.amount < 1 else None
 
@@ -177,7 +200,7 @@ class Phrases(Numerals):
             return None
         after = self._past_hyphen(start + 1)
         if self._is_fraction_word(start):
-            counts = self._scale(self._past_article(after)) or self.is_unit(self._past_article(after))
+            counts = self._scale(self._past_article(after)) or self.text.is_unit(self._past_article(after))
             free = (below == 2 or before in known.articles) and after == start + 1
             if not (counts or free) or (before in known.ordinals and not counts):
                 return None
@@ -185,8 +208,11 @@ class Phrases(Numerals):
             return None
         return self._of_scale(Phrase(start + 1, 1 / below, Decimal(0)))
 
+    def _past_partitive(self, at: int) -> int:
+        return at + (self.word(at) in self.known.partitives)
+
     def _past_article(self, at: int) -> int:
-        at += self.word(at) in self.known.partitives
+        at = self._past_partitive(at)
         return self._past_hyphen(at + 1) if self.word(at) in self.known.articles else at
 
     def _of_scale(self, part: Phrase) -> Phrase:
@@ -195,34 +221,52 @@ class Phrases(Numerals):
         return Phrase(at + 1, part.amount * scale, Decimal(0)) if scale else part
 
     def _over_denominator(self, start: int, above: Phrase) -> Phrase | None:
-        """As in "two thirds" and "one twenty-fifth"."""
+        """As in "two thirds", "one twenty-fifth" and "three quarter inch"."""
         known = self.known
         at = self._past_hyphen(above.end)
         if not above.scale or (self.word(start - 1) in known.periods and self.word(at) not in known.ordinals):
             return None
-        tens = Decimal(0)
-        if self.word(at) in known.units and (terms := self._denominator_terms(at)):
-            whole = self._sum(terms)
-            if whole.ordinal:
-                at, tens = whole.end - 1, whole.amount - known.ordinals[self.word(whole.end - 1)]
-            else:
-                at, tens = self._past_hyphen(whole.end), whole.amount
-        word = self.word(at)
-        singular = above.amount == 1 or self.word(at + 1) in known.partitives or at == above.end + 1
+        last, rest = self._denominator(at)
+        word = self.word(last)
+        singular = above.amount == 1 or self.word(last + 1) in known.partitives or at == above.end + 1
+        singular |= known.part.get(word) == 4 and bool(self._scale(last + 1) or self.text.is_unit(last + 1))
         below = known.parts.get(word) or (known.part.get(word) if singular else None)
-        if not below or tens % 10 or (below in (2, 4) and above.amount >= below and not tens):
+        if rest and last > at + 1 and not below and above.amount < rest:
+            below = known.compound_parts.get(word)
+        if not below:
             return None
-        return self._of_scale(Phrase(at + 1, above.amount / (tens + below), Decimal(0)))
+        if rest < below and below >= 100:
+            below *= rest or 1
+        elif rest % 10:
+            return None
+        else:
+            below += rest
+        # "Five quarters" and "two halves" are counted things, and "2019 thirds" or "100 millionths" may be.
+        counts_things = below in (2, 4) and above.amount >= below and (below == 4 or above.amount % 2 == 0)
+        if counts_things or (self.text.is_numeral(start) and not above.amount < below < 100):
+            return None
+        return self._of_scale(Phrase(last + 1, above.amount / below, Decimal(0)))
 
-    def _denominator_terms(self, at: int) -> list[Phrase]:
-        """Only a round number can open one, which keeps a long row of number words from being read again."""
-        small = self._small(at)
-        return self._terms(at, None) if small and (small.amount >= 20 or self._scale(small.end)) else []
+    def _denominator(self, at: int) -> tuple[int, Decimal]:
+        """Where its last word is, and the number before that: the twenty of "twenty-fifths"."""
+        small = self._small(at) if self.word(at) in self.known.units else None
+        if not small:
+            return at, Decimal(0)
+        after = self._past_hyphen(small.end)
+        if (self.known.parts.get(self.word(after)) or 0) >= 100:
+            return after, small.amount
+        # Only a round number can open one, which keeps a long row of number words from being read again.
+        if small.amount < 20 and not self._scale(small.end):
+            return at, Decimal(0)
+        whole = self._sum(self._terms(at, None))
+        if whole.ordinal:
+            return whole.end - 1, whole.amount - self.known.ordinals[self.word(whole.end - 1)]
+        return self._past_hyphen(whole.end), whole.amount
 
     def _range_start(self, start: int, first: Phrase | None, terms: list[Phrase]) -> list[Phrase]:
         """In "between five hundred and two thousand", the "and" parts two numbers."""
         known, end = self.known, terms[-1].end
-        lead = start - 1 - (self.word(start - 1) in known.articles or self.is_currency(start - 1))
+        lead = start - 1 - (self.word(start - 1) in known.articles or self.text.is_currency(start - 1))
         if self.word(lead) not in known.range_openers or self.word(end) in known.joiners | known.range_marks:
             return terms
         for at in range(start, end):
