@@ -3,7 +3,7 @@
 from ucwm.text import foreign, layout, mentions, values
 from ucwm.text.schema import ANY_FORM, CLASS_KEY, EXACT_FORM, SPAN, Relation
 
-FACTS_VERSION = 2
+FACTS_VERSION = 3
 """Part of every fingerprint. Raise it whenever the same text and tables would give other facts."""
 
 RELATIONS = {
