@@ -1,4 +1,4 @@
-"""How a classifier's examples are written: `-> label`, or `-> "any label"`."""
+"""How a classifier's examples are written: `-> label`, `-> "any label"`, or for several, `-> one, "the other"`."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ucwm.authoring.scaffolding import filled
 from ucwm.authoring.text_pack import TextPack
-from ucwm.classify.explanation import THRESHOLD
+from ucwm.classify.explanation import SEVERAL, THRESHOLD, gives_several
 from ucwm.classify.results import Classification
 from ucwm.classify.ruleset import Classifier
 from ucwm.diagnostics import Diagnostic
@@ -25,7 +25,7 @@ _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
 class ClassifyPack(TextPack[Classification]):
     name = Classifier.signature.pack
-    read_by_pack = ("veto", THRESHOLD)
+    read_by_pack = ("veto", THRESHOLD, SEVERAL)
     sections = wanted = (FIRES, SILENT)
 
     def alone(self, pair: RulePair) -> Classifier:
@@ -40,16 +40,18 @@ class ClassifyPack(TextPack[Classification]):
         yield from super().drift(pair)
 
     def compare(self, pair: RulePair, section: str, expected: str, result: Classification) -> str | None:
-        came = "no label" if result.label is None else repr(result.label)
+        came = ", ".join(map(repr, result.labels)) or "no label"
         if section == SILENT:
             return None if result.label is None else f"expected no label, but {pair.name} gave {came}"
-        label = _label(expected)
-        if result.label is not None and label in (None, result.label):
+        labels = _labels(pair, expected)
+        if result.labels and (not labels or {*labels} == {*result.labels}):
             return None
-        return f"expected {'a label' if label is None else repr(label)}, but {pair.name} gave {came}"
+        return f"expected {', '.join(map(repr, labels)) or 'a label'}, but {pair.name} gave {came}"
 
     def why(self, rules: TextRules[Classification], pair: RulePair, document: Document, expected: str) -> str:
-        return str(self.alone(pair).why_not(document, _label(expected)))
+        classifier = self.alone(pair)
+        missed = (each for each in _labels(pair, expected) if each not in classifier.run(document).labels)
+        return str(classifier.why_not(document, next(missed, None)))
 
     @classmethod
     def scaffold(cls, name: str, pack: str) -> dict[str, str]:
@@ -58,6 +60,11 @@ class ClassifyPack(TextPack[Classification]):
             **filled(SCAFFOLD, pack, name, threshold=1),
             table: (SCAFFOLD / "cues.csv").read_text("utf-8"),
         }
+
+
+def _labels(pair: RulePair, expected: str) -> list[str]:
+    parts = re.findall(rf"(?:{QUOTED}|[^,])+", expected) if gives_several(pair) else [expected]
+    return [*filter(None, map(_label, parts))]
 
 
 def _label(expected: str) -> str | None:

@@ -16,7 +16,7 @@ from ucwm.jobs.runtime import Runtime
 
 @dataclass(frozen=True)
 class ClassifyJob(TextJob[Classification]):
-    """The label that the classifier `name` gives a text, or null, with each label's score."""
+    """The label that the classifier `name` gives a text, or null; all its `labels`; and each label's score."""
 
     name: Annotated[str, Field(description="Of the classifier.")]
 
@@ -31,18 +31,20 @@ class ClassifyJob(TextJob[Classification]):
     def columns(self, runtime: Runtime, flat: bool) -> Columns:
         """A table has the label's own score, and JSON has every label's."""
         columns = {"fingerprint": str, "label": str, "score": float, "evidence_spans": SPANS}
+        columns |= {"labels": [str]} if self.rule_sets(runtime)[0].gives_several else {}
         return columns if flat else {**columns, "scores": None}
 
     def rows(self, runtime: Runtime, result: Classification, flat: bool) -> Iterable[Sequence[Any]]:
-        row = [runtime.fingerprint, result.label, result.score, plain_spans(result.evidence_spans)]
+        row: list[Any] = [runtime.fingerprint, result.label, result.score, plain_spans(result.evidence_spans)]
+        row += [list(result.labels)] if self.rule_sets(runtime)[0].gives_several else []
         return [row if flat else [*row, result.scores]]
 
     @classmethod
     def covering(cls, names: Sequence[str]) -> list[Self]:
         return list(map(cls, names))
 
-    def answers(self, result: Classification) -> Mapping[str, str | None]:
-        return {result.classifier: result.label}
+    def answers(self, result: Classification) -> Mapping[str, str | tuple[str, ...] | None]:
+        return {result.classifier: tuple(sorted(result.labels)) if result.labels[1:] else result.label}
 
     def why(self, runtime: Runtime, item: Item, wanted: Any = None) -> ClassificationExplanation:
         return self.rule_sets(runtime)[0].why_not(self.document(runtime, item), wanted)

@@ -6,24 +6,26 @@ from ucwm.text.spans import Span
 
 
 class Classification(BaseModel):
-    """The label with the highest score, or None if that is below the classifier's threshold."""
+    """The labels that hold. Unless the classifier gives several, that is the one of highest score, or none."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
     classifier: str
     label: str | None
+    """The first of `labels`, or None."""
+    labels: tuple[str, ...] = ()
+    """The best comes first."""
     scores: dict[str, float]
     """For each label with a cue in the text, the sum of their weights. The highest comes first."""
     evidence_spans: tuple[Span, ...]
-    """The words that counted for the label."""
+    """The words that counted for the labels."""
 
     @property
     def score(self) -> float | None:
         return None if self.label is None else self.scores[self.label]
 
     def __repr__(self) -> str:
-        return (
-            f"<{self.classifier}: {'no label' if self.label is None else f'{self.label!r} {self.score:g}'}>"
-        )
+        given = ", ".join(f"{label!r} {self.scores[label]:g}" for label in self.labels)
+        return f"<{self.classifier}: {given or 'no label'}>"
 
     __str__ = __repr__

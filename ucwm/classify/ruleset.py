@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ucwm.classify.explanation import THRESHOLD, ClassificationExplanation, Scorecard
+from ucwm.classify.explanation import SEVERAL, THRESHOLD, ClassificationExplanation, Scorecard, gives_several
 from ucwm.classify.results import Classification
 from ucwm.datalog.syntax import Row
 from ucwm.diagnostics import Diagnostic
@@ -40,6 +40,7 @@ class Classifier(TextRules[Classification]):
             Gathered("finding", ("from", "to", "weight")),
             VETO,
             Gathered(THRESHOLD, ("least",), THRESHOLD),
+            Gathered(SEVERAL, ("flag",), SEVERAL),
         ),
         shared=("vetoes", "score"),
         offers={
@@ -51,12 +52,19 @@ class Classifier(TextRules[Classification]):
     outputs = ("score", "classified", "label_evidence")
     proved = ("vetoed",)
 
+    @property
+    def gives_several(self) -> bool:
+        return any(gives_several(pair) for pair in self.pairs.values())
+
     def decode(self, rows: Rows, given: Document, words: Words) -> Classification:
         (name,) = self.pairs
         scores = sorted((-score, self.checked(name, LABEL, label)) for _, label, score in rows["score"])
+        given_labels = {label for _, label, _ in rows["classified"]}
+        labels = tuple(str(label) for _, label in scores if label in given_labels)
         fields: dict[str, object] = {
             "classifier": name,
-            "label": next((str(label) for _, label, _ in rows["classified"]), None),
+            "label": next(iter(labels), None),
+            "labels": labels,
             "scores": {str(label): 0 - score for score, label in scores},
             "evidence_spans": self.spans(
                 name, words, sorted(tuple(row[1:]) for row in rows["label_evidence"])
@@ -80,7 +88,7 @@ class Classifier(TextRules[Classification]):
         )
 
     def answer(self, result: Classification) -> tuple[str, Sequence[Span]]:
-        return f"it would give {result.label or 'no label'}", result.evidence_spans
+        return f"it would give {' and '.join(result.labels) or 'no label'}", result.evidence_spans
 
     def why_not(self, document: Document, label: str | None) -> ClassificationExplanation:
         """As `explain`, but it sets `label` beside the leader, in place of the runner-up."""

@@ -33,7 +33,7 @@ def classify(
     loading: options.Loading,
     as_json: bool,
 ) -> None:
-    """Give the label that the classifier NAME has for TEXT, a file or standard input, and the highest scores."""
+    """Give the labels that the classifier NAME has for TEXT, a file or standard input, and the highest scores."""
     if corpus.is_given(text, file):
         return corpus.run(lambda: Task(ClassifyJob(name), loading.engine(), facts=facts), as_json)
     result = loading.engine().classify(
@@ -42,6 +42,6 @@ def classify(
     if as_json:
         print_json(result.model_dump())
         return None
-    show(plain("(none)", "bold red") if result.label is None else plain(result.label, "bold green"))
-    for label, score in list(result.scores.items())[:_SCORES_SHOWN]:
+    show(plain(", ".join(result.labels), "bold green") if result.labels else plain("(none)", "bold red"))
+    for label, score in list(result.scores.items())[: max(_SCORES_SHOWN, len(result.labels) + 1)]:
         show(Text(f"{score:6g}  ", "dim") + plain(label, "dim"))

@@ -80,7 +80,7 @@ def evaluate(
     \b
     Gates take `text`, `gate` and `label`.
     A classifier, or the routes, take `text` and `label`.
-    Extractors take `text`, `kind` and `expected`.
+    Extractors take `text`, `kind` and `expected`; a learnt one takes `text` and `spans`.
 
     The exit status is 1 if a minimum is not met or a record is bad.
     """
@@ -141,7 +141,8 @@ def _classifier(name: str, score: ClassifierScore) -> list[RenderableType]:
         rates.add_row(
             plain(label), f"{each.recall.total:,}", str(each.recall), str(each.precision), figure(each.f1)
         )
-    summary = f"{name}: accuracy {score.accuracy} on {score.accuracy.total:,} texts, mean F1 {figure(score.macro_f1)}."
+    summary = f"{name}: accuracy {score.accuracy} on {score.accuracy.total:,} texts, "
+    summary += f"mean F1 {figure(score.macro_f1)}, micro F1 {figure(score.micro_f1)}."
     if len(score.labels) > _MAX_MATRIX:
         return [rates, "", *confusions(score, _CONFUSIONS_SHOWN), "", summary]
     labels = [*score.labels, *([None] if any(None in (c.label, c.answer) for c in score.matrix) else [])]
@@ -157,9 +158,10 @@ def _classifier(name: str, score: ClassifierScore) -> list[RenderableType]:
 
 
 def _extractors(report: Report) -> RenderableType:
-    rates = table("Extractor", "Items", "Right", "Wrong", "Precision")
+    rates = table("Extractor", "Items", "Right", "Wrong", "Precision", "F1")
     for name, each in report.extractors.items():
-        rates.add_row(name, f"{each.recall.total:,}", str(each.recall), str(each.wrong), str(each.precision))
+        figures = (each.recall, each.wrong, each.precision, figure(each.f1))
+        rates.add_row(name, f"{each.recall.total:,}", *map(str, figures))
     return rates
 
 

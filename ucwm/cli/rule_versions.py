@@ -97,8 +97,9 @@ def _direction(flip: Flip) -> str:
     if flip.pack == EXTRACT:
         return "now finds" if not flip.old else "finds otherwise" if flip.new else "no longer finds"
     if flip.pack != GATES:
-        verdicts = ((", rightly", flip.new), (", wrongly", flip.old)) if isinstance(flip.label, str) else ()
-        return "changes" + next((v for v, answer in verdicts if same_label(str(flip.label), answer)), "")
+        labels = None if isinstance(flip.label, bool) else flip.label
+        verdicts = ((", rightly", flip.new), (", wrongly", flip.old)) if labels else ()
+        return "changes" + next((v for v, answer in verdicts if same_label(labels, answer)), "")
     if flip.old is not None and flip.new is not None:
         return "changes confidence"
     verdict = "" if flip.label is None else ", rightly" if flip.label == (flip.old is None) else ", wrongly"

@@ -1,12 +1,15 @@
 """Labelled text, from files or from memory."""
 
+import dataclasses
 import json
 import math
 import os
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ucwm.diagnostics import did_you_mean
 from ucwm.errors import InputError
 from ucwm.records import Reading, Record, find_files, open_records
 from ucwm.records.cells import as_text
@@ -14,18 +17,24 @@ from ucwm.records.record import spellings
 
 Labelled = str | os.PathLike[str] | Mapping[str, Any]
 """A file or folder of records, or one record."""
+Labels = str | tuple[str, ...] | None
+"""One label, several or none."""
 
 _LABELS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "1.0", "positive"), True),
     **dict.fromkeys(("false", "f", "no", "n", "0", "0.0", "negative"), False),
 }
+LABEL_SEPARATORS = "\n|;,"
+"""What people put between labels in one cell. The first of these that a cell has divides it."""
+_BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}", re.DOTALL)
+_QUOTED = re.compile(r"""\s*(?:"((?:[^"\\]|\\.)*+)"|'([^']*+)'|“([^”]*+)”)\s*[,;]?""")
 
 
 class Example(NamedTuple):
     place: str
     text: str
     label: Any
-    """A truth for a gate, a name or None for a classifier, and a list of `Item`s for an extractor."""
+    """A truth for a gate, a tuple of names for a classifier, and a list of `Item`s for an extractor."""
     now: Any = None
     complete: bool = False
     """Whether an extractor's list has all that it should find."""
@@ -39,6 +48,8 @@ class Item(NamedTuple):
     end: int
     fields: Mapping[str, Sequence[Any]]
     """For some fields, the values that would be right."""
+    exact: bool = False
+    """Whether a record must have just these words. Otherwise it need only overlap them."""
 
 
 def listed_sources(sources: Any) -> Iterable[Labelled]:
@@ -51,6 +62,14 @@ def listed_sources(sources: Any) -> Iterable[Labelled]:
     if not isinstance(sources, Iterable):
         raise InputError(f"expected files or records, not {type(sources).__name__}")
     return sources
+
+
+def reading_of(**options: Any) -> Reading:
+    """From a function's keyword arguments, of which the unknown ones end up here."""
+    known = [each.name for each in dataclasses.fields(Reading)]
+    for name in sorted(options.keys() - known):
+        raise InputError(f"unknown option `{name}`; {did_you_mean(name, known) or 'see the documentation'}")
+    return Reading(**options)
 
 
 def read_records(sources: Iterable[Labelled], columns: Sequence[str], reading: Reading) -> Iterator[Record]:
@@ -81,6 +100,27 @@ def as_label(value: object) -> str:
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.15g}"
     return "" if type(value).__name__ == "NAType" else as_text(value).strip()
+
+
+def is_label_list(value: object) -> bool:
+    """Whether it is a list, or is written as JSON or Python would write a list of names."""
+    if not isinstance(value, str):
+        return isinstance(value, list | tuple | set | frozenset) or getattr(value, "ndim", 0) == 1
+    listed = _BRACKETED.fullmatch(value.strip())
+    return bool(listed) and not _QUOTED.sub("", value.strip()[1:-1]).strip()
+
+
+def as_labels(value: Any, separators: str = LABEL_SEPARATORS) -> tuple[str, ...]:
+    """The labels of a list, or of a cell. With no `separators`, a cell that is no list is one label."""
+    if isinstance(value, str) and is_label_list(value):
+        try:
+            value = list(json.loads(value))
+        except ValueError:
+            value = ["".join(each) for each in _QUOTED.findall(value.strip()[1:-1])]
+    elif isinstance(value, str) and separators:
+        cell = value.strip()[1:-1] if _BRACKETED.fullmatch(value.strip()) else value
+        value = cell.split(next((each for each in separators if each in cell), separators[0]))
+    return tuple(dict.fromkeys(filter(None, map(as_label, value if is_label_list(value) else [value]))))
 
 
 def label_key(label: str) -> str:

@@ -4,6 +4,7 @@ import math
 import statistics
 from collections import Counter
 from collections.abc import Iterable
+from itertools import zip_longest
 from typing import Any, Self
 
 from pydantic import BaseModel, computed_field
@@ -139,6 +140,28 @@ class ClassifierScore(BaseModel, frozen=True):
             misses=tuple(misses),
         )
 
+    @classmethod
+    def of_lists(
+        cls, counts: Counter[tuple[frozenset[str], frozenset[str]]], misses: Iterable[Miss] = ()
+    ) -> Self:
+        """`counts` are by all of a text's labels, and all of its answers. It is right if the two are the same."""
+        cells = Counter[tuple[str | None, str | None]]()
+        for (labels, answers), count in counts.items():
+            for label in labels & answers:
+                cells[label, label] += count
+            missed, extra = sorted(labels - answers), sorted(answers - labels)
+            for cell in zip_longest(missed, extra) if labels or answers else [(None, None)]:
+                cells[cell] += count
+        right = sum(count for (labels, answers), count in counts.items() if labels == answers)
+        return cls.of(cells, misses).model_copy(update={"accuracy": Rate(count=right, total=counts.total())})
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def micro_f1(self) -> float | None:
+        """Of all labels' counts together."""
+        rates = [rate for each in self.labels.values() for rate in (each.recall, each.precision)]
+        return Rate(count=sum(each.count for each in rates), total=sum(each.total for each in rates)).value
+
     @computed_field  # type: ignore[prop-decorator]
     @property
     def macro_f1(self) -> float | None:
@@ -158,6 +181,13 @@ class ExtractorScore(BaseModel, frozen=True):
     precision: Rate
     """Only texts whose lists are complete count."""
     misses: tuple[Miss, ...]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def f1(self) -> float | None:
+        """The harmonic mean of recall and precision."""
+        both = self.recall.value, self.precision.value
+        return None if both[0] is None or both[1] is None else statistics.harmonic_mean([both[0], both[1]])
 
 
 class Figures(BaseModel, frozen=True):
@@ -191,5 +221,5 @@ def figure(value: float | None) -> str:
     return "n/a" if value is None else f"{value:.3f}"
 
 
-def named(label: str | None) -> str:
-    return "(none)" if label is None else label
+def named(label: str | tuple[str, ...] | None) -> str:
+    return (label if isinstance(label, str) else ", ".join(label or ())) or "(none)"

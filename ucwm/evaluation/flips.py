@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from ucwm.engine import Engine
 from ucwm.errors import InputError, UcwmError, UnknownGateError
 from ucwm.evaluation.changes import Cause, Changes
-from ucwm.evaluation.examples import as_label, as_truth, field, has_field
+from ucwm.evaluation.examples import Labels, as_label, as_labels, as_truth, field, has_field
 from ucwm.evaluation.scoring import EXTRACT, GATES, JOBS, Subject, subject, subjects
 from ucwm.evaluation.split import Split, is_in
 from ucwm.jobs.runtime import FrontDoor, runtime_of
@@ -35,7 +35,7 @@ class Flip(BaseModel, frozen=True):
     old: Any
     new: Any
     """A gate's confidence, a label, a route, or a list of records. None if there is none."""
-    label: bool | str | None = None
+    label: bool | Labels = None
     """What the records say of this rule, if anything."""
     causes: tuple[Cause, ...]
 
@@ -110,7 +110,8 @@ class Comparison:
             digest = _digest(text)
             with contextlib.suppress(InputError):
                 gate = as_label(field(record, "gate")).lower() if has_field(record, "gate") else None
-                self._labels.setdefault((digest, gate), as_label(field(record, "label")))
+                labels = as_labels(field(record, "label"), separators="")
+                self._labels.setdefault((digest, gate), labels if labels[1:] else "".join(labels))
             if digest not in seen and is_in(split, text):
                 seen.add(digest)
                 yield (
@@ -118,7 +119,7 @@ class Comparison:
                     {"text": text, "now": (has_field(record, "now") and field(record, "now")) or None},
                 )
 
-    def _label(self, flip: Flip) -> bool | str | None:
+    def _label(self, flip: Flip) -> bool | Labels:
         digest = _digest(flip.text)
         unnamed = self._labels.get((digest, None)) or None
         if flip.pack != GATES:

@@ -3,29 +3,37 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, cast, get_args
 
+from ucwm.classify.explanation import gives_several
 from ucwm.diagnostics import did_you_mean
 from ucwm.engine import PACK_JOBS, Engine
 from ucwm.errors import InputError
 from ucwm.evaluation.examples import (
+    LABEL_SEPARATORS,
     Example,
+    Item,
     Labelled,
     as_items,
     as_label,
+    as_labels,
     as_truth,
     field,
     has_field,
+    is_label_list,
     label_key,
     listed_sources,
     read_records,
+    reading_of,
     truth_of,
 )
 from ucwm.evaluation.report import Report
+from ucwm.evaluation.slots import read_slots
 from ucwm.evaluation.split import Split, is_in
 from ucwm.evaluation.tallies import TALLIES, Tally
 from ucwm.extract.redaction import IDENTIFIERS
+from ucwm.extract.ruleset import layout
 from ucwm.jobs.job import Job
 from ucwm.jobs.runtime import FrontDoor, runtime_of
-from ucwm.records import Reading, Record
+from ucwm.records import Record
 from ucwm.screening.job import ROUTES, ScreenJob
 from ucwm.screening.screener import Screener
 
@@ -43,6 +51,8 @@ def score(
     *,
     engine: Engine | Screener | None = None,
     gates: Iterable[str] | None = None,
+    classifier: str | None = None,
+    extractor: str | None = None,
     split: Split = "all",
     misses: bool = False,
     label: str = "label",
@@ -54,17 +64,22 @@ def score(
 ) -> Report:
     """Measure rules on labelled records: files, folders, mappings or a DataFrame. docs/measuring.md has their columns.
 
-    `gates` names the gates, classifiers or extractors to score. A `Router` or `Screener` as `engine` scores its routes.
+    `gates` names the gates, classifiers or extractors to score, and `classifier` or `extractor` just one.
+    A `Router` or `Screener` as `engine` scores its routes.
     `none` is the label that means "none of these". With `misses`, the report explains each disagreement.
     """
     if split not in get_args(Split):
         raise InputError(f"split must be one of {', '.join(get_args(Split))}, not {split!r}")
+    one = [
+        f"{pack}/{name}" for pack, name in ((CLASSIFY, classifier), (EXTRACT, extractor)) if name is not None
+    ]
+    gates = [*([gates] if isinstance(gates, str) else gates or ()), *one] if one else gates
     engine = engine or Engine()
     runtime = runtime_of(cast(FrontDoor[Any], engine))
     sorter = _Sorter(engine, gates, column, label, none)
     tallies: dict[Subject, Tally] = {}
     bad: list[str] = []
-    options = Reading(column=column, format=format, encoding=encoding, **reading)
+    options = reading_of(column=column, format=format, encoding=encoding, **reading)
     for record in read_records(listed_sources(examples), [column], options):
         try:
             found = list(sorter.examples(record))
@@ -78,6 +93,7 @@ def score(
                     tallies[subject] = TALLIES[job.scored_as](job, runtime, subject[1], misses, bad)
                 tallies[subject].add(example)
 
+    tallies = {subject: tally for subject, tally in tallies.items() if subject not in sorter.unmarked}
     if not tallies:
         raise InputError("there is no labelled text to score" + (f"; {bad[0]}" if bad else ""))
     if gates is not None and (unseen := [each[1] for each in sorter.chosen if each not in tallies]):
@@ -122,6 +138,10 @@ class _Sorter:
             none if none is None else label_key(none),
         )
         self._named = names is not None
+        self._several: list[Subject] = []
+        self._for_slots: list[Subject] = []
+        self.unmarked: set[Subject] = set()
+        """The extractors that have a `label` field, until some record gives them a span to find."""
         if isinstance(engine, Screener):
             self.known = self.chosen = self._for_labels = [(ROUTES, ROUTES)]
             return
@@ -131,6 +151,12 @@ class _Sorter:
         pairs = runtime_of(engine).linker.pairs
         own = [each for each in self.chosen if self._named or not pairs[each[0]][each[1]].shipped]
         self._for_labels = [each for each in own if each[0] in (GATES, CLASSIFY)]
+        self._several = [
+            each for each in own if each[0] == CLASSIFY and gives_several(pairs[CLASSIFY][each[1]])
+        ]
+        labelling = [name for pack, name in own if pack == EXTRACT and "label" in layout(pairs[pack][name])]
+        self._for_slots = [(EXTRACT, name) for name in labelling]
+        self.unmarked.update(self._for_slots)
 
     def examples(self, record: Record) -> Iterator[tuple[Subject, Example]]:
         if not (text := record.text(self._column)).strip():
@@ -143,15 +169,30 @@ class _Sorter:
         elif has_field(record, "gate"):
             for gate in self._find(GATES, "gate", field(record, "gate")):
                 yield gate, example._replace(label=as_truth(field(record, self._label)))
+        elif self._for_slots:
+            yield from self._slots(record, example)
         else:
             yield self._labelled(record, example)
+
+    def _slots(self, record: Record, example: Example) -> Iterator[tuple[Subject, Example]]:
+        """A record may have spans, for the extractors whose field is `label`, and a label too."""
+        text, slots = read_slots(record, example.text)
+        for each in self._for_slots:
+            self.unmarked -= {each} if slots else set()
+            items = [
+                Item(each[1], slot.start, slot.end, {"label": [slot.label]}, exact=True) for slot in slots
+            ]
+            yield each, example._replace(text=text, label=items, complete=True)
+        if self._for_labels and has_field(record, self._label):
+            yield self._labelled(record, example._replace(text=text))
 
     def _labelled(self, record: Record, example: Example) -> tuple[Subject, Example]:
         """With no column to name it, the rule is the only one that such a label could be for."""
         possible = self._for_labels
         if possible:
-            label = as_label(field(record, self._label))
-            if not label and self._none != "":
+            given = field(record, self._label)
+            label = "" if is_label_list(given) else as_label(given)
+            if not label and self._none != "" and not is_label_list(given) and not self._several:
                 raise InputError(f'`{self._label}` is empty; if that means "none of these", give --none ""')
             if truth_of(label) is None:
                 possible = [each for each in possible if each[0] != GATES] or possible
@@ -160,10 +201,10 @@ class _Sorter:
                 f", among {', '.join(name for _, name in possible)}" if possible else ", and give its --rules"
             )
             raise InputError(f"no column `gate`; name one rule with --classifier or --gate{among}")
-        is_none = label_key(label) == self._none
         if possible[0][0] == GATES:
             return possible[0], example._replace(label=as_truth(label))
-        return possible[0], example._replace(label=None if is_none else label)
+        labels = as_labels(given, LABEL_SEPARATORS if possible[0] in self._several else "")
+        return possible[0], example._replace(label=tuple(e for e in labels if label_key(e) != self._none))
 
     def _extractions(self, record: Record, example: Example) -> Iterator[tuple[Subject, Example]]:
         extractors = [name for pack, name in self.chosen if pack == EXTRACT]
@@ -176,6 +217,7 @@ class _Sorter:
         )
         for name in dict.fromkeys((*kinds, *(item.kind for item in items))):
             for extractor in self._find(EXTRACT, "extractor", name):
+                self.unmarked.discard(extractor)
                 own = [item for item in items if item.kind == name]
                 yield extractor, example._replace(label=own, complete=complete)
 

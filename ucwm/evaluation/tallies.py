@@ -10,7 +10,7 @@ from typing import Any
 from ucwm.diagnostics import Place
 from ucwm.errors import UcwmError
 from ucwm.evaluation.clauses import GateClauses, location, one_line
-from ucwm.evaluation.examples import Example, Item, label_key
+from ucwm.evaluation.examples import Example, Item, Labels, label_key
 from ucwm.evaluation.figures import (
     ClassifierScore,
     ClauseScore,
@@ -124,25 +124,27 @@ class GateTally(Tally):
 class ClassifierTally(Tally):
     def __init__(self, job: Job[Any, Any], runtime: Any, name: str, explain: bool, bad: list[str]) -> None:
         super().__init__(job, runtime, name, explain, bad)
-        self._counts = Counter[tuple[str | None, str | None]]()
+        self._counts = Counter[tuple[tuple[str, ...], tuple[str, ...]]]()
 
     def count(self, results: Sequence[tuple[Example, Any]]) -> None:
         for example, answer in results:
-            self._counts[example.label, answer] += 1
-            if self.explain and not same_label(example.label, answer):
-                cause = f"{named(example.label)} taken for {named(answer)}"
-                self.miss(example, example.label, "confused", cause, self.why(example))
+            labels, answers = example.label, _each(answer)
+            self._counts[labels, answers] += 1
+            if self.explain and not same_label(labels, answers):
+                cause = f"{named(labels)} taken for {named(answers)}"
+                missed = next((each for each in labels if each not in answers), None)
+                label = list(labels) if len(labels) > 1 else next(iter(labels), None)
+                self.miss(example, label, "confused", cause, self.why(example._replace(label=missed)))
 
     def score(self) -> ClassifierScore:
         """A label in another letter case than the rule's counts as the rule's."""
-        answers = {answer for _, answer in self._counts}
-        spelling = {label_key(each): each for pair in (0, 1) for key in self._counts if (each := key[pair])}
-        counts = Counter[tuple[str | None, str | None]]()
-        for (label, answer), count in self._counts.items():
-            counts[label if label is None or label in answers else spelling[label_key(label)], answer] += (
-                count
-            )
-        return ClassifierScore.of(counts, self.misses)
+        given = {each for _, answers in self._counts for each in answers}
+        spelling = {label_key(each): each for side in (0, 1) for key in self._counts for each in key[side]}
+        counts = Counter[tuple[frozenset[str], frozenset[str]]]()
+        for (labels, answers), count in self._counts.items():
+            spelt = (each if each in given else spelling[label_key(each)] for each in labels)
+            counts[frozenset(spelt), frozenset(answers)] += count
+        return ClassifierScore.of_lists(counts, self.misses)
 
 
 class ExtractorTally(Tally):
@@ -192,8 +194,12 @@ TALLIES: dict[str, type[Tally]] = {"truth": GateTally, "label": ClassifierTally,
 """By a job's `scored_as`."""
 
 
-def same_label(label: str | None, answer: str | None) -> bool:
-    return (label and label_key(label)) == (answer and label_key(answer))
+def same_label(label: Labels, answer: Labels) -> bool:
+    return {*map(label_key, _each(label))} == {*map(label_key, _each(answer))}
+
+
+def _each(labels: Labels) -> tuple[str, ...]:
+    return (labels,) if isinstance(labels, str) else labels or ()
 
 
 def _lack(tree: Step) -> str:
@@ -214,6 +220,8 @@ def _lack(tree: Step) -> str:
 
 
 def _overlaps(item: Item, record: Extraction) -> bool:
+    if item.exact:
+        return (record.span.start, record.span.end) == (item.start, item.end)
     return record.span.start < item.end and item.start < record.span.end
 
 
