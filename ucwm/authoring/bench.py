@@ -7,20 +7,19 @@ from dataclasses import dataclass, field, replace
 from typing import ClassVar, TypeAlias
 
 from ucwm.authoring.confirming import confirmed
+from ucwm.authoring.coverage import ClauseKey, unreached
 from ucwm.authoring.drift import check_translation
 from ucwm.authoring.lints import lint
 from ucwm.authoring.mutants import Mutant, mutants
+from ucwm.authoring.scaffolding import Sketch
 from ucwm.authoring.skeleton import completed
 from ucwm.datalog.checks import check_strata
 from ucwm.datalog.program import Program
-from ucwm.datalog.proofs import Derivations
-from ucwm.datalog.syntax import Clause
 from ucwm.diagnostics import Diagnostic, Place
 from ucwm.errors import EvaluationError, RuleError, UcwmError, WorkerError
 from ucwm.rules.rulebook import ENGINE, Rulebook, RulePair
 from ucwm.workers import LimitError, Pool
 
-ClauseKey: TypeAlias = tuple[str, tuple[int, ...]]
 RuleKey: TypeAlias = tuple[str, str]
 """The name of a `Pack`, and the namespace of one of its rules."""
 
@@ -83,6 +82,8 @@ class Pack(ABC):
     wanted: ClassVar[tuple[str, ...]] = ()
     """The headings that a translation should have, each with an example."""
     has_tiers: ClassVar[bool] = False
+    frame: ClassVar[str | None] = None
+    """The text in which a new rule's example sets the words that it finds. None if its rules are no patterns."""
     rulebook: Rulebook
     program: Program
 
@@ -113,21 +114,8 @@ class Pack(ABC):
 
     @classmethod
     @abstractmethod
-    def scaffold(cls, name: str, pack: str) -> dict[str, str]:
+    def scaffold(cls, name: str, pack: str, sketch: Sketch | None = None) -> dict[str, str]:
         """The files of a new rule that passes `check` and `test`, by path within a rule folder."""
-
-
-def clauses_reached(derivations: Derivations) -> set[ClauseKey]:
-    templates = {each.template for instances in derivations.instances.values() for each in instances}
-    return {_key(template.clause) for template in templates}
-
-
-def _key(clause: Clause) -> ClauseKey:
-    """Tells clauses apart, linked or not, and the branches of an `or` too."""
-    return clause.place.source.path, (
-        clause.place.start,
-        *(condition.place.start for condition in clause.body),
-    )
 
 
 class Workbench:
@@ -219,16 +207,8 @@ class Workbench:
         except EvaluationError as error:
             report.failures += [(problem, "") for problem in error.diagnostics]
             return report
-        report.unreached += _unreached(pair, reached)
+        report.unreached += unreached(pair, reached)
         return report
-
-
-def _unreached(pair: RulePair, reached: set[ClauseKey]) -> Iterator[Diagnostic]:
-    for clause in pair.script.clauses:
-        if clause.rows is None and _key(clause) not in reached:
-            branch = sum(other.place == clause.place for other in pair.script.rules[clause.relation]) > 1
-            advice = f"add an example for the branch `{clause}`" if branch else "add an example that needs it"
-            yield Diagnostic("unreached", "no example reaches this clause", clause.place, advice, "warning")
 
 
 def check(pool: Pool[Workbench], rules: dict[RuleKey, Place]) -> list[Diagnostic]:

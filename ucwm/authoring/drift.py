@@ -8,7 +8,7 @@ from ucwm.datalog.syntax import ENTRY
 from ucwm.diagnostics import Diagnostic, Place, did_you_mean
 from ucwm.rules.rulebook import RulePair
 from ucwm.rules.stated import stated_values
-from ucwm.rules.translation import title
+from ucwm.rules.translation import CONFIDENCE, title
 
 
 def check_translation(pair: RulePair) -> Iterator[Diagnostic]:
@@ -51,9 +51,10 @@ def check_translation(pair: RulePair) -> Iterator[Diagnostic]:
 
 
 def check_tiers(pair: RulePair) -> Iterator[Diagnostic]:
-    """Its table of confidences has those of the Datalog, and no other."""
+    """Its table of confidences has those of the Datalog, and no other. With just one, the summary will do."""
     stated = [stated_values(pair.script, rule) for rule in (ENTRY, "absent")]
-    for constant in stated[0].constants:
+    needs_table = len(stated[0].values) > 1 or CONFIDENCE in pair.translation.sections
+    for constant in stated[0].constants if needs_table else ():
         if isinstance(constant.value, int | float) and not pair.translation.tier(constant.value):
             advice = f"add the row `| {constant} | When. |` under `## Confidence` in {pair.english.path}"
             yield Diagnostic("drift", f"the translation has no confidence {constant}", constant.place, advice)

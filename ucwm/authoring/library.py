@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ucwm.authoring.scaffolding import filled
+from ucwm.authoring.scaffolding import Found, Sketch, plain_sketch, quoted, sketched
 from ucwm.authoring.text_pack import TextPack
 from ucwm.diagnostics import did_you_mean
 from ucwm.errors import InputError
@@ -47,6 +47,7 @@ class LibraryPack(TextPack[Covered]):
 
     name = LIBRARY
     sections = (EXAMPLES,)
+    frame = "{}"
 
     @property
     def pairs(self) -> list[RulePair]:
@@ -78,8 +79,14 @@ class LibraryPack(TextPack[Covered]):
         return pair.linked((pair.exports or list(pair.script.rules))[0])
 
     @classmethod
-    def scaffold(cls, name: str, pack: str) -> dict[str, str]:
-        return filled(Path(__file__).with_name("scaffold"), pack, name)
+    def scaffold(cls, name: str, pack: str, sketch: Sketch | None = None) -> dict[str, str]:
+        def expected(found: Found) -> str:
+            listed = ", ".join(quoted(words) for words in dict.fromkeys(words for words, _ in found))
+            return f"{name.replace('-', '_')}: {listed or 'nothing'}"
+
+        return sketched(
+            Path(__file__).with_name("scaffold"), pack, name, sketch or plain_sketch(name), expected
+        )
 
     @cached_property
     def _reader(self) -> FactReader:

@@ -6,7 +6,8 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Any, ClassVar, Generic
 
-from ucwm.authoring.bench import Pack, Trial, clauses_reached
+from ucwm.authoring.bench import Pack, Trial
+from ucwm.authoring.coverage import clauses_reached
 from ucwm.authoring.mutants import Mutant
 from ucwm.datalog.writer import plain_script
 from ucwm.diagnostics import Diagnostic, Place
@@ -105,7 +106,7 @@ class TextPack(Pack, Generic[Result]):
     def survives(self, pair: RulePair, mutant: Mutant) -> bool:
         whole = self.in_place(pair)
         _ = whole.reader  # It is shared, and so must be made for the rules as written.
-        rules = whole.with_clauses(mutant.relation, mutant.clauses)
+        rules = whole.with_rules(mutant.rules)
         cases = [(example.section, *self.case(example)) for example in pair.translation.examples]
         results = rules.run_many([document for *_, document in cases])
         return not any(

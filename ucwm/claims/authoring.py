@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 import click
 
-from ucwm.authoring.bench import Pack, Trial, clauses_reached
-from ucwm.authoring.scaffolding import filled
+from ucwm.authoring.bench import Pack, Trial
+from ucwm.authoring.coverage import clauses_reached
+from ucwm.authoring.scaffolding import Sketch, filled
 from ucwm.claims import Envelope, Ledger
 from ucwm.claims.catalogue import Catalogue, Finding, Question
 from ucwm.claims.commands import verbs
@@ -87,7 +88,7 @@ class ClaimPack(Pack):
         return "".join(piece for piece, _ in plain_script(Program(inputs, self.program.rules), pair.linked()))
 
     @classmethod
-    def scaffold(cls, name: str, pack: str) -> dict[str, str]:
+    def scaffold(cls, name: str, pack: str, sketch: Sketch | None = None) -> dict[str, str]:
         return filled(Path(__file__).with_name("scaffold"), pack, name)
 
     def _run(self, pair: RulePair, example: _Example, to_the_end: bool = False) -> Trial:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ucwm.authoring.scaffolding import filled
+from ucwm.authoring.scaffolding import Sketch, filled
 from ucwm.authoring.text_pack import TextPack
 from ucwm.classify.explanation import SEVERAL, THRESHOLD, gives_several
 from ucwm.classify.results import Classification
@@ -54,7 +54,7 @@ class ClassifyPack(TextPack[Classification]):
         return str(classifier.why_not(document, next(missed, None)))
 
     @classmethod
-    def scaffold(cls, name: str, pack: str) -> dict[str, str]:
+    def scaffold(cls, name: str, pack: str, sketch: Sketch | None = None) -> dict[str, str]:
         table = f"{TABLES}/{name.replace('-', '_')}_cues.csv"
         return {
             **filled(SCAFFOLD, pack, name, threshold=1),

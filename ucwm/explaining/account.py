@@ -1,20 +1,24 @@
 """What the rules of any pack made of one document: why a row holds, and why none does."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import Any
 
 from ucwm.datalog.attempts import Attempt
 from ucwm.datalog.database import Database
 from ucwm.datalog.facts import Facts
 from ucwm.datalog.on_demand import OnDemand
 from ucwm.datalog.program import key_of, unqualified
-from ucwm.datalog.proofs import Derivations, Instance, Template, matches
+from ucwm.datalog.proofs import UNKNOWN, Derivations, Instance, Template, matches
 from ucwm.datalog.syntax import Atom, Row
 from ucwm.explaining.explainer import Explainer
-from ucwm.explaining.near_misses import near_miss
+from ucwm.explaining.near_misses import near_miss, near_piece
 from ucwm.explaining.proving import MAX_DEPTH, Proof, located, named_values
 from ucwm.explaining.shortening import proved_once
 from ucwm.explaining.steps import Step, as_clause, quote
+from ucwm.rules.patterns.expansion import FromPattern
+from ucwm.rules.patterns.linking import END, START
+from ucwm.rules.patterns.pieces import Absent, Either, Leaf, Piece, Repeat, Spanned
 from ucwm.rules.positions import Words
 from ucwm.text.spans import Span
 
@@ -78,13 +82,18 @@ class Account:
         if isinstance(failed, Atom):
             later = (c for c in template.body[attempt.met + 1 :] if isinstance(c, Atom) and not c.negated)
             alone &= not any(self._explainer.all_positions[each.relation] for each in later)
-            children.append(self._failure(proof, instance, failed, attempt.met, depth, alone))
+            failed = self._explainer.as_written(failed)
+            children += self._shortfall(instance, failed, depth, alone) or [
+                self._failure(proof, instance, failed, attempt.met, depth, alone)
+            ]
         elif failed is not None:
             children.append(proof.test(instance, failed, holds=False))
         return Step(
             kind="attempt",
             holds=failed is None,
-            english=english or ("This way holds." if failed is None else "One way stops here."),
+            english=english
+            or self._explainer.clause_sentence(template.clause)
+            or ("This way holds." if failed is None else "One way stops here."),
             relation=relation,
             bindings=named_values(instance),
             location=located(template.clause.place),
@@ -107,15 +116,65 @@ class Account:
             about["span"] = near.span
             return Step(english=f"Near miss: {quote(near.span.text)} ({meaning}) {near.fault}.", **about)
         where, about["span"] = self._where(relation, pattern)
+        return self._missing(instance, [atom], f"Missing{where}", meaning, depth, alone, about)
+
+    def _missing(
+        self,
+        instance: Instance,
+        atoms: Sequence[Atom],
+        opening: str,
+        meaning: str,
+        depth: int,
+        alone: bool,
+        about: dict[str, Any],
+    ) -> Step:
+        """That there is no row of any of `atoms`: why their rules have none, or else words that would give one."""
         attempts: list[Step] = []
-        if depth < MAX_DEPTH and self._is_worth_opening(instance, atom):
-            self._opened.add(relation)
-            attempts = [self.attempt(t, None, depth + 2, alone) for t in self.templates(relation)]
+        for atom in atoms:
+            if depth < MAX_DEPTH and self._is_worth_opening(instance, atom):
+                self._opened.add(atom.relation)
+                attempts += (self.attempt(t, None, depth + 2, alone) for t in self.templates(atom.relation))
         if len(attempts) == 1:  # With one clause there is nothing to tell apart.
             attempts = list(attempts[0].children)
-        samples = () if attempts else self._explainer.samples(atom)
-        english = f"Missing{where}{', and not enough alone' * bool(samples and not alone)}: {meaning}."
+        samples = () if attempts else self._explainer.samples(*atoms)
+        english = f"{opening}{', and not enough alone' * bool(samples and not alone)}: {meaning}."
         return Step(english=english, samples=samples, children=tuple(attempts), **about)
+
+    def _shortfall(self, instance: Instance, atom: Atom, depth: int, alone: bool) -> list[Step]:
+        """For a pattern that matches nowhere: the words that fit its first pieces, and the piece that stops it."""
+        if atom.negated or not isinstance(origin := self._explainer.origin(atom.relation), FromPattern):
+            return []
+        pattern, start = origin.pattern, instance.pattern(atom)[0]
+        prober = self._explainer.pattern_prober(pattern)
+        if not (shortfall := prober.run(self._facts, self._database, start if type(start) is int else None)):
+            return []
+        (_, piece, slack), ends, is_last = shortfall
+        meaning = self._explainer.piece_meaning(pattern, piece)
+        about: dict[str, Any] = {"kind": "failed", "holds": False, "relation": atom.relation}
+        about |= {"datalog": piece.place.text, "location": located(piece.place)}
+        atoms = [pattern.readings[leaf].atom for leaf in _openers(piece)]
+        if not ends or not (words := self.words.between(*ends)):
+            where, about["span"] = self._where(atom.relation, (start, *[UNKNOWN] * (len(atom.args) - 1)))
+            return [
+                self._missing(instance, atoms, f"Missing{where}", meaning, depth, alone and is_last, about)
+            ]
+        fit = Step(kind="rule", holds=True, english="These words fit the pattern so far.", span=words)
+        if isinstance(piece, Absent):
+            span = self.words.at(ends[0] - 1 if piece.behind else ends[1])
+            side = "before" if piece.behind else "after"
+            english = f"Ruled out by what stands {side} {quote(words.text)}: {meaning}."
+            return [
+                fit,
+                Step(english=english, span=span, **about | {"datalog": f"not {piece.place.text[1:]}"}),
+            ]
+        later = (_ends(each, row) for each in atoms for row in self._known_rows(each))
+        if near := near_piece(ends, slack, filter(None, later), self.words):
+            english = f"Near miss: {quote(near.span.text)} ({meaning}) {near.fault}."
+            return [fit, Step(english=english, span=near.span, **about)]
+        about["span"] = self.words.at(ends[1])
+        side = "soon after" if slack else "after" if piece is shortfall.stage.pieces[-1] else "at"
+        opening = f"Missing {side} {quote(words.text)}"
+        return [fit, self._missing(instance, atoms, opening, meaning, depth, alone and is_last, about)]
 
     def _is_worth_opening(self, instance: Instance, atom: Atom) -> bool:
         """Not a rule that only renames keyword classes, nor the inside of what ucwm ships for anyone to read."""
@@ -124,6 +183,7 @@ class Account:
             self.is_long
             or relation in self._opened
             or relation not in self._program.rules
+            or self._explainer.origin(relation)
             or self.rows(relation)
         ):
             return False
@@ -161,3 +221,16 @@ class Account:
         selector = self._program.selector(atom)
         key = () if selector == atom.relation else (key_of(atom),)
         return ((*key, *row) for row in self._facts.rows(selector))
+
+
+def _openers(piece: Piece) -> list[Leaf]:
+    """The leaves of which any one is a match of `piece`."""
+    if isinstance(piece, Either | Repeat | Spanned):
+        return [leaf for part in piece.parts for leaf in _openers(part)]
+    return [piece] if isinstance(piece, Leaf) else []
+
+
+def _ends(atom: Atom, row: Row) -> tuple[int, int] | None:
+    """The span of a row of a piece's atom."""
+    values = dict(zip(map(str, atom.args), row, strict=True))
+    return (values[START], values[END]) if END in values else None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ucwm.diagnostics import printable
-from ucwm.explaining.steps import Step, as_clause, quote
+from ucwm.explaining.steps import Step, as_clause, quote, unsaid_samples
 
 MAX_BRIEF = 400
 _MAX_GROUNDS = 3
@@ -59,7 +59,8 @@ def lack(attempts: Sequence[Step]) -> str:
         f"The text comes nearest with {' and '.join(map(quote, found[:_MAX_GROUNDS]))}. " if found else ""
     )
     obstacle = next((each.span for each in stop.children if each.holds and each.span), None)
-    detail = f", such as {' or '.join(map(quote, stop.samples[:2]))}" if stop.samples else ""
+    samples = unsaid_samples(stop)[:2]
+    detail = f", such as {' or '.join(map(quote, samples))}" if samples else ""
     detail += f" ({quote(obstacle.text)})" if obstacle and stop.datalog.startswith("not ") else ""
     return f"{nearest}{stop.english.rstrip('.')}{detail}."
 

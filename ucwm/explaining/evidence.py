@@ -51,7 +51,8 @@ class Evidence:
         return [self.attempt(each, *self.tiers[each][-1:]) for each in ranked if each not in self.heads]
 
     def attempt(self, template: Template, tier: float | None = None) -> Step:
-        sentence = None if tier is None else self.pair.translation.tier(tier)
+        sentence = self.pair.clause_sentence(ENTRY, template.clause.place)
+        sentence = sentence or (None if tier is None else self.pair.translation.tier(tier))
         step = self.account.attempt(
             template, None if tier is None else f"For {tier:.2f}: {sentence or ''}".strip()
         )

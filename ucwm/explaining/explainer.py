@@ -1,14 +1,23 @@
 """What explaining some rules needs for any document: their provers, and what their rows mean in English."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import chain, zip_longest
 
 from ucwm.datalog.attempts import Prober
 from ucwm.datalog.program import Program, key_of, unqualified
 from ucwm.datalog.proofs import UNKNOWN, Prover
-from ucwm.datalog.syntax import ENTRY, Atom, Row
+from ucwm.datalog.syntax import ENTRY, Atom, Clause, Const, Origin, Row
 from ucwm.explaining.conditions import written
+from ucwm.explaining.patterns import PatternProber
+from ucwm.explaining.steps import as_clause, quote
+from ucwm.rules.patterns.expansion import FromPattern
+from ucwm.rules.patterns.linking import LinkedPattern
+from ucwm.rules.patterns.pieces import Absent, Either, Gap, Leaf, Piece
 from ucwm.rules.positions import covering_columns, position_columns
 from ucwm.rules.rulebook import ENGINE, Rulebook
+from ucwm.rules.scope import Existence
+from ucwm.text.schema import ANY_FORM, EXACT_FORM
 
 _MAX_SAMPLES = 5
 
@@ -34,6 +43,7 @@ class Explainer:
         self.positions = covering_columns(self.program)
         self.all_positions = position_columns(self.program)
         self._probers: dict[str, Prober] = {}
+        self._pattern_probers: dict[LinkedPattern, PatternProber] = {}
         self._samples: dict[str, tuple[str, ...]] = {}
 
     def prober(self, namespace: str) -> Prober:
@@ -41,11 +51,30 @@ class Explainer:
         if namespace not in self._probers:
             rules = self.prover.templates.items()
             own = (t for name, templates in rules if unqualified(name)[0] == namespace for t in templates)
+            own = (template for template in own if not template.clause.origin)
             self._probers[namespace] = Prober(self.program, own, self._optimise, self.all_positions)
         return self._probers[namespace]
 
-    def samples(self, atom: Atom) -> tuple[str, ...]:
-        """Words that would satisfy `atom`, if it comes down to one keyword class or another."""
+    def pattern_prober(self, pattern: LinkedPattern) -> PatternProber:
+        if pattern not in self._pattern_probers:
+            self._pattern_probers[pattern] = PatternProber(self.program, pattern, self._optimise)
+        return self._pattern_probers[pattern]
+
+    def origin(self, relation: str) -> Origin | None:
+        """The shorthand for which the linker wrote a rule, if it did."""
+        return self.program.rules[relation][0].origin if relation in self.program.rules else None
+
+    def as_written(self, atom: Atom) -> Atom:
+        """A test of existence, as the atom whose rows it looks for."""
+        origin = self.origin(atom.relation)
+        return replace(origin.atom, negated=atom.negated) if isinstance(origin, Existence) else atom
+
+    def samples(self, *atoms: Atom) -> tuple[str, ...]:
+        """Words that would satisfy one of `atoms`, if it comes down to one keyword class or another."""
+        in_turn = chain.from_iterable(zip_longest(*map(self._samples_of, atoms)))
+        return tuple(dict.fromkeys(filter(None, in_turn)))[:_MAX_SAMPLES]
+
+    def _samples_of(self, atom: Atom) -> tuple[str, ...]:
         selector = self.program.selector(atom)
         if selector not in self._samples:
             found: list[str] = []
@@ -67,8 +96,33 @@ class Explainer:
         owner = self.rulebook.owner(relation)
         return relation in self.program.rules and (owner is None or "#" in relation)
 
-    def meaning(self, relation: str, row: Row) -> str:
+    def piece_meaning(self, pattern: LinkedPattern, piece: Piece) -> str:
+        """What a piece asks for, as a phrase."""
+        match piece:
+            case Leaf(kind="word" | "exact"):
+                return quote(piece.name)
+            case Leaf():
+                atom = pattern.readings[piece].atom
+                row = tuple(arg.value if isinstance(arg, Const) else UNKNOWN for arg in atom.args)
+                return as_clause(self.meaning(atom.relation, row))
+            case Gap():
+                return "another word of the sentence"
+        parts = [each for each in piece.parts if not pattern.may_be_empty(each)] or piece.parts
+        link = " or " if isinstance(piece, Either | Absent) else " and then "
+        return link.join(self.piece_meaning(pattern, each) for each in parts)
+
+    def clause_sentence(self, clause: Clause) -> str | None:
+        owner = self.rulebook.owner(clause.relation)
+        return owner and owner.clause_sentence(unqualified(clause.relation)[1], clause.place)
+
+    def meaning(self, relation: str, row: Row, clause: Clause | None = None) -> str:
+        """`clause` is the one that gave the row, if that is known."""
         name, owner = unqualified(relation)[1], self.rulebook.owner(relation)
+        if relation in (ANY_FORM, EXACT_FORM):
+            return f"{'A form of ' if relation == ANY_FORM else 'Exactly '}{quote(row[0])}."
+        if isinstance(origin := self.origin(relation), FromPattern):
+            which = "The longest" if origin.role == "longest" else "A"
+            return f"{which} match of the pattern {quote(origin.pattern.text)}."
         if source := self.program.inputs.get(relation):
             values = {
                 c: "any" if v is UNKNOWN else written(v) for c, v in zip(source.columns, row, strict=True)
@@ -76,9 +130,11 @@ class Explainer:
             return self.rulebook.describe(relation, row[0]) or source.meaning.format_map(values) or relation
         if owner is None:
             return f"A record of the extractor {name.partition('_')[2]}."
+        sentence = (clause and self.clause_sentence(clause)) or self.rulebook.sentence(relation)
         if name == ENTRY:
-            return self.headline(relation, row) or owner.translation.summary or f"A result of {owner.name}."
-        sentence = self.rulebook.sentence(relation) or f"The rule `{name}` holds."
+            said = self.headline(relation, row) or sentence or owner.translation.tier(row[0])
+            return said or owner.translation.summary or f"A result of {owner.name}."
+        sentence = sentence or f"The rule `{name}` holds."
         if owner.pack == ENGINE:  # These serve every file, so their sentences name a column in braces.
             for column, value in zip(self.program.rules[relation][0].columns, row, strict=True):
                 sentence = sentence.replace(f"{{{column.var}}}", "(any)" if value is UNKNOWN else str(value))

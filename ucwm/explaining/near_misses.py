@@ -46,7 +46,21 @@ def near_miss(
     if not beyond or min(beyond)[0] > (_BESIDE if touching else _WITHIN):
         return None
     _, between, *nearest = min(beyond)
-    span, anchor = words.between(*nearest), words.between(start, end)
+    return _too_far(words.between(*nearest), words.between(start, end), between)
+
+
+def near_piece(
+    matched: tuple[int, int], slack: int, ranges: Iterable[tuple[int, int]], words: Words
+) -> NearMiss | None:
+    """`ranges` are the matches of the piece that had to come at most `slack` tokens after those `matched`."""
+    nearest = min((each for each in ranges if each[0] >= matched[1] and words.between(*each)), default=None)
+    if nearest is None or (between := nearest[0] - matched[1]) > slack + (_WITHIN if slack else _BESIDE):
+        return None
+    near = _too_far(words.between(*nearest), words.between(*matched), between)
+    return near if between > slack else None
+
+
+def _too_far(span: Span | None, anchor: Span | None, between: int) -> NearMiss:
     assert span
     assert anchor
     return NearMiss(

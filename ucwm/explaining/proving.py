@@ -1,17 +1,21 @@
 """A proof, as steps in English. The words come from the translations."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from operator import itemgetter
+from typing import Any, cast
 
 from ucwm.datalog.on_demand import OnDemand
 from ucwm.datalog.program import unqualified
-from ucwm.datalog.proofs import UNKNOWN, Derivations, Instance
-from ucwm.datalog.syntax import Atom, Condition, Row
+from ucwm.datalog.proofs import UNKNOWN, Claim, Derivations, Instance
+from ucwm.datalog.syntax import Atom, Condition, Row, variables
 from ucwm.diagnostics import Place
 from ucwm.explaining import conditions as tests
 from ucwm.explaining.conditions import written
 from ucwm.explaining.explainer import Explainer
 from ucwm.explaining.steps import Location, Step, as_clause, as_sentence, quote
+from ucwm.rules.patterns.expansion import FromPattern, is_position
+from ucwm.rules.patterns.linking import LinkedPattern
+from ucwm.rules.patterns.pieces import LONGEST, MATCH, Piece
 from ucwm.rules.positions import Words
 from ucwm.rules.rulebook import LIBRARY
 
@@ -29,6 +33,8 @@ class Proof:
 
     def of(self, relation: str, row: Row, depth: int) -> Step:
         explainer = self._explainer
+        if isinstance(origin := explainer.origin(relation), FromPattern):
+            return self._match(origin, relation, row, depth)
         about, english = self.about(relation, row), explainer.meaning(relation, row)
         if relation in explainer.program.inputs:
             typo = self._words.forgiven(relation, row)
@@ -49,7 +55,8 @@ class Proof:
             note = Step(kind="note", holds=True, english="It rests on values that it has since replaced.")
             return Step(kind=kind, location=location, children=(note,), **about)
         if len(support) == 1:
-            about |= {"bindings": named_values(support[0])}
+            english = explainer.meaning(relation, row, support[0].template.clause)
+            about |= {"bindings": named_values(support[0]), "english": english}
             location = location and located(support[0].template.clause.place)
         if depth >= MAX_DEPTH or self._steps_left < 0:
             return Step(kind=kind, location=location, omitted=len(support), **about)
@@ -68,6 +75,7 @@ class Proof:
                     condition, positions
                 )
             elif condition.negated:
+                condition = self._explainer.as_written(condition)
                 pattern = instance.pattern(condition)
                 english = f"Not so: {as_clause(self._explainer.meaning(condition.relation, pattern))}."
                 about = self.about(condition.relation, pattern, "not ")
@@ -77,7 +85,7 @@ class Proof:
                     )
                 )
             else:
-                steps.append(self.of(condition.relation, instance.pattern(condition), depth))
+                steps.append(self.of(*self._claim(instance, condition), depth))
         self._steps_left -= len(steps)
         return steps
 
@@ -92,12 +100,72 @@ class Proof:
         )
 
     def about(self, relation: str, row: Row, prefix: str = "") -> dict[str, Any]:
+        name, values = unqualified(relation)[1], row
+        if isinstance(origin := self._explainer.origin(relation), FromPattern):
+            name, values = LONGEST if origin.role == "longest" else MATCH, (origin.pattern.text, *row)
         return {
-            "datalog": f"{prefix}{unqualified(relation)[1]}[{', '.join(map(written, row))}]",
+            "datalog": f"{prefix}{name}[{', '.join(map(written, values))}]",
             "relation": relation,
             "row": tuple(None if value is UNKNOWN else value for value in row),
             "span": self._words.covered(row, self._explainer.positions[relation]),
         }
+
+    def _claim(self, instance: Instance, atom: Atom) -> Claim:
+        """The row that an atom read. For a test of existence, one of those that it looked for."""
+        sought = self._explainer.as_written(atom)
+        if (
+            sought is not atom
+            and self._derived
+            and (support := self._derived.support(atom.relation, (True,)))
+        ):
+            instance, sought = support[0], cast(Atom, support[0].template.body[0])
+        return sought.relation, instance.pattern(sought)
+
+    def _match(self, origin: FromPattern, relation: str, row: Row, depth: int) -> Step:
+        """One step for a pattern, however many rules it became, with one below it for each piece."""
+        is_open = self._derived and depth < MAX_DEPTH and self._steps_left > 0
+        pieces = list(self._pieces(origin.pattern, relation, row, depth + 1)) if is_open else []
+        self._steps_left -= len(pieces)
+        return Step(
+            kind="rule",
+            holds=True,
+            english=self._explainer.meaning(relation, row),
+            location=located(origin.pattern.root.place),
+            children=tuple(step for _, step in sorted(pieces, key=itemgetter(0))),
+            **self.about(relation, row),
+        )
+
+    def _pieces(
+        self, pattern: LinkedPattern, relation: str, row: Row, depth: int
+    ) -> Iterator[tuple[tuple[int, ...], Step]]:
+        """Each after the positions by which to sort it."""
+        (instance,) = (self._derived and self._derived.support(relation, row)) or ()
+        for condition in instance.template.body:
+            piece = pattern.piece_at(condition.place)
+            origin = self._explainer.origin(condition.relation) if isinstance(condition, Atom) else None
+            if isinstance(condition, Atom) and not condition.negated and isinstance(origin, FromPattern):
+                if origin.role != "rival":
+                    yield from self._pieces(pattern, condition.relation, instance.pattern(condition), depth)
+            elif piece and (step := self._piece(pattern, piece, instance, condition, depth)):
+                names = (name for name in variables(condition) if is_position(name))
+                ends = sorted(instance.values[name] for name in names)
+                yield (ends[0], ends[-1]), step
+
+    def _piece(
+        self, pattern: LinkedPattern, piece: Piece, instance: Instance, condition: Condition, depth: int
+    ) -> Step | None:
+        about: dict[str, Any] = {"datalog": piece.place.text, "location": located(piece.place)}
+        if not isinstance(condition, Atom):
+            ends = sorted(instance.values[name] for name in variables(condition))
+            english, span = "Any words of the sentence may stand here.", self._words.between(*ends)
+            return span and Step(kind="fact", holds=True, english=english, span=span, **about)
+        if condition.negated:
+            english = f"Not here: {self._explainer.piece_meaning(pattern, piece)}."
+            return Step(
+                kind="absent", holds=True, english=english, **about | {"datalog": f"!{piece.place.text}"}
+            )
+        step = self.of(condition.relation, instance.pattern(condition), depth)
+        return step.model_copy(update=about) if step.kind == "fact" else step
 
     def _positions(self, instance: Instance) -> set[str]:
         """Without a text there are none, whatever the columns are called."""

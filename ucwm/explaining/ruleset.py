@@ -27,9 +27,8 @@ class Explainable(RuleSet[Given, Result]):
         raise NotImplementedError
 
     def headline(self, relation: str, row: Row) -> str | None:
-        """A row of a `?` rule, in English."""
-        owner = self.linker.rulebook.owner(relation)
-        return owner.translation.tier(row[0]) if owner else None
+        """A row of a `?` rule in English, if the pack has more to say of it than the translation."""
+        return None
 
     def explain(self, given: Given) -> Explained:
         reading = self.read([given])

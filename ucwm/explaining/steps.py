@@ -111,8 +111,8 @@ class Step(BaseModel):
         if self.span and self.kind != "failed":
             parts += (quote(self.span.text), "words"), (" ", "english")
         parts.append((self.english, "english"))
-        if self.samples:
-            parts += (" Such as: ", "english"), (", ".join(self.samples), "words"), (".", "english")
+        if samples := unsaid_samples(self):
+            parts += (" Such as: ", "english"), (", ".join(samples), "words"), (".", "english")
         if self.omitted:
             parts.append((f" ({self.omitted:,} more not shown)", "english"))
         where = self.location if self.kind in ("rule", "aggregate", "constant", "attempt") else None
@@ -177,6 +177,10 @@ class Explained(BaseModel):
 
     def _repr_html_(self) -> str:
         return f"<p>{html.escape(self.brief)}</p>{self.tree._repr_html_()}"
+
+
+def unsaid_samples(step: Step) -> list[str]:
+    return [each for each in step.samples if quote(each) not in step.english]
 
 
 def as_sentence(words: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ucwm.authoring.drift import check_tiers
-from ucwm.authoring.scaffolding import filled
+from ucwm.authoring.scaffolding import Sketch, plain_sketch, sketched
 from ucwm.authoring.text_pack import TextPack
 from ucwm.diagnostics import Diagnostic
 from ucwm.errors import InputError
@@ -24,6 +24,7 @@ class ExtractPack(TextPack[list[Extraction]]):
     name = Extractors.signature.pack
     read_by_pack = ("veto", SENSITIVE)
     sections = wanted = (FINDS, FINDS_NOTHING)
+    frame = "{}"
 
     def alone(self, pair: RulePair) -> Extractors:
         return Extractors(self.linker, [pair.name])
@@ -51,8 +52,15 @@ class ExtractPack(TextPack[list[Extraction]]):
         return f"expected {_written(wanted)}, but {pair.name} found {_written(found)}"
 
     @classmethod
-    def scaffold(cls, name: str, pack: str) -> dict[str, str]:
-        return filled(Path(__file__).with_name("scaffold"), pack, name)
+    def scaffold(cls, name: str, pack: str, sketch: Sketch | None = None) -> dict[str, str]:
+        sketch = sketch or plain_sketch(name, numbered=True)
+        return sketched(
+            Path(__file__).with_name("scaffold"),
+            pack,
+            name,
+            sketch,
+            lambda found: _written(found) if found else "",
+        )
 
 
 def _plain(fields: dict[str, Any]) -> dict[str, Any]:

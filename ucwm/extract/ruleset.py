@@ -135,7 +135,8 @@ class Extractors(TextRules[list[Extraction]]):
         count = f"{len(result):,} record{'s' * (len(result) > 1)}" if result else "nothing"
         english = f"{pair.name} finds {count}."
         if result:
-            reason = because(proofs[0], next((each.english for each in proofs[0].children), None))
+            below = () if ENTRY in pair.translation.sentences else proofs[0].children
+            reason = because(proofs[0], next((each.english for each in below), None))
             summary = brief(reason, f"So {english}", _values(result[0], len(result)), grounds(proofs[0]))
         else:
             summary = brief(ruled_out(vetoes[0]) if vetoes else lack(failures), f"So {english}")

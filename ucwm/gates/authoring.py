@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ucwm.authoring.drift import check_tiers
-from ucwm.authoring.scaffolding import filled
+from ucwm.authoring.scaffolding import Sketch, plain_sketch, sketched
 from ucwm.authoring.text_pack import TextPack
 from ucwm.diagnostics import Diagnostic
 from ucwm.gates.ruleset import Gates
@@ -19,6 +19,7 @@ class GatePack(TextPack[Signals]):
     read_by_pack = ("veto", "absent")
     sections = wanted = (FIRES, SILENT)
     has_tiers = True
+    frame = "{}"
 
     def alone(self, pair: RulePair) -> Gates:
         return Gates(self.linker, [pair.name])
@@ -43,5 +44,7 @@ class GatePack(TextPack[Signals]):
         return None if agrees else f"expected confidence {expected}, but it was {signal.confidence:g}"
 
     @classmethod
-    def scaffold(cls, name: str, pack: str) -> dict[str, str]:
-        return filled(Path(__file__).with_name("scaffold"), pack, name)
+    def scaffold(cls, name: str, pack: str, sketch: Sketch | None = None) -> dict[str, str]:
+        return sketched(
+            Path(__file__).with_name("scaffold"), pack, name, sketch or plain_sketch(name), lambda found: ""
+        )

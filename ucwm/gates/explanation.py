@@ -51,7 +51,8 @@ def explanation(pair: RulePair, signal: GateSignal, account: Account, vetoed: st
         (proof,) = evidence.proofs(evidence.counted[:1])
         children = [proof, *vetoes, *(() if account.is_long else _next_tier(evidence, confidence))]
         reason = because(
-            proof, pair.translation.tier(confidence) or next((c.english for c in proof.children), None)
+            proof,
+            None if pair.translation.tier(confidence) else next((c.english for c in proof.children), None),
         )
         summary = brief(reason, f"So {english}", grounds(proof))
         english += f" The best of {len(evidence.counted):,} pieces of evidence:" * (len(evidence.counted) > 1)

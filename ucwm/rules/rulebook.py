@@ -13,16 +13,16 @@ from ucwm.cache import remembered
 from ucwm.datalog.checks import check_script, check_strata
 from ucwm.datalog.parser import parse
 from ucwm.datalog.program import Input, Program, Unit, qualified, unqualified
-from ucwm.datalog.syntax import ENTRY, Atom, Const, Script
+from ucwm.datalog.syntax import ENTRY, Atom, Script
 from ucwm.datalog.writer import check_in_cozo
 from ucwm.diagnostics import Diagnostic, Place, Source
 from ucwm.errors import RuleError
 from ucwm.rules.folders import DATALOG, ENGLISH, RuleFolder, read_layers
-from ucwm.rules.patterns.pieces import LONGEST, MATCH, Pattern, leaves
+from ucwm.rules.patterns.linking import named_in
+from ucwm.rules.patterns.pieces import LONGEST, MATCH, Pattern
 from ucwm.rules.scope import FOUND, FileScope, read_patterns
 from ucwm.rules.stated import stated_values
 from ucwm.rules.translation import Translation, read_translation
-from ucwm.text.schema import CLASS_KEY
 
 LIBRARY = "lib"
 ENGINE = "engine"
@@ -130,17 +130,15 @@ class Rulebook:
             pair.patterns = read_patterns(pair.script, names, pair.shipped)
         return pair.patterns
 
-    def atoms(self, pair: RulePair) -> list[Atom]:
-        """All that the file names. A pattern gives an atom, with no columns, for each of its classes and relations."""
-        patterns = self.patterns(pair)
-        found = [atom for clause in pair.script.clauses for atom in clause.atoms if atom not in patterns]
-        for leaf in (
-            leaf for each in patterns.values() if isinstance(each, Pattern) for leaf in leaves(each.root)
-        ):
-            if leaf.kind == "relation":
-                found.append(Atom(leaf.name, (), leaf.place))
-            elif leaf.kind == "class":
-                found.append(Atom(CLASS_KEY, (Const(leaf.name, leaf.place),), leaf.place))
+    def atoms(self, pair: RulePair, rule: str | None = None) -> list[Atom]:
+        """All that the file reads, or one of its rules. Of a pattern, an atom for each class and relation in it."""
+        found, patterns = [], self.patterns(pair)
+        for clause in pair.script.rules[rule] if rule else pair.script.clauses:
+            for atom in clause.atoms:
+                if isinstance(pattern := patterns.get(atom), Pattern):
+                    found += named_in(pattern, atom.negated)
+                elif pattern is None:
+                    found.append(atom)
         return found
 
     def columns(

@@ -102,13 +102,11 @@ class RuleSet(ABC, Generic[Given, Result]):
         other.optimise = self.optimise if optimise is None else optimise
         return other
 
-    def with_clauses(self, relation: str, clauses: list[Clause]) -> Self:
-        """The same rule set, with other clauses for one linked rule. They must read no new facts."""
+    def with_rules(self, rules: Mapping[str, list[Clause]]) -> Self:
+        """The same rule set, with other clauses for some linked rules. They must read no new facts."""
         other = self.only(*self.pairs)
         other.linker = copy.copy(self.linker)
-        other.linker.program = Program(
-            self.linker.program.inputs, {**self.linker.program.rules, relation: clauses}
-        )
+        other.linker.program = Program(self.linker.program.inputs, {**self.linker.program.rules, **rules})
         return other
 
     def linked(self, shared: str) -> str:

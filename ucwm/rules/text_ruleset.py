@@ -7,6 +7,9 @@ from ucwm.datalog.database import Database
 from ucwm.datalog.facts import Facts
 from ucwm.datalog.program import Program
 from ucwm.datalog.query import Query
+from ucwm.datalog.syntax import Atom
+from ucwm.diagnostics import Diagnostic
+from ucwm.errors import EvaluationError
 from ucwm.rules.documents import Document, JoinedFacts
 from ucwm.rules.folders import RuleFolder
 from ucwm.rules.linker import Linker
@@ -16,7 +19,7 @@ from ucwm.rules.ruleset import Reading, Result, RuleSet
 from ucwm.rules.signature import Signature
 from ucwm.rules.text_rules import TextRulebook
 from ucwm.text.facts import FactReader, TextFacts
-from ucwm.text.relations import RELATIONS
+from ucwm.text.relations import RELATIONS, TOKENIZER_RELATIONS
 from ucwm.text.tokenizer import Tokenizer
 
 
@@ -72,6 +75,9 @@ class TextRuleSet(RuleSet[Document, Result]):
             text = self.reader.read(given[0].slice, given[0].context, given[0].setting)
         else:
             text = self.reader.read_batch([each.slice for each in given], [each.setting for each in given])
+        for atom in self._from_tokenizer:
+            if text.lacks(atom.relation):
+                raise EvaluationError([_untagged(atom)])
         given = self.complete(given, text)
         facts: Facts = JoinedFacts(text, given, self._per_call) if self._per_call else text
         words = [Words(each.text, text.offsets(i), each.start, text.forgiven) for i, each in enumerate(given)]
@@ -82,6 +88,12 @@ class TextRuleSet(RuleSet[Document, Result]):
         """The facts that the rules, or their explanations, read."""
         own = [name for pair in self.pairs.values() for name in pair.linked_rules(self.program)]
         return self.program.needed_by([*own, *self.query.outputs]).selectors()
+
+    @cached_property
+    def _from_tokenizer(self) -> list[Atom]:
+        """Where the rules first read each fact that only a tokenizer can give."""
+        atoms = (atom for clause in reversed(self.query.program.clauses) for atom in clause.atoms)
+        return list({atom.relation: atom for atom in atoms if atom.relation in TOKENIZER_RELATIONS}.values())
 
     @cached_property
     def _per_call(self) -> frozenset[str]:
@@ -113,3 +125,9 @@ class OneFile(TextRuleSet[Result]):
     @cached_property
     def query(self) -> Query:
         return Query(self.program, list(map(self.pair.linked, self.outputs)), optimise=self.optimise)
+
+
+def _untagged(atom: Atom) -> Diagnostic:
+    message = f"this reads `{atom.relation}`, and the tokenizer gives no such facts"
+    advice = 'use one that does, as with `tokenizer = "spacy:en_core_web_sm"` in ucwm.toml'
+    return Diagnostic("tokenizer", message, atom.place, advice)

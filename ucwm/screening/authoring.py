@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ucwm.authoring.scaffolding import filled
+from ucwm.authoring.scaffolding import Sketch, plain_sketch, sketched
 from ucwm.authoring.text_pack import TextPack
 from ucwm.diagnostics import Diagnostic
 from ucwm.errors import InputError
@@ -94,9 +94,18 @@ class ScreeningPack(TextPack[Screening]):
         return pair.linked()
 
     @classmethod
-    def scaffold(cls, name: str, pack: str) -> dict[str, str]:
+    def scaffold(cls, name: str, pack: str, sketch: Sketch | None = None) -> dict[str, str]:
         priority = 601 + zlib.crc32(name.encode()) % 99
-        return filled(Path(__file__).with_name("scaffold"), pack, name, priority=priority)
+        sketch = sketch or plain_sketch(name, cls.frame)
+        expected = f"FORWARD to {name}"
+        return sketched(
+            Path(__file__).with_name("scaffold"),
+            pack,
+            name,
+            sketch,
+            lambda found: expected * bool(found),
+            priority=priority,
+        )
 
     @cached_property
     def _all(self) -> Matrix:

@@ -127,6 +127,14 @@ class TextFacts:
         """Token `i` of the document starts at `offsets[2 * i]` and ends at `offsets[2 * i + 1]`."""
         return self._scan.offsets(document)
 
+    def lacks(self, relation: str) -> bool:
+        """Whether these are facts that only a tokenizer can give, and this one gives none for some document."""
+        scan = self._scan
+        if scan.lexicon.tokenizer is None or relation == "named_entity":  # A text may well have no entity.
+            return scan.lexicon.tokenizer is None
+        tagged = {scan.document_of[at] for at, token in scan.annotated if getattr(token, relation)}
+        return any(scan.document_of[at] not in tagged for at, _ in scan.annotated)
+
     def forgiven(self, relation: str, row: Row) -> str | None:
         """The entry that was mistyped, if this row of `keyword` or `mention` holds only by a forgiven typo."""
         if relation == CLASS_KEY:

@@ -58,4 +58,5 @@ RELATIONS = {
     )
 }
 
+TOKENIZER_RELATIONS = ("pos", "named_entity", "dependency")
 KEYWORD_RELATIONS = ("keyword", "context_keyword", "mention", CLASS_KEY)

@@ -6,7 +6,7 @@ a rule of their own, from which the rest goes on, so the number of clauses is li
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -26,7 +26,6 @@ from ucwm.datalog.syntax import (
     Var,
     substitute,
 )
-from ucwm.diagnostics import Place
 from ucwm.limits import MAX_REPEATS
 from ucwm.rules.patterns.linking import END, START, LinkedPattern, capture, denied_by, has_gap
 from ucwm.rules.patterns.pieces import Absent, Either, Gap, Leaf, Perhaps, Piece, Repeat, Spanned, ways
@@ -39,7 +38,7 @@ _MAX_WAYS = 6
 _MAX_SPREAD = 64
 """Of the rows that one match of the rarest piece can lead to, before those that end alike are merged."""
 _LEFT, _RIGHT = 0, 1
-_TIMES = "times"
+_AT, _TIMES = "at", "times"
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +46,6 @@ class FromPattern(Origin):
     pattern: LinkedPattern
     role: Role
     """A "part" matches some of its pieces, and a "rival" helps to find the longest."""
-    piece: Piece
-    """The whole pattern, or the piece for which the rule was written."""
 
 
 class _Way(NamedTuple):
@@ -78,10 +75,17 @@ def expanded(pattern: LinkedPattern, name: str, longest: bool = False) -> Rules:
     return expansion.rules
 
 
+def is_position(variable: str) -> bool:
+    return variable in (START, END) or variable.startswith(_AT)
+
+
 class _Expansion:
     def __init__(self, pattern: LinkedPattern, name: str) -> None:
         self.rules: Rules = {}
-        self._pattern, self._name, self._place = pattern, name, pattern.root.place
+        self._pattern, self._name = pattern, name
+        self._place = replace(
+            pattern.root.place
+        )  # A copy: only what is written for a piece has that piece's own.
         self._numbers = count(1)
 
     def write_matches(self, name: str) -> str:
@@ -89,7 +93,7 @@ class _Expansion:
         found = self._start(pattern.root)
         if pattern.in_one_sentence:
             found = list(map(self._in_one_sentence, found))
-        origin = FromPattern(len(found) <= _MAX_WAYS, pattern, "match", pattern.root)
+        origin = FromPattern(len(found) <= _MAX_WAYS, pattern, "match")
         self.rules[name] = [self._clause(name, way, range(pattern.captures), origin) for way in found]
         return name
 
@@ -100,7 +104,7 @@ class _Expansion:
         later = Call("int_range", (self._shifted("start", 1), Var("end", place)), place)
 
         def write(name: str, role: Role, columns: Sequence[Column], *body: Condition) -> None:
-            origin = FromPattern(False, self._pattern, role, self._pattern.root)
+            origin = FromPattern(False, self._pattern, role)
             self.rules[name] = [Clause(name, tuple(columns), body, place, place, origin=origin)]
 
         start, end, *others = map(Column, self._vars(START, END, *captures))
@@ -150,7 +154,7 @@ class _Expansion:
     def _extend(self, found: list[_Way], piece: Piece, side: int, may_gather: bool = True) -> list[_Way]:
         """The ways to match `piece` too, on that side of what is `found`."""
         if may_gather and _would_swell(found, piece):
-            found = [self._gathered(found, piece)]
+            found = [self._gathered(found)]
         match piece:
             case Leaf():
                 return [self._reading(way, piece, side) for way in found]
@@ -202,7 +206,7 @@ class _Expansion:
             )
         else:
             found = [self._in_one_sentence(way) if has_gap(piece) else way for way in self._start(piece)]
-            atom, takes_tokens = self._atom(self._part(found, (), piece), START, END), True
+            atom, takes_tokens = self._atom(self._part(found, ()), START, END), True
         ends = self._vars(WILDCARD, START) if absent.behind and takes_tokens else self._vars(START, WILDCARD)
         args = substitute(atom, dict(zip((START, END), ends, strict=True))).args
         return Atom(atom.relation, args, piece.place, negated=True)
@@ -211,7 +215,7 @@ class _Expansion:
         """A recursion that counts. Only the least count matters, so each span is one row."""
         (part,), place, name = repeat.parts, self._place, f"{self._name} repeat {next(self._numbers)}"
         # An aggregate can recur only through itself, so a part with many ways is matched beforehand.
-        whole = self._part(self._start(part), (), part) if ways(part) > _MAX_WAYS else None
+        whole = self._part(self._start(part), ()) if ways(part) > _MAX_WAYS else None
 
         def once_more(way: _Way) -> list[_Way]:
             if whole is None:
@@ -232,18 +236,18 @@ class _Expansion:
             (way, self._shifted("so_far", 1))
             for way in once_more(so_far._replace(body=(*so_far.body, has_room)))
         ]
-        origin = FromPattern(False, self._pattern, "part", repeat)
+        origin = FromPattern(False, self._pattern, "part")
         self.rules[name] = [self._clause(name, way, slots, origin, times) for way, times in counted]
         return [self._from_rule(name, slots, WILDCARD)._replace(spread=MAX_REPEATS)]
 
-    def _gathered(self, found: list[_Way], before: Piece) -> _Way:
+    def _gathered(self, found: list[_Way]) -> _Way:
         slots = _filled(found)
-        return self._from_rule(self._part(found, slots, before), slots)
+        return self._from_rule(self._part(found, slots), slots)
 
-    def _part(self, found: list[_Way], slots: Sequence[int], piece: Piece) -> str:
+    def _part(self, found: list[_Way], slots: Sequence[int]) -> str:
         name, origin = (
             f"{self._name} part {next(self._numbers)}",
-            FromPattern(False, self._pattern, "part", piece),
+            FromPattern(False, self._pattern, "part"),
         )
         self.rules[name] = [self._clause(name, way, slots, origin) for way in found]
         return name
@@ -276,7 +280,7 @@ class _Expansion:
         return Clause(name, tuple(columns), body, place, place, origin=origin)
 
     def _position(self) -> str:
-        return f"at{next(self._numbers)}"
+        return f"{_AT}{next(self._numbers)}"
 
     def _shifted(self, name: str, distance: int) -> Expr:
         var, place = Var(name, self._place), self._place
@@ -290,8 +294,7 @@ class _Expansion:
         return Atom(relation, self._vars(*names), self._place, negated)
 
     def _vars(self, *names: str) -> tuple[Var, ...]:
-        place: Place = self._place
-        return tuple([Var(name, place) for name in names])
+        return tuple([Var(name, self._place) for name in names])
 
 
 def _would_swell(found: list[_Way], piece: Piece) -> bool:

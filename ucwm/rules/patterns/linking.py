@@ -1,11 +1,11 @@
 """Which rows each piece of a pattern reads, and how rare those are likely to be."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from ucwm.datalog.syntax import WILDCARD, Atom, Const, Expr, Var
-from ucwm.diagnostics import did_you_mean
+from ucwm.diagnostics import Place, did_you_mean
 from ucwm.rules.patterns.parser import refuse
 from ucwm.rules.patterns.pieces import (
     Absent,
@@ -79,6 +79,10 @@ class LinkedPattern:
         rarities = [self.rarity(part) for part in piece.parts if not self.may_be_empty(part)]
         return min(rarities) if isinstance(piece, Either) else max(rarities)
 
+    def piece_at(self, place: Place) -> Piece | None:
+        """The piece for which a condition with this very place was written."""
+        return next((piece for piece in walk(self.root) if piece.place is place), None)
+
     def empty_piece(self) -> Piece | None:
         """One that has to take a token, and may not."""
         solid = [self.root]
@@ -98,6 +102,17 @@ def link_pattern(pattern: Pattern, scope: Scope) -> LinkedPattern:
         advice = "it needs a piece that is always there, with no `?`, `~` or `!`"
         refuse("this could match no words at all", empty.place, advice)
     return linked
+
+
+def named_in(pattern: Pattern, negated: bool) -> Iterator[Atom]:
+    """Its classes and relations, unlinked and without their columns."""
+    wanted = set(walk(pattern.root, denied=False))
+    for leaf in leaves(pattern.root):
+        is_denied = negated or leaf not in wanted
+        if leaf.kind == "relation":
+            yield Atom(leaf.name, (), leaf.place, is_denied)
+        elif leaf.kind == "class":
+            yield Atom(CLASS_KEY, (Const(leaf.name, leaf.place),), leaf.place, is_denied)
 
 
 def has_gap(piece: Piece) -> bool:

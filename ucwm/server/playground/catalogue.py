@@ -48,7 +48,7 @@ def classes(service: Service, rule: RuleName) -> list[dict[str, Any]]:
     if (pair := linker.pairs[rule.pack].get(rule.name)) is None:
         return []
     keywords = linker.rulebook.keywords
-    named = [key_of(atom) for clause in pair.script.clauses for atom in clause.atoms]
+    named = [key_of(atom) for atom in linker.rulebook.atoms(pair)]
     found = []
     for name in sorted(Needs(linker).classes(pair), key=lambda name: [*named, name].index(name)):
         each = keywords.classes[name]

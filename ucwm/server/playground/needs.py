@@ -47,12 +47,12 @@ class Needs:
 
     def tables(self, sources: Iterable[Source]) -> set[str]:
         """The users' tables of data that those files read."""
-        scripts = {pair.script.source: pair.script for pair in self.rulebook.pairs}
+        scripts = {pair.script.source: pair for pair in self.rulebook.pairs}
         names = set()
         for source in sources:
             names |= {each.get("table") for each in self.keyword_tables.get(source, {}).values()}
-            if script := scripts.get(source):
-                names |= {atom.relation for clause in script.clauses for atom in clause.atoms}
+            if pair := scripts.get(source):
+                names |= {atom.relation for atom in self.rulebook.atoms(pair)}
         return {name for name in self.rulebook.tables if name in names}
 
     @cached_property
