@@ -11,6 +11,7 @@ from pycozo.client import Client, QueryException
 
 from tests.datalog import programs
 from tests.datalog.support import linked, reader
+from tests.patterns import naive
 from ucwm.datalog.attempts import Prober
 from ucwm.datalog.on_demand import OnDemand
 from ucwm.datalog.optimiser import plan
@@ -30,16 +31,25 @@ class Difference(AssertionError):
 class Judge:
     """Runs a script on one text exactly as it was written, over every fact. It shares no code with what it judges."""
 
-    def __init__(self, text):
+    def __init__(self, text, patterns=()):
         made = _everything().read(text)
         self.facts = {name: made.rows(name) for name in programs.FACTS}
         self.facts |= {name: table for name, (_, table) in programs.TABLES.items()}
+        self.patterns = dict(patterns)
+        for name, each in self.patterns.items():
+            rows = naive.matches(each, self.facts)
+            self.facts[name] = sorted(naive.longest(rows) if name.startswith("longest") else rows)
 
     def solve(self, script):
         """The rows of `?`, or None if Cozo raises."""
         used = {name: self.facts[name] for name in re.findall(r"(\w+)\[", script) if name in self.facts}
         for name in used:
-            script += f"{name}[{_row(len(programs.FACTS.get(name) or programs.TABLES[name][0]))}] <- ${name};"
+            columns = (
+                programs.TABLES[name][0]
+                if name in programs.TABLES
+                else programs.FACTS.get(name, programs.SPAN)
+            )
+            script += f"{name}[{_row(len(columns))}] <- ${name};"
         try:
             return _cozo().run(f"{script} :disable_magic_rewrite true", used)["rows"]
         except QueryException:
@@ -82,9 +92,10 @@ def check(seeds, tally):
 def _check_group(seed, tally):
     rng = random.Random(seed)
     texts = programs.texts(rng)
-    judges = list(map(Judge, texts))
+    patterns = programs.patterns(rng)
+    judges = [Judge(text, patterns) for text in texts]
     group = {f"p{i}": programs.program(rng, judges[0]) for i in range(GROUP)}
-    program = linked(programs.TABLES, **{space: each.script for space, each in group.items()})
+    program = linked(programs.TABLES, **{space: each.written(patterns) for space, each in group.items()})
     reads_tables = any(a.relation in programs.TABLES for clause in program.clauses for a in clause.atoms)
     database = TableStore(programs.TABLES) if reads_tables else None
     together = {}
@@ -92,17 +103,18 @@ def _check_group(seed, tally):
         tally["programs"] += 1
         outputs = [f"{space}.{name}" for name in generated.outputs]
         names = [name.partition(".")[2] for name in program.needed_by(outputs).rules]
+        names = [name for name in names if name in generated.widths]
         truths = [judge.rows(generated, names) for judge in judges]
         judged = [(text, truth) for text, truth in zip(texts, truths, strict=True) if truth]
         tally["that raise on every text"] += not judged
         tally["with rows"] += any(truth[generated.outputs[0]] for _, truth in judged)
         if judged:
-            case = Case(program, outputs, database, f"seed {seed}\n{generated.script}")
+            case = Case(program, outputs, database, f"seed {seed}\n{generated.written(patterns)}")
             case.check_alone(judged, rng)
         if len(judged) == len(texts):
             together |= {f"{space}.{name}": [truth[name] for truth in truths] for name in generated.outputs}
     if together:
-        about = f"seed {seed}\n" + "\n\n".join(each.script for each in group.values())
+        about = f"seed {seed}\n" + "\n\n".join(each.written(patterns) for each in group.values())
         Case(program, list(together), database, about).check_together(texts, together.values(), rng)
 
 
@@ -196,7 +208,9 @@ class Case:
             for instance in support or ():
                 for atom in (each for each in instance.template.body if hasattr(each, "negated")):
                     pattern = instance.pattern(atom)
-                    rows = truth[atom.relation.rpartition(".")[2]]
+                    if (rows := truth.get(atom.relation.rpartition(".")[2])) is None:
+                        assert self._program.rules[atom.relation][0].origin  # The linker wrote it.
+                        continue
                     holds = any(matches(pattern, frozen(list(each))) for each in rows)
                     self._require(holds != atom.negated, "proved", text, (str(atom), pattern), rows)
                     claim = atom.relation, pattern

@@ -3,6 +3,8 @@
 import random
 from typing import NamedTuple
 
+from tests.patterns import naive
+
 POSITION, TEXT, CLASS, AMOUNT, FLAG, LIST = "position", "text", "class", "amount", "flag", "list"
 SPAN = (POSITION, POSITION)
 
@@ -48,6 +50,13 @@ class Generated(NamedTuple):
     """Of each rule, in the order written."""
     outputs: list[str]
 
+    def written(self, patterns):
+        """With each atom that stands for one of `patterns` as its author would write it."""
+        script = self.script
+        for name, each in patterns.items():
+            script = script.replace(f"{name}[", f"{name.partition('_')[0]}['{each.text}', ")
+        return script
+
 
 class _Column(NamedTuple):
     takes: str
@@ -74,10 +83,15 @@ def texts(rng):
     ]
 
 
+def patterns(rng):
+    """To a program's judge, each is a relation like any other."""
+    return {name: naive.pattern(rng, captures=False) for name in ("match_0", "match_1", "longest_2")}
+
+
 def program(rng: random.Random, sample, tables=True):
     """Rules `h0`, `h1` and so on, each free to read the facts, the tables, earlier rules and itself.
 
-    `sample` has the `facts` of one text, and can `solve` a script on them.
+    `sample` has the `facts` of one text and some `patterns`, and can `solve` a script on them.
     """
     inputs = rng.choices([*FACTS.items(), *((name, FACTS[name]) for name in ("keyword", "word"))], k=5)
     if rng.random() < 0.3:  # Most real rules read nothing but spans.
@@ -86,6 +100,8 @@ def program(rng: random.Random, sample, tables=True):
         )
     if tables and rng.random() < 0.3:
         inputs += [(name, types) for name, (types, _) in TABLES.items()] * 2
+    if sample.patterns and rng.random() < 0.4:
+        inputs += [(name, SPAN) for name in sample.patterns] * 2
     aggregates = rng.choice([None, ["min", "max"], ["collect", "sum", "choice"]])
     taste = _Taste(
         inputs, rng.choice([0, 0.4, 0.8]), aggregates, rng.choice([0.1, 0.3, 0.6]), rng.choice([0, 0.8])

@@ -56,7 +56,7 @@ def sketch_of(
         for end in (("_from", "_to") if is_span else ("",))
     ]
     examples = _Examples(Finder.of(linker, text), list(fields), frame)
-    subject = f"words that fit the pattern of {name}"
+    subject = f"a mention of {topic_of(name)}"
     return Sketch(pattern.text, columns, subject, examples.matching(), examples.unrelated(), classes, code)
 
 
@@ -64,14 +64,9 @@ def _fields(root: Piece) -> dict[str, bool]:
     """A name for each capture, with whether it is a span."""
     fields: dict[str, bool] = {}
     for piece in walk(root):
-        if isinstance(piece, Spanned):
-            stems: Sequence[str] = ["part"]
-        else:
-            stems = (
-                (piece.columns or [piece.name.removeprefix(FOUND)])
-                if isinstance(piece, Leaf) and piece.slots
-                else ()
-            )
+        stems: Sequence[str] = ["part"] * isinstance(piece, Spanned)
+        if isinstance(piece, Leaf) and piece.slots:
+            stems = piece.columns or [piece.name.removeprefix(FOUND)]
         for stem in stems:
             stem = re.sub(r"^(?=true|false|null|[\d_])", "the_", stem.replace("-", "_"))
             names = (f"{stem}{number if number > 1 else ''}" for number in count(1))
@@ -109,16 +104,11 @@ class _Examples:
         return None
 
     def _found(self, text: str) -> Found:
-        return [
-            (
-                each.span.text,
-                {
-                    n: v.text if isinstance(v, Span) else v
-                    for n, v in zip(self._fields, each.captures, strict=True)
-                },
-            )
-            for each in self._finder.run(Document(text))
-        ]
+        found = []
+        for match in self._finder.run(Document(text)):
+            values = (each.text if isinstance(each, Span) else each for each in match.captures)
+            found.append((match.span.text, dict(zip(self._fields, values, strict=True))))
+        return found
 
     def _words_for(self, leaf: Leaf) -> list[str]:
         """A class's own entries, or else what the piece finds in the examples of the rules."""

@@ -8,12 +8,16 @@ from rich import box
 from rich.table import Table
 
 from ucwm.authoring.bench import Workbench
+from ucwm.authoring.scaffolding import Sketch
+from ucwm.authoring.sketching import sketch_of
 from ucwm.cli import checking, options, rule_versions, suggest
 from ucwm.cli.checking import require_rule
 from ucwm.cli.output import plain, print_json, show
 from ucwm.diagnostics import printable
+from ucwm.engine import SIGNATURES
 from ucwm.errors import InputError
 from ucwm.rules.folders import DATALOG, read_layers
+from ucwm.rules.manifest import MANIFEST
 from ucwm.rules.rulebook import NAME, RulePair
 from ucwm.workbench import PACKS, workbench
 
@@ -89,6 +93,7 @@ def show_rule(
 @rules.command()
 @click.argument("name")
 @click.option("--pack", default="gates", type=click.Choice(list(PACKS)), show_default=True)
+@click.option("--pattern", help="What the rule finds, such as 'cancel ~3 (plan | subscription)'.")
 @click.option(
     "--rules",
     "folder",
@@ -97,8 +102,9 @@ def show_rule(
     type=click.Path(file_okay=False, path_type=Path),
     help="The rule folder to write in. It is made if need be.",
 )
+@options.language_option
 @options.json_option
-def new(name: str, pack: str, folder: Path, as_json: bool) -> None:
+def new(name: str, pack: str, pattern: str | None, folder: Path, language: str, as_json: bool) -> None:
     """Write a rule and its translation that work, ready to edit."""
     if not NAME.fullmatch(name):
         raise InputError(
@@ -108,7 +114,8 @@ def new(name: str, pack: str, folder: Path, as_json: bool) -> None:
         raise InputError(
             f"`{name}` is a shipped rule; to replace it, copy it and add the line `# @replaces {name}`"
         )
-    files = {folder / path: text for path, text in PACKS[pack].scaffold(name, pack).items()}
+    sketch = None if pattern is None else _sketch(name, pack, pattern, folder, language)
+    files = {folder / path: text for path, text in PACKS[pack].scaffold(name, pack, sketch).items()}
     if taken := [path for path in files if path.exists()]:
         raise InputError(f"{taken[0]} already exists, so nothing was written")
     for path, text in files.items():
@@ -118,6 +125,14 @@ def new(name: str, pack: str, folder: Path, as_json: bool) -> None:
         print_json({"files": [str(path) for path in files]})
     else:
         click.echo(printable("\n".join(f"wrote {path}" for path in files)))
+
+
+def _sketch(name: str, pack: str, pattern: str, folder: Path, language: str) -> Sketch:
+    if (frame := PACKS[pack].frame) is None:
+        packs = ", ".join(each.name for each in PACKS.values() if each.frame)
+        raise InputError(f"a rule of the pack `{pack}` is no pattern; --pattern is for {packs}")
+    is_started = any((folder / each).exists() for each in (DATALOG, MANIFEST))
+    return sketch_of(name, pattern, frame, read_layers([folder] * is_started), SIGNATURES, language)
 
 
 def _loaded(folders: Sequence[Path], language: str) -> Workbench:

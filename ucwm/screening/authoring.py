@@ -31,12 +31,16 @@ _EXPECTED = re.compile(
 )
 _FORM = 'write `-> DECISION as CATEGORY at SEVERITY to TARGET with {"key": "value"}`, leaving out any part'
 
+_FRAME = "Here is a note about {} for the right desk."
+"""Long enough not to be taken for a vague order."""
+
 
 class ScreeningPack(TextPack[Screening]):
     name = Matrix.signature.pack
     read_by_pack = DECLARATIONS
     few_rows = (*TextPack.few_rows, *(each.name for each in INPUTS if each.name != SEARCH_TERM))
     sections, wanted = (FIRES, SILENT), (FIRES,)
+    frame = _FRAME
 
     def __init__(self, linker: TextLinker) -> None:
         super().__init__(linker)
@@ -96,7 +100,7 @@ class ScreeningPack(TextPack[Screening]):
     @classmethod
     def scaffold(cls, name: str, pack: str, sketch: Sketch | None = None) -> dict[str, str]:
         priority = 601 + zlib.crc32(name.encode()) % 99
-        sketch = sketch or plain_sketch(name, cls.frame)
+        sketch = sketch or plain_sketch(name, _FRAME)
         expected = f"FORWARD to {name}"
         return sketched(
             Path(__file__).with_name("scaffold"),
