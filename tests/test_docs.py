@@ -76,7 +76,9 @@ def table_rows(page, heading):
     """The cells of the first table under a heading."""
     text = (ROOT / "docs" / page).read_text("utf-8").partition(heading)[2]
     rows = re.search(r"^\|---.*\n((?:\|.*\n)+)", text, re.M)[1].splitlines()
-    return [[cell.strip() for cell in row.strip("|").split("|")] for row in rows]
+    return [
+        [cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", row.strip("|"))] for row in rows
+    ]
 
 
 def quoted(cell):
@@ -95,6 +97,13 @@ def test_each_idiom_finds_its_words(engine):
         tokens = [token for token, *_ in engine.facts(text)["token"]]
         found = ["".join(tokens[start:end]) for start, end in engine.query(f"?[from, to] := {body}", text)]
         assert found == [each.replace(" ", "") for each in quoted(words)], body
+
+
+def test_each_piece_of_a_pattern_finds_its_words(engine):
+    for pattern, _, text, words in table_rows("patterns.md", "## Pieces"):
+        assert [each.span.text for each in engine.find(*quoted(pattern), *quoted(text))] == quoted(words), (
+            pattern
+        )
 
 
 def test_the_table_of_facts_is_the_catalogue():

@@ -17,6 +17,7 @@ from ucwm.extract.redaction import Placeholders
 from ucwm.extract.ruleset import Extraction
 from ucwm.gates.explanation import Explanation
 from ucwm.gates.signals import GateInput, GateSignal, Signals
+from ucwm.rules.finder import Match
 from ucwm.rules.folders import Rule
 from ucwm.text.spans import Span
 from ucwm.text.tokenizer import Token
@@ -65,6 +66,7 @@ __all__ = [
     "GateSignal",
     "InputError",
     "LabelColumns",
+    "Match",
     "Placeholders",
     "Report",
     "Router",

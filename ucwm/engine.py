@@ -21,10 +21,12 @@ from ucwm.jobs.arguments import listed
 from ucwm.jobs.job import TextJob
 from ucwm.jobs.runtime import Runtime
 from ucwm.limits import MAX_CHARS
+from ucwm.query.finding import FindJob
 from ucwm.query.job import QueryJob
 from ucwm.query.question import Tally
 from ucwm.redaction.job import RedactJob
 from ucwm.rules.documents import check_setting
+from ucwm.rules.finder import Match
 from ucwm.rules.folders import RuleSource, read_layers
 from ucwm.rules.freezing import freeze
 from ucwm.rules.tables import GivenFacts, TableSource
@@ -197,6 +199,18 @@ class Engine:
             .run(self._runtime, text=text, facts=facts, placeholders=placeholders)
             .text
         )
+
+    def find(
+        self,
+        pattern: str,
+        text: str,
+        *,
+        now: Now = None,
+        day_first: bool | None = None,
+        facts: GivenFacts | None = None,
+    ) -> list[Match]:
+        """The longest matches of a pattern, such as `order "#"? {value}`, in text order."""
+        return FindJob(pattern).run(self._runtime, text=text, now=now, day_first=day_first, facts=facts)
 
     def query(
         self,

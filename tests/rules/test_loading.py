@@ -51,7 +51,7 @@ WRONG = [
     ("a[x] := glued[x]; a[x, y] := number[x, y]", "arity", "a[x, y]", "disagree"),
     ("a[start] := number[strat, _]", "unbound-variable", "start", "did you mean `strat`?"),
     ("a[y] := glued[x], y = z + 1", "unbound-variable", "z", "nothing gives `z` a value"),
-    ("a[x] := glued[x], not number[_, _]", "unbound-variable", "not number[_, _]", "flag"),
+    ("a[x] := glued[x], not number[y, _]", "unbound-variable", "not number[y, _]", "`_`"),
     ("a[x] := glued[x], not a[x]", "unstratified", "not a[x]", "its own negation"),
     ("a[count(x)] := a[x]", "unstratified", "a[x]", "aggregates over itself"),
     (

@@ -46,7 +46,7 @@ def test_scaffolded_routes_work_side_by_side(write):
 @pytest.mark.parametrize(
     ("old", "new", "messages"),
     [
-        ("It forwards to billing", "It forwards to sales", ["the Datalog's target is billing, and this"]),
+        ("Where it forwards to", "It forwards to sales", ["the Datalog's target is billing, and this"]),
         ("FORWARD to billing", "FORWARD to sales", ["expected the target sales, but it was billing"]),
         ("FORWARD to billing", "FORWARD at 0.5", ["expected the severity 0.5, but it was 0.0"]),
         (
@@ -54,7 +54,7 @@ def test_scaffolded_routes_work_side_by_side(write):
             "billing",
             ["expected billing to decide, but UG-005 did"],
         ),
-        ('blizzards."', 'blizzards." -> maybe', ["cannot read 'maybe'"]),
+        ('warm."', 'warm." -> maybe', ["cannot read 'maybe'"]),
     ],
 )
 def test_a_translation_that_drifts_is_reported(write, old, new, messages):

@@ -16,6 +16,7 @@ from ucwm.errors import RuleError, UcwmError
 
 _COMMANDS = {
     "gates": "gates:gates",
+    "find": "find:find",
     "batch": "batch:batch",
     "extract": "extract:extract",
     "redact": "extract:redact",

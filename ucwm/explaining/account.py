@@ -163,10 +163,8 @@ class Account:
             span = self.words.at(ends[0] - 1 if piece.behind else ends[1])
             side = "before" if piece.behind else "after"
             english = f"Ruled out by what stands {side} {quote(words.text)}: {meaning}."
-            return [
-                fit,
-                Step(english=english, span=span, **about | {"datalog": f"not {piece.place.text[1:]}"}),
-            ]
+            about["datalog"] = f"not {piece.place.text[1:]}"
+            return [fit, Step(english=english, span=span, **about)]
         later = (_ends(each, row) for each in atoms for row in self._known_rows(each))
         if near := near_piece(ends, slack, filter(None, later), self.words):
             english = f"Near miss: {quote(near.span.text)} ({meaning}) {near.fault}."

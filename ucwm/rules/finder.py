@@ -7,7 +7,6 @@ from pydantic import BaseModel, ConfigDict
 
 from ucwm.datalog.syntax import ENTRY, Atom, Clause, Column, Const, Script, Var, numbered
 from ucwm.diagnostics import Place, Source
-from ucwm.errors import InputError
 from ucwm.rules.documents import Document
 from ucwm.rules.patterns.parser import parse_pattern
 from ucwm.rules.patterns.pieces import LONGEST, Pattern, Spanned, walk
@@ -36,10 +35,8 @@ class Match(BaseModel):
     __str__ = __repr__
 
 
-def read_pattern(pattern: object) -> Pattern:
+def read_pattern(pattern: str) -> Pattern:
     """A pattern that stands in no file. Raises `RuleError`."""
-    if not isinstance(pattern, str):
-        raise InputError(f"the pattern must be a string, not {type(pattern).__name__}")
     return parse_pattern(Const(pattern, Place(Source("<pattern>", pattern), 0, len(pattern))))
 
 
@@ -66,7 +63,7 @@ class Finder(OneFile[list[Match]]):
         found = ((words.between(start, end), values) for start, end, *values in rows[ENTRY])
         return [
             trusted(
-                Match, {"span": span, "captures": tuple(self._capture(v, at, words) for at in self._slots)}
+                Match, {"span": span, "captures": tuple(self._capture(v, at, words) for at in self.slots)}
             )
             for span, v in found
             if span
@@ -80,6 +77,6 @@ class Finder(OneFile[list[Match]]):
         return {piece.slot for piece in walk(self.pattern.root) if isinstance(piece, Spanned)}
 
     @cached_property
-    def _slots(self) -> list[int]:
+    def slots(self) -> list[int]:
         """Where each capture starts, since a span takes two."""
         return [slot for slot in range(self.pattern.captures) if slot - 1 not in self._spans]

@@ -20,7 +20,7 @@ from ucwm.errors import RuleError
 from ucwm.rules.folders import DATALOG, ENGLISH, RuleFolder, read_layers
 from ucwm.rules.patterns.linking import named_in
 from ucwm.rules.patterns.pieces import LONGEST, MATCH, Pattern
-from ucwm.rules.scope import FOUND, FileScope, read_patterns
+from ucwm.rules.scope import FileScope, read_patterns, short_records
 from ucwm.rules.stated import stated_values
 from ucwm.rules.translation import Translation, read_translation
 
@@ -94,6 +94,7 @@ class Rulebook:
         """Keys of inputs that mean something else in shipped rules. See `Unit.keys`."""
         self._pairs: dict[str, RulePair] = {}
         self._broken: set[str] = set()
+        self._library_columns: dict[bool, dict[str, list[str]]] = {}
         self._trusts_shipped = False
         for pack in packs:
             for index, layer in enumerate(self.layers):
@@ -141,16 +142,14 @@ class Rulebook:
                     found.append(atom)
         return found
 
-    def columns(
-        self, pair: RulePair, name: str, offered: Mapping[str, Sequence[str]]
-    ) -> Sequence[str] | None:
-        """Those of the relation that `name` means in `pair`, if it means one."""
-        if name in offered:
-            return offered[name]
-        owner = pair if name in pair.script.rules else next(iter(self.libraries(pair).get(name, ())), None)
-        if owner:
-            return [column.var.name for column in owner.script.rules[name][0].columns]
-        return self.inputs[name].columns if name in self.inputs else None
+    def relations(self, pair: RulePair, offered: Mapping[str, Sequence[str]]) -> Mapping[str, Sequence[str]]:
+        """The columns of all that `pair` can read."""
+        if pair.shipped not in self._library_columns:
+            libraries = self.libraries(pair).items()
+            self._library_columns[pair.shipped] = {n: _columns(found[0], n) for n, found in libraries}
+        own = {name: _columns(pair, name) for name in pair.script.rules if name != ENTRY}
+        inputs = {name: each.columns for name, each in self.inputs.items()}
+        return {**inputs, **self._library_columns[pair.shipped], **offered, **own}
 
     def check_reserved(self, offered: Collection[str]) -> Iterable[Diagnostic]:
         """The users' relations whose names are taken."""
@@ -193,12 +192,9 @@ class Rulebook:
         self, pair: RulePair, head: Sequence[str] | None, offered: Mapping[str, Sequence[str]] = {}
     ) -> bool:
         """Whether `pair` is sound. `head` is the columns of its `?`; `offered` is what its pack adds to the facts."""
-        names = (*self.inputs, *self.libraries(pair), *offered)
-        outside = {name: self.columns(pair, name, offered) or () for name in names}
-        records = (atom for atom in self.atoms(pair) if atom.relation.startswith(FOUND))
-        short = {atom for atom in records if 0 < len(atom.args) < len(offered.get(atom.relation, ()))}
+        shorthands = {*self.patterns(pair), *short_records(pair.script, offered)}
         found = [
-            *check_script(pair.script, outside, {*self.patterns(pair), *short}),
+            *check_script(pair.script, self.relations(pair, offered), shorthands),
             *self._ambiguities(pair),
         ]
         if head is not None:
@@ -224,8 +220,8 @@ class Rulebook:
         libraries = {name: found[0].linked(name) for name, found in self.libraries(pair).items()}
         namespace = f"{pair.namespace}#{instance}" if instance else pair.namespace
         written = Unit(namespace, pair.script, {**libraries, **imports}, self.keys if pair.shipped else {})
-        scope = FileScope(self, pair, written, offered)
-        unit = scope.expanded()
+        scope = FileScope(written, self.relations(pair, offered), self.shortest_entry)
+        unit = scope.expanded(self.patterns(pair), short_records(pair.script, offered))
         self.problems += scope.problems
         return unit
 
@@ -362,6 +358,10 @@ def check_head(
             yield Diagnostic(
                 "wrong-head", f"the head must be `{expected}`", clause.head_place, f"write `{expected}`"
             )
+
+
+def _columns(pair: RulePair, rule: str) -> list[str]:
+    return [column.var.name for column in pair.script.rules[rule][0].columns]
 
 
 def _directive(source: Source, name: str) -> str | None:

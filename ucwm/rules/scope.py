@@ -4,16 +4,14 @@ There are three shorthands: a pattern, a test of existence such as `not b[_, _]`
 last columns.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
 
 from ucwm.cache import remembered
 from ucwm.datalog.checks import MEET_AGGREGATES
 from ucwm.datalog.parser import parse
-from ucwm.datalog.program import Input, Program, Unit, key_of, qualified
+from ucwm.datalog.program import Program, Unit, key_of, qualified
 from ucwm.datalog.syntax import (
-    ENTRY,
     WILDCARD,
     Atom,
     Binding,
@@ -76,35 +74,25 @@ def _shipped_patterns(source: Source, _entry: str) -> dict[int, Pattern]:
     return {atom.place.start: each for atom, each in found if isinstance(each, Pattern)}
 
 
-class RuleFile(Protocol):
-    script: Script
-
-
-class Book(Protocol):
-    """What a scope asks of the rulebook about its file."""
-
-    inputs: dict[str, Input]
-
-    def patterns(self, pair: Any) -> Mapping[Atom, Pattern | RuleError]: ...
-    def libraries(self, reader: Any) -> Collection[str]: ...
-    def columns(self, pair: Any, name: str, offered: Mapping[str, Sequence[str]]) -> Sequence[str] | None: ...
-    def shortest_entry(self, keyword_class: str) -> int: ...
+def short_records(script: Script, offered: Mapping[str, Sequence[str]]) -> list[Atom]:
+    """The atoms that read an extractor, and leave out its last columns."""
+    atoms = (atom for clause in script.clauses for atom in clause.atoms if atom.relation.startswith(FOUND))
+    return [atom for atom in atoms if 0 < len(atom.args) < len(offered.get(atom.relation, ()))]
 
 
 class FileScope:
-    """`offered` are the columns of what the file may read of other packs, and `unit` links it as it is written."""
-
     def __init__(
-        self, rulebook: Book, pair: RuleFile, unit: Unit, offered: Mapping[str, Sequence[str]]
+        self, unit: Unit, relations: Mapping[str, Sequence[str]], shortest_entry: Callable[[str], int]
     ) -> None:
-        self._rulebook, self._pair, self._unit, self._offered = rulebook, pair, unit, offered
+        """`unit` links the file as it is written, and `relations` has the columns of all that it can read."""
+        self._unit, self.relations, self.shortest_entry = unit, relations, shortest_entry
         self._stand_ins: dict[Atom, Atom] = {}
         self._added: Rules = {}
         self.problems: list[Diagnostic] = []
 
-    def expanded(self) -> Unit:
+    def expanded(self, patterns: Mapping[Atom, Pattern | RuleError], short: Collection[Atom]) -> Unit:
         """The unit, with its shorthands written out. One that is at fault stays, and is left in `problems`."""
-        for number, (atom, pattern) in enumerate(self._rulebook.patterns(self._pair).items(), 1):
+        for number, (atom, pattern) in enumerate(patterns.items(), 1):
             name = qualified(self._unit.namespace, f"{atom.relation} {number}")
             try:
                 if isinstance(pattern, RuleError):
@@ -113,35 +101,22 @@ class FileScope:
                 self._stand_ins[atom] = Atom(name, atom.args[1:], atom.place, atom.negated)
             except RuleError as error:
                 self.problems += error.diagnostics
-        tests: dict[Atom, None] = {}
-        for clause in self._pair.script.clauses:
-            for atom in clause.atoms:
-                if atom.relation.startswith(FOUND) and atom.relation in self._offered:
-                    blanks = [Var(WILDCARD, atom.place)] * (
-                        len(self._offered[atom.relation]) - len(atom.args)
-                    )
-                    self._stand_ins[atom] = self.linked(replace(atom, args=(*atom.args, *blanks)))
-                if self._tests_existence(atom, clause):
-                    tests[atom] = None
+        for atom in short:
+            blanks = [Var(WILDCARD, atom.place)] * (len(self.relations[atom.relation]) - len(atom.args))
+            self._stand_ins[atom] = self.linked(replace(atom, args=(*atom.args, *blanks)))
+        clauses = self._unit.script.clauses
+        tests = dict.fromkeys(
+            atom for each in clauses for atom in each.atoms if self._tests_existence(atom, each)
+        )
         for number, atom in enumerate(tests, 1):
             self._write_test(atom, qualified(self._unit.namespace, f"exists {number}"))
         return replace(self._unit, stand_ins=self._stand_ins, added=self._added)
-
-    def names(self) -> Collection[str]:
-        libraries = self._rulebook.libraries(self._pair)
-        return {*self._pair.script.rules, *self._offered, *libraries, *self._rulebook.inputs} - {ENTRY}
-
-    def columns(self, relation: str) -> Sequence[str] | None:
-        return self._rulebook.columns(self._pair, relation, self._offered)
 
     def linked(self, atom: Atom) -> Atom:
         return self._unit.link_atom(atom)
 
     def linked_class(self, name: str) -> str:
         return self._unit.keys.get(("keyword", name), name)
-
-    def shortest_entry(self, linked_class: str) -> int:
-        return self._rulebook.shortest_entry(linked_class)
 
     def _tests_existence(self, written: Atom, clause: Clause) -> bool:
         """Whether the atom joins nothing, and one row of it would serve the clause as well as all."""
@@ -153,7 +128,7 @@ class FileScope:
             return not joins and all(isinstance(arg, Var) for arg in atom.args)
         if {arg.name for arg in atom.args if isinstance(arg, Var)} != {WILDCARD}:
             return False
-        script, name = self._pair.script, written.relation
+        script, name = self._unit.script, written.relation
         is_flag = len(atom.args) == 1 and name in script.rules and not stated_values(script, name).computed
         if is_flag or sum(not each.negated for each in clause.atoms) == 1:
             return False

@@ -31,6 +31,8 @@ _EXPECTED = re.compile(
 )
 _FORM = 'write `-> DECISION as CATEGORY at SEVERITY to TARGET with {"key": "value"}`, leaving out any part'
 
+_FOR_ANY_VALUE = {"priority": "Its place among the routes.", "target": "Where it forwards to."}
+"""A new route's sentences, which stay true. Any other must state the value."""
 _FRAME = "Here is a note about {} for the right desk."
 """Long enough not to be taken for a vague order."""
 
@@ -51,11 +53,12 @@ class ScreeningPack(TextPack[Screening]):
         return sorted(super().pairs, key=lambda pair: stated(pair, "priority") or 0)
 
     def drift(self, pair: RulePair) -> Iterator[Diagnostic]:
-        for name in ("priority", "target"):
+        for name in _FOR_ANY_VALUE:
             value, sentence = stated(pair, name), pair.translation.sentences.get(name)
             if (
                 value is not None
                 and sentence
+                and sentence.text != _FOR_ANY_VALUE[name]
                 and not re.search(rf"(?<!\w){re.escape(str(value))}(?!\w)", sentence.text)
             ):
                 message = f"the Datalog's {name} is {value}, and this sentence does not say so"

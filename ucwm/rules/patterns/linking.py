@@ -1,6 +1,6 @@
 """Which rows each piece of a pattern reads, and how rare those are likely to be."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -33,15 +33,13 @@ _RARE_FACTS = ("value", "number")
 class Scope(Protocol):
     """What the names in one file mean."""
 
-    def names(self) -> Collection[str]: ...
-
-    def columns(self, relation: str) -> Sequence[str] | None: ...
+    relations: Mapping[str, Sequence[str]]
+    shortest_entry: Callable[[str], int]
+    """Of a linked class."""
 
     def linked(self, atom: Atom) -> Atom: ...
 
     def linked_class(self, name: str) -> str: ...
-
-    def shortest_entry(self, linked_class: str) -> int: ...
 
 
 class Reading(NamedTuple):
@@ -145,8 +143,8 @@ def _reading(leaf: Leaf, scope: Scope) -> Reading:
 
 def _arguments(leaf: Leaf, scope: Scope) -> tuple[Expr, ...]:
     name, place = leaf.name, leaf.place
-    if (columns := scope.columns(name)) is None:
-        advice = did_you_mean(name, scope.names(), 0.75) or (
+    if (columns := scope.relations.get(name)) is None:
+        advice = did_you_mean(name, scope.relations, 0.75) or (
             f"a keyword class is written `@{name}`, and `[ ]` captures the span of any pieces"
         )
         refuse(f"unknown relation `{name}`", place, advice, "unknown-relation")
