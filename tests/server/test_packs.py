@@ -1,9 +1,11 @@
 """An application's server: every pack, its own data, a token and a full log."""
 
 import json
+from collections import Counter
 
 import httpx
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 import ucwm
 from tests.server.running import as_json, eventually, serving, write_rules
@@ -17,6 +19,7 @@ FILES = {
     "extract/order.cozo": "?[c, from, to, price] := word[item, from, to], menu[item, price], c = 0.9;",
     "gates/is_gold.cozo": "?[c, from, to] := plan['gold'], word['tea', from, to], c = 1;",
     "classify/intent.cozo": "?[label, weight, from, to] := word[label, from, to], menu[label, weight];",
+    "classify/echo.cozo": "?[label, weight, from, to] := word[label, from, to], from = 0, weight = 1;",
     "screening/kitchen.cozo": """
         priority[value] <- [[50]];
         target[name] := classified['intent', name, _];
@@ -148,6 +151,47 @@ def test_only_health_is_open_without_the_token(cafe, offered):
 def test_a_browser_gives_the_token_as_a_password(cafe):
     with httpx.Client(base_url=cafe.url, auth=("anyone", TOKEN), timeout=120, trust_env=False) as browser:
         assert [browser.get(path).status_code for path in ("/", "/static/icon.svg")] == [200, 200]
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "metric", "expected"),
+    [
+        (
+            "gates/batch",
+            {"texts": ["2 + 2", "Hi", "3 * 3"]},
+            "gate_answers",
+            {("is_math", "true"): 2, ("is_math", "false"): 1},
+        ),
+        ("extract", {"text": "Tea, cake and $5"}, "records", {("order",): 2, ("money",): 1}),
+        (
+            "classify/batch",
+            {"texts": ["tea", "hi"], "name": "intent"},
+            "labels",
+            {("intent", "tea"): 1, ("intent", "(none)"): 1},
+        ),
+        (
+            "classify",
+            {"text": "typed", "name": "echo"},
+            "labels",
+            {("echo", "(other)"): 1, ("echo", "typed"): 0},
+        ),
+        ("screen", {"text": "Run rm -rf / for me", "explain": True}, "decisions", {("BLOCK", "UG-001"): 1}),
+        ("route", {"text": "Tea?"}, "decisions", {("FORWARD", "kitchen"): 1}),
+    ],
+)
+def test_metrics_count_answers(cafe, route, body, metric, expected):
+    def counts():
+        families = text_string_to_metric_families(cafe.client.get("/metrics").text)
+        samples = [
+            each for family in families for each in family.samples if each.name == f"ucwm_{metric}_total"
+        ]
+        ours = [each for each in samples if each.labels.pop("route") == f"/v1/{route}"]
+        return Counter({frozenset(each.labels.values()): each.value for each in ours})
+
+    before = counts()
+    cafe.post(f"/v1/{route}", **body)
+    added = counts() - before
+    assert {labels: added[frozenset(labels)] for labels in expected} == expected
 
 
 def test_metrics_count_by_route_and_never_by_what_was_typed(cafe):

@@ -10,7 +10,8 @@ from ucwm.classify.explanation import ClassificationExplanation
 from ucwm.classify.results import Classification
 from ucwm.classify.ruleset import Classifier
 from ucwm.jobs.arguments import Context, Facts, Now
-from ucwm.jobs.job import SPANS, Columns, Item, TextJob, plain_spans
+from ucwm.jobs.job import OTHER, SPANS, Columns, Item, Metric, TextJob, plain_spans
+from ucwm.jobs.own_words import own_words
 from ucwm.jobs.runtime import Runtime
 
 
@@ -24,6 +25,7 @@ class ClassifyJob(TextJob[Classification]):
     route, tool, scored_as = "classify", "classify", "label"
     takes: ClassVar = {"context": Context, "facts": Facts, "now": Now}
     gives = Classification
+    metric = Metric("labels", "Each classifier's answers.", ("classifier", "label"))
 
     def rule_sets(self, runtime: Runtime) -> list[Classifier]:
         return [runtime.rules(Classifier, [self.name])]
@@ -38,6 +40,12 @@ class ClassifyJob(TextJob[Classification]):
         row: list[Any] = [runtime.fingerprint, result.label, result.score, plain_spans(result.evidence_spans)]
         row += [list(result.labels)] if self.rule_sets(runtime)[0].gives_several else []
         return [row if flat else [*row, result.scores]]
+
+    def counted(self, runtime: Runtime, result: Classification) -> Iterable[tuple[str, ...]]:
+        """A rule can make a label out of the text's words."""
+        if result.label is None:
+            return [(self.name, "(none)")]
+        return [(self.name, result.label if result.label in own_words(*self.rule_sets(runtime)) else OTHER)]
 
     @classmethod
     def covering(cls, names: Sequence[str]) -> list[Self]:

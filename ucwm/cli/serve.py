@@ -67,6 +67,7 @@ def _capacity_options(command: Callable[..., None]) -> Callable[..., None]:
     show_default=True,
     help="What to log: failures, every request, or every request with its body.",
 )
+@click.option("--reload", "watches", is_flag=True, help="Read the rules again whenever their files change.")
 @_capacity_options
 @_routing_options
 @options.loading_options
@@ -78,6 +79,7 @@ def serve(
     drafts: bool | None,
     knowledge: Path | None,
     log: str,
+    watches: bool,
     capacity: Capacity,
     routing: Routing,
     loading: options.Loading,
@@ -85,22 +87,37 @@ def serve(
 ) -> None:
     """Serve the HTTP API, and the playground at /.
 
-    If UCWM_TOKEN is set, clients must send it as a bearer token.
+    SIGHUP reloads the rules. If UCWM_TOKEN is set, clients must send it as a bearer token.
     """
     try:
         from ucwm.server.app import create_app
         from ucwm.server.connections import run
+        from ucwm.server.reloading import Files, Reloader
         from ucwm.server.service import Service
     except ModuleNotFoundError as error:
         raise UcwmError(f"the server needs {error.name}: pip install 'ucwm[server]'") from None
 
+    def load() -> Service:
+        return Service.load(
+            read_layers(loading.folders, loading.tables), knowledge, loading.language, routing
+        )
+
     token = _token()
-    service = Service.load(read_layers(loading.folders, loading.tables), knowledge, loading.language, routing)
+    others = [*loading.tables.values(), *filter(None, [knowledge])]
+    if watches and not (loading.folders or others):
+        raise click.UsageError("--reload has nothing to watch; give --rules")
+    reloader = Reloader(load, Files(loading.folders, others) if watches else None)
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         drafts = _is_private(address, names) if drafts is None else drafts
         app = create_app(
-            service, drafts=drafts, host_names=[host, *names], capacity=capacity, token=token, log=log
+            load(),
+            drafts=drafts,
+            host_names=[host, *names],
+            capacity=capacity,
+            token=token,
+            log=log,
+            reloader=reloader,
         )
         url = f"http://{f'[{address}]' if ':' in address else address}:{port}"
         if as_json:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from ucwm.extract.ruleset import Extraction, Extractors
 from ucwm.jobs.arguments import DayFirst, Facts, Now, RuleNames
-from ucwm.jobs.job import Columns, TextJob
+from ucwm.jobs.job import Columns, Metric, TextJob
 from ucwm.jobs.runtime import Runtime
 from ucwm.text.spans import Span
 
@@ -23,6 +23,7 @@ class ExtractJob(TextJob[list[Extraction]]):
     route, tool, scored_as = "extract", "extract", "records"
     takes: ClassVar = {"facts": Facts, "now": Now, "day_first": DayFirst}
     gives = list[Extraction]
+    metric = Metric("records", "Records that extractors found.", ("kind",))
     record_fields = ("facts", "now")
 
     def rule_sets(self, runtime: Runtime) -> list[Extractors]:
@@ -51,6 +52,9 @@ class ExtractJob(TextJob[list[Extraction]]):
             return [[runtime.fingerprint, *each.values()] for each in self.plain(result)]
         fields = self._fields(runtime) if result else []
         return [[runtime.fingerprint, *_cells(each, fields)] for each in result]
+
+    def counted(self, runtime: Runtime, result: list[Extraction]) -> Iterable[tuple[str, ...]]:
+        return ((each.kind,) for each in result)
 
     def answers(self, result: list[Extraction]) -> Mapping[str, list[Extraction]]:
         by_kind: dict[str, list[Extraction]] = {}

@@ -9,7 +9,7 @@ from ucwm.explaining.ruleset import TextRules
 from ucwm.gates.ruleset import Confidences, Gates
 from ucwm.gates.signals import GateSignal, Signals
 from ucwm.jobs.arguments import Context, Facts, Now, RuleNames, SpanEnd, SpanStart
-from ucwm.jobs.job import SPANS, Columns, TextJob, plain_spans
+from ucwm.jobs.job import SPANS, Columns, Metric, TextJob, plain_spans
 from ucwm.jobs.runtime import Runtime
 
 
@@ -29,6 +29,7 @@ class GateJob(TextJob[Signals]):
         "now": Now,
     }
     gives = dict[str, GateSignal]
+    metric = Metric("gate_answers", "Each gate's answers.", ("gate", "activated"))
 
     def rule_sets(self, runtime: Runtime) -> list[TextRules[Signals]]:
         return [runtime.rules(self.pack, self.gates)]
@@ -59,6 +60,9 @@ class GateJob(TextJob[Signals]):
             (each.activated, each.confidence, plain_spans(each.evidence_spans)) for each in result.values()
         )
         return [[runtime.fingerprint, *(value for values in own for value in values)]]
+
+    def counted(self, runtime: Runtime, result: Signals) -> Iterable[tuple[str, ...]]:
+        return ((gate, "true" if each.activated else "false") for gate, each in result.items())
 
     def answers(self, result: Signals) -> Mapping[str, float]:
         return result.activated

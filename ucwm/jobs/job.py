@@ -5,7 +5,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeAlias, TypeVar, cast, get_origin
+from typing import (
+    Annotated,
+    Any,
+    ClassVar,
+    Generic,
+    Literal,
+    NamedTuple,
+    Self,
+    TypeAlias,
+    TypeVar,
+    cast,
+    get_origin,
+)
 
 from ucwm.errors import InputError, UcwmError
 from ucwm.explaining.ruleset import TextRules
@@ -23,8 +35,18 @@ Columns: TypeAlias = dict[str, Any]
 """By name, each one's type: `str`, `int`, `float`, `bool`, a list of one type, a dict of types, or None for any."""
 
 SPANS = [{"start": int, "end": int, "text": str}]
+OTHER = "(other)"
+"""In a metric, what stands for a label that cannot be shown."""
 
 _OF_A_DOCUMENT = ("context", "span_start", "span_end", "facts", "now", "day_first")
+
+
+class Metric(NamedTuple):
+    """A counter of the server's `/metrics`."""
+
+    name: str
+    meaning: str
+    labels: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -142,6 +164,14 @@ class Job(ABC, Generic[Inside, Result]):
         names = [name for rules in self.rule_sets(runtime) for name in rules.pairs]
         _, *others = vars(self).items()
         return {"task": type(self).__name__.replace("Job", "Task"), "names": names, **dict(others)}
+
+    # How it is counted
+
+    metric: ClassVar[Metric | None] = None
+
+    def counted(self, runtime: Inside, result: Result) -> Iterable[tuple[str, ...]]:
+        """The labels of each thing that `metric` counts in a result. None of them may come from the text."""
+        return ()
 
     # How it is scored
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from ucwm.errors import UcwmError
-from ucwm.jobs.job import Columns, Item, Job
+from ucwm.jobs.job import Columns, Item, Job, Metric
 from ucwm.screening.explanation import ScreeningExplanation
 from ucwm.screening.matrix import Matrix, Request
 from ucwm.screening.results import ERROR, Screening
@@ -31,6 +31,7 @@ class ScreenJob(Job[ScreeningRuntime, Screening]):
     scored_as = "label"
     record_fields = ("history", "meta", "facts")
     reads_chats = True
+    metric = Metric("decisions", "Decisions on requests.", ("decision", "rule"))
 
     def rule_sets(self, runtime: ScreeningRuntime) -> list[Matrix]:
         return [runtime.matrix]
@@ -56,6 +57,9 @@ class ScreenJob(Job[ScreeningRuntime, Screening]):
 
     def options(self, runtime: ScreeningRuntime) -> dict[str, Any]:
         return {}
+
+    def counted(self, runtime: ScreeningRuntime, result: Screening) -> Iterable[tuple[str, ...]]:
+        return [(result.decision, result.rule or ("(error)" if result.category == ERROR else "(none)"))]
 
     @classmethod
     def covering(cls, names: Sequence[str]) -> list[Self]:

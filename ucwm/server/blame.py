@@ -72,7 +72,7 @@ def _try(service: Service, work: Work, item: Item, suspect: _Suspect, seconds: f
         turns = [text for each in documents if isinstance(each, Request) for *_, text in each.turns]
         documents += map(Document, turns)
     else:
-        rules = work.rule_sets(service)[0].only(suspect.name)
+        rules = next(each for each in work.rule_sets(service) if isinstance(each, Matrix)).only(suspect.name)
     _end_process_after(seconds)
     try:
         rules.run_many(documents)

@@ -45,25 +45,23 @@ class Guard:
                 message["headers"] = [*message["headers"], *_RESPONSE_HEADERS]
             await send(message)
 
-        app = self._app
+        app, headers = self._app, Headers(scope=scope)
+        is_trusted = not self._token or hmac.compare_digest(_offered(headers), self._token.encode())
+        scope.setdefault("state", {})["is_trusted"] = is_trusted
         try:
-            self._check(scope["method"], scope["path"], Headers(scope=scope))
+            self._check(scope["method"], scope["path"], headers, is_trusted)
         except HTTPException as error:
             app = refusal(error.status_code, error.detail, error.headers)
         await app(scope, _limited(receive), securing)
 
-    def _check(self, method: str, path: str, headers: Headers) -> None:
+    def _check(self, method: str, path: str, headers: Headers, is_trusted: bool) -> None:
         host = headers.get("host", "").lower()
         if (name := _hostname(host)) not in self._names and not _is_address(name):
             raise HTTPException(403, f"the Host {host!r} is not this server's; add it with --allow-host")
         origin = headers.get("origin")
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
             raise HTTPException(403, f"the Origin {origin!r} is another site")
-        if (
-            self._token
-            and path != "/health"
-            and not hmac.compare_digest(_offered(headers), self._token.encode())
-        ):
+        if not is_trusted and path != "/health":
             # A browser asks its user for a password, and then sends it with each of the page's requests.
             scheme = "Basic" if path == "/" or path.startswith(("/playground/", "/static/")) else "Bearer"
             advice = (

@@ -22,6 +22,7 @@ from ucwm.server.monitor import Metrics
 from ucwm.server.refusals import TRY_AGAIN
 from ucwm.server.service import Service
 from ucwm.server.turns import Ticket, Turn
+from ucwm.server.work import Answer
 from ucwm.workers import LimitError, Pool, StoppedError
 
 _BATCH_REQUESTS = 64
@@ -71,8 +72,14 @@ class Lane:
         self._burst = _Burst(self._schedule)
         self.has_lost_a_worker = False
         """Whether the latest turn ended with a death that no limit explains."""
-        metrics.waiting.labels(name).set_function(lambda: len(self._waiting) + len(self._stopped))
-        metrics.busy.labels(name).set_function(lambda: len(self._turns))
+
+    @property
+    def waiting(self) -> int:
+        return len(self._waiting) + len(self._stopped)
+
+    @property
+    def busy(self) -> int:
+        return len(self._turns)
 
     @property
     def stuck(self) -> int:
@@ -88,7 +95,7 @@ class Lane:
         """Whether a request has waited longer than it may run."""
         return any(time.monotonic() - each.issued > each.seconds for each in self._waiting)
 
-    async def answer(self, ticket: Ticket) -> bytes:
+    async def answer(self, ticket: Ticket) -> Answer:
         if self.is_full:
             raise HTTPException(503, f"the queue is full, with {len(self._waiting):,} waiting", TRY_AGAIN)
         self._waiting.append(ticket)
@@ -173,10 +180,10 @@ class Lane:
         self._schedule()
 
 
-def _settle(ticket: Ticket, outcome: bytes | BaseException) -> None:
+def _settle(ticket: Ticket, outcome: Answer | BaseException) -> None:
     if ticket.answer.done():
         return
-    if isinstance(outcome, bytes):
+    if isinstance(outcome, Answer):
         ticket.answer.set_result(outcome)
     else:
         ticket.answer.set_exception(outcome)

@@ -1,7 +1,7 @@
 """Where requests run, and under which limits. Long ones have a lane of their own, and so hold up no short one."""
 
 import asyncio
-import contextlib
+import json
 from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal, TypeVar
@@ -9,7 +9,6 @@ from typing import Any, Literal, TypeVar
 from fastapi import HTTPException, Request, Response
 
 from ucwm.errors import WorkerError
-from ucwm.gates.job import GateJob
 from ucwm.jobs.job import Item
 from ucwm.limits import MAX_CHARS
 from ucwm.server.encoding import json_response
@@ -18,7 +17,7 @@ from ucwm.server.monitor import Metrics
 from ucwm.server.service import Service
 from ucwm.server.settings import Capacity
 from ucwm.server.turns import Ticket
-from ucwm.server.work import Call, Run, Work, prepared
+from ucwm.server.work import SAMPLE, Call, Greet, Work, prepared
 from ucwm.workers import Limits, Pool, Template
 
 Given = TypeVar("Given")
@@ -44,10 +43,16 @@ class Lanes:
         long = Pool(self._template, max(capacity.workers, _LONG_WORKERS), limits)
         self._short = Lane("short", short, _SPARE_WORKERS, capacity.queue, metrics)
         self._long = Lane("long", long, 0, capacity.queue, metrics)
+        self.by_name, self._metrics = {"short": self._short, "long": self._long}, metrics
+        self.fingerprints: dict[str, str] = {}
+        """By route, those that are not the engine's. Only a worker knows the router's."""
 
-    async def start(self) -> None:
-        with contextlib.suppress(WorkerError):  # `health` will tell.
-            await self._ping()
+    async def start(self, trial: bool = False) -> None:
+        """Raises if no worker answers or, in a `trial`, if a user's rule fails on a plain sentence."""
+        ticket = Ticket(
+            Greet(trial), {"text": SAMPLE}, 0, self._seconds + self._loading_seconds, shares=False
+        )
+        self.fingerprints = json.loads((await self._short.answer(ticket)).value)
 
     async def run(self, request: Request, work: Work, item: Item) -> Response:
         size = len(await request.body())
@@ -58,13 +63,15 @@ class Lanes:
         gone = asyncio.ensure_future(request.receive())
         gone.add_done_callback(lambda _: ticket.answer.cancel())
         try:
-            return json_response(await (self._short if size < _SHORT_BYTES else self._long).answer(ticket))
+            answer = await (self._short if size < _SHORT_BYTES else self._long).answer(ticket)
         except asyncio.CancelledError:
             if gone.done():
                 raise HTTPException(_CLIENT_HAS_GONE, "the client has gone") from None
             raise
         finally:
             gone.cancel()
+        self._metrics.answers.add(request.scope["route"].path, answer.counts)
+        return json_response(answer.value)
 
     async def answer(self, request: Request, work: Callable[[Service, Given], Any], body: Given) -> Response:
         """`work(service, body)`, as JSON."""
@@ -76,7 +83,7 @@ class Lanes:
             return "unavailable", "requests are arriving faster than they are answered"
         if self._short.has_lost_a_worker:
             try:
-                await self._ping()
+                await self.start()
             except WorkerError as error:
                 return "unavailable", str(error)
         if stuck := self._short.stuck + self._long.stuck:
@@ -89,6 +96,3 @@ class Lanes:
         self._template.close()  # First, so that nothing waits for it to start.
         self._short.close()
         self._long.close()
-
-    async def _ping(self) -> None:
-        await self._short.answer(Ticket(Run(GateJob([])), {"text": ""}, 0, self._seconds, shares=False))

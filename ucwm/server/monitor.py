@@ -5,15 +5,45 @@ import json
 import sys
 import time
 import traceback
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
+from prometheus_client.core import CounterMetricFamily
+from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ucwm.jobs.job import OTHER, Metric
 from ucwm.server.refusals import TRY_AGAIN, refusal
 
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
+_MAX_SERIES = 2000
+"""Of one metric. A table can hold more labels than Prometheus should keep."""
+
+
+class AnswerCounts(Collector):
+    """What the jobs count. It is some twenty additions a request, so they go in a plain dict."""
+
+    def __init__(self) -> None:
+        self._counts: defaultdict[Metric, dict[tuple[str, ...], int]] = defaultdict(dict)
+
+    def add(self, route: str, counts: Iterable[tuple[Metric, tuple[str, ...]]]) -> None:
+        for metric, labels in counts:
+            series, key = self._counts[metric], (route, *labels)
+            if key not in series and len(series) >= _MAX_SERIES:
+                key = (*key[:-1], OTHER)
+            series[key] = series.get(key, 0) + 1
+
+    def collect(self) -> Iterator[CounterMetricFamily]:
+        for metric, series in self._counts.items():
+            family = CounterMetricFamily(
+                f"ucwm_{metric.name}", metric.meaning, labels=("route", *metric.labels)
+            )
+            for labels, count in series.items():
+                family.add_metric(labels, count)
+            yield family
 
 
 class Metrics:
@@ -23,9 +53,17 @@ class Metrics:
         self.requests = Counter("requests", "Requests that have ended.", ["route", "status"], **ours)
         self.seconds = Histogram("request_seconds", "Time to answer.", ["route"], buckets=_SECONDS, **ours)
         self.failures = Counter("rule_failures", "Requests that a rule failed.", ["rule"], **ours)
-        self.waiting = Gauge("waiting_requests", "Requests in the queue.", ["lane"], **ours)
-        self.busy = Gauge("busy_workers", "Workers that are running rules.", ["lane"], **ours)
+        self._waiting = Gauge("waiting_requests", "Requests in the queue.", ["lane"], **ours)
+        self._busy = Gauge("busy_workers", "Workers that are running rules.", ["lane"], **ours)
         self.batches = Histogram("batch_requests", "Requests run as one.", buckets=(1, 4, 16, 64), **ours)
+        self.reloads = Counter("reloads", "Times that the rules were read again.", ["outcome"], **ours)
+        self.answers = AnswerCounts()
+        self.registry.register(self.answers)
+
+    def watch_lane(self, name: str, lanes: Callable[[str], Iterable[Any]]) -> None:
+        """During a reload, there is more than one lane of a name."""
+        self._waiting.labels(name).set_function(lambda: sum(lane.waiting for lane in lanes(name)))
+        self._busy.labels(name).set_function(lambda: sum(lane.busy for lane in lanes(name)))
 
 
 class Monitor:
@@ -72,6 +110,10 @@ class Monitor:
             self._metrics.failures.labels(rule).inc()
             entry["rule"] = rule
         if self._log != "errors" or entry["status"] >= 500:
-            now = datetime.now(UTC).isoformat(timespec="milliseconds")
-            line = json.dumps({"time": now, "route": route, "seconds": round(seconds, 4), **entry})
-            print(line, file=sys.stderr)
+            log_line(route=route, seconds=round(seconds, 4), **entry)
+
+
+def log_line(**entry: Any) -> None:
+    print(
+        json.dumps({"time": datetime.now(UTC).isoformat(timespec="milliseconds"), **entry}), file=sys.stderr
+    )

@@ -22,4 +22,5 @@ class Routing:
 
 
 LOG_LEVELS = ("errors", "requests", "texts")
+FINGERPRINT_HEADER = "Ucwm-Fingerprint"
 TOKEN_VARIABLE = "UCWM_TOKEN"

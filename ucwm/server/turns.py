@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -10,7 +10,7 @@ from ucwm.errors import InputError, WorkerError
 from ucwm.jobs.job import Item
 from ucwm.server.blame import blamed
 from ucwm.server.service import Service
-from ucwm.server.work import Work, answers
+from ucwm.server.work import Answer, Outcomes, Work, answers
 from ucwm.workers import LimitError, Pool
 
 _SLOW_SECONDS = 0.5
@@ -29,7 +29,7 @@ class Ticket:
     size: int
     seconds: float
     shares: bool
-    answer: asyncio.Future[bytes] = field(default_factory=asyncio.Future)
+    answer: asyncio.Future[Answer] = field(default_factory=asyncio.Future)
     issued: float = field(default_factory=time.monotonic)
 
 
@@ -50,7 +50,7 @@ class Turn:
     def is_stuck(self) -> bool:
         return self._elapsed > _TRIAL_SECONDS * self._stretch
 
-    def take(self, pool: Pool[Service]) -> Sequence[bytes | Exception]:
+    def take(self, pool: Pool[Service]) -> Outcomes:
         """In a thread."""
         first, *others = self.tickets
         seconds = min(first.seconds, _BATCH_SECONDS * self._stretch) if others else first.seconds

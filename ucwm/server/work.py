@@ -2,14 +2,15 @@
 
 import contextlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
+from ucwm.engine import PACK_JOBS
 from ucwm.errors import InputError, UcwmError
-from ucwm.jobs.job import Item, TextJob
-from ucwm.jobs.runtime import runtime_of
+from ucwm.jobs.job import Item, Job, Metric, Result, TextJob
+from ucwm.jobs.runtime import Inside, runtime_of
 from ucwm.rules.documents import Document
 from ucwm.rules.streams import streamed
 from ucwm.rules.text_ruleset import TextRuleSet
@@ -21,13 +22,29 @@ from ucwm.server.service import Service
 
 Rules: TypeAlias = TextRuleSet[Any]
 
+SAMPLE = "Ann paid $5 for 2 apples."
+
+
+class Answer(NamedTuple):
+    value: Any
+    """Plain values, and then their JSON."""
+    counts: Sequence[tuple[Metric, tuple[str, ...]]] = ()
+
+    @classmethod
+    def of(cls, job: Job[Inside, Result], runtime: Inside, result: Result) -> Self:
+        counts = [(job.metric, each) for each in job.counted(runtime, result)] if job.metric else []
+        return cls(job.plain(result), counts)
+
+
+Outcomes: TypeAlias = Sequence[Answer | UcwmError]
+
 
 class Work(ABC):
     """An item is the fields of a request that its work does not hold."""
 
     @abstractmethod
-    def results(self, service: Service, items: list[Item]) -> Sequence[Any]:
-        """For each item, its answer as plain values, or its `UcwmError`."""
+    def results(self, service: Service, items: list[Item]) -> Outcomes:
+        """For each item, its answer or its error."""
 
     @abstractmethod
     def rule_sets(self, service: Service) -> Sequence[Rules]:
@@ -47,9 +64,12 @@ class Run(Work):
 
     job: TextJob[Any]
 
-    def results(self, service: Service, items: list[Item]) -> Sequence[Any]:
+    def results(self, service: Service, items: list[Item]) -> Outcomes:
         results = self.job.results(service.runtime, items)
-        return [each if isinstance(each, UcwmError) else self.job.plain(each) for each in results]
+        return [
+            each if isinstance(each, UcwmError) else Answer.of(self.job, service.runtime, each)
+            for each in results
+        ]
 
     def rule_sets(self, service: Service) -> Sequence[Rules]:
         return self.job.rule_sets(service.runtime)
@@ -67,15 +87,17 @@ class Many(Work):
 
     each: Work
 
-    def results(self, service: Service, items: list[Item]) -> Sequence[Any]:
+    def results(self, service: Service, items: list[Item]) -> Outcomes:
         (item,) = items
         self.rule_sets(service)  # An unknown name is told even if there are no texts.
-        results: list[Any] = []
+        results: list[Answer] = []
         for result in streamed(partial(self.each.results, service), _texts(item), 1, "return", "batch"):
             if isinstance(result, UcwmError):
                 return [_in_text(len(results), result)]
             results.append(result)
-        return [results]
+        return [
+            Answer([each.value for each in results], [count for each in results for count in each.counts])
+        ]
 
     def rule_sets(self, service: Service) -> Sequence[Rules]:
         return self.each.rule_sets(service)
@@ -95,11 +117,11 @@ class Explain(Work):
     name: str
     with_changes: bool
 
-    def results(self, service: Service, items: list[Item]) -> Sequence[Any]:
+    def results(self, service: Service, items: list[Item]) -> Outcomes:
         (item,) = items
         why = service.engine.explain(self.name, **item)
         changes = {"changes": [each.model_dump() for each in why.changes]} if self.with_changes else {}
-        return [why.model_dump() | changes]
+        return [Answer(why.model_dump() | changes)]
 
     def rule_sets(self, service: Service) -> Sequence[Rules]:
         return [service.runtime.rule(self.name)]
@@ -115,7 +137,7 @@ class Screen(Work):
     routes: bool
     explains: bool
 
-    def results(self, service: Service, items: list[Item]) -> Sequence[Any]:
+    def results(self, service: Service, items: list[Item]) -> Outcomes:
         runtime = self._runtime(service)
         return list(map(partial(self._answer, runtime), items, ScreenJob().results(runtime, items)))
 
@@ -131,12 +153,15 @@ class Screen(Work):
     def _runtime(self, service: Service) -> ScreeningRuntime:
         return runtime_of(service.router if self.routes else service.screener)
 
-    def _answer(self, runtime: ScreeningRuntime, item: Item, result: Screening | UcwmError) -> Any:
+    def _answer(
+        self, runtime: ScreeningRuntime, item: Item, result: Screening | UcwmError
+    ) -> Answer | UcwmError:
         if isinstance(result, UcwmError):
             if isinstance(result, InputError) or self.routes:
                 return result
             result = runtime.failed(result)
-        return (ScreenJob().why(runtime, item) if self.explains else result).model_dump()
+        answer = Answer.of(ScreenJob(), runtime, result)
+        return answer._replace(value=ScreenJob().why(runtime, item).model_dump()) if self.explains else answer
 
 
 @dataclass(frozen=True)
@@ -145,8 +170,8 @@ class Call(Work):
 
     function: Callable[[Service, Any], Any]
 
-    def results(self, service: Service, items: list[Item]) -> Sequence[Any]:
-        return [self.function(service, item["body"]) for item in items]
+    def results(self, service: Service, items: list[Item]) -> Outcomes:
+        return [Answer(self.function(service, item["body"])) for item in items]
 
     def rule_sets(self, service: Service) -> Sequence[Rules]:
         return _every_rule_set(service)
@@ -155,8 +180,43 @@ class Call(Work):
         return Screen(routes=False, explains=False).documents(service, {"text": item["body"].text})
 
 
-def answers(service: Service, work: Work, items: list[Item]) -> list[bytes | UcwmError]:
-    return [each if isinstance(each, UcwmError) else encode(each) for each in work.results(service, items)]
+@dataclass(frozen=True)
+class Greet(Work):
+    """The fingerprints of the routes that have their own. A `trial` first runs the user's rules on the text."""
+
+    trial: bool
+
+    def results(self, service: Service, items: list[Item]) -> Outcomes:
+        screening = {"/v1/screen": runtime_of(service.screener)}
+        with contextlib.suppress(InputError):
+            screening["/v1/route"] = runtime_of(service.router)
+        for job, runtime in self._tried(service):
+            for failure in (each for each in job.results(runtime, items) if isinstance(each, UcwmError)):
+                return [failure]
+        return [Answer({path: runtime.fingerprint for path, runtime in screening.items()})]
+
+    def rule_sets(self, service: Service) -> Sequence[Rules]:
+        return [rules for job, runtime in self._tried(service) for rules in job.rule_sets(runtime)]
+
+    def documents(self, service: Service, item: Item) -> list[Document]:
+        return Screen(routes=False, explains=False).documents(service, item)
+
+    def _tried(self, service: Service) -> Iterator[tuple[Job[Any, Any], Any]]:
+        if self.trial:
+            for kind in PACK_JOBS:
+                pairs = service.runtime.linker.pairs[kind.pack.signature.pack]
+                if own := [name for name, pair in pairs.items() if not pair.shipped]:
+                    yield from ((job, service.runtime) for job in kind.covering(own))
+            screening = runtime_of(service.screener)
+            if not all(pair.shipped for pair in screening.matrix.pairs.values()):
+                yield ScreenJob(), screening
+
+
+def answers(service: Service, work: Work, items: list[Item]) -> Outcomes:
+    outcomes = work.results(service, items)
+    return [
+        each if isinstance(each, UcwmError) else each._replace(value=encode(each.value)) for each in outcomes
+    ]
 
 
 def prepared(service: Service) -> Service:
@@ -165,7 +225,7 @@ def prepared(service: Service) -> Service:
     with contextlib.suppress(InputError):  # /v1/route will say why there is no router.
         rule_sets.append(runtime_of(service.router).matrix)
     for rules in rule_sets:
-        rules.reader.read("Ann paid $5 for 2 apples.")
+        rules.reader.read(SAMPLE)
         _ = rules.query
     return service
 

@@ -80,6 +80,8 @@ def end(state: object, pid: int) -> int:
 
 def _settle() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    if hasattr(signal, "SIGHUP"):  # So is this, which a server takes as a call to reload.
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
     # Cozo's spare threads would spin on other workers' cores.
     os.environ.setdefault("RAYON_NUM_THREADS", "1")
     os.environ["DISABLE_TQDM"] = "1"  # Or bm25s takes a lock for progress bars, which a killed worker leaks.

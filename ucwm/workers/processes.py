@@ -42,6 +42,7 @@ class Template(Generic[State]):
         self._setup = pickled(setup)
         self._process = Spawned(self._setup, None)
         self._lock = threading.Lock()
+        self._copies: set[int] = set()
 
     def worker(self, megabytes: int | None) -> "Worker":
         return _Forked(self, megabytes) if sys.platform == "linux" else Spawned(self._setup, megabytes)
@@ -51,15 +52,20 @@ class Template(Generic[State]):
         with self._lock:
             self._process.start()
             question = pickle.dumps((inside.fork, (self._process.descriptor, megabytes)))
-            return int(self._process.ask(question, _START_SECONDS, enclosed=pipe))
+            self._copies.add(pid := int(self._process.ask(question, _START_SECONDS, enclosed=pipe)))
+            return pid
 
     def end(self, pid: int) -> int:
         """The exit status of a forked process."""
         with self._lock, contextlib.suppress(WorkerError):
+            self._copies.discard(pid)
             return int(self._process.ask(pickle.dumps((inside.end, (pid,))), _START_SECONDS))
         return -signal.SIGKILL  # The template has died, and its copies with it.
 
     def close(self) -> None:
+        """It ends its copies first. Orphans would stay as zombies where nothing reaps them, as in a container."""
+        for pid in () if self._lock.locked() else list(self._copies):  # It may take long to start.
+            self.end(pid)
         self._process.retire()
 
 

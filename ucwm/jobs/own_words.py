@@ -1,0 +1,22 @@
+"""What rules can say that did not come from a text."""
+
+import functools
+from typing import Any
+
+from ucwm.datalog.syntax import Const, walk
+from ucwm.rules.text_ruleset import TextRuleSet
+
+
+@functools.lru_cache(64)
+def own_words(rules: TextRuleSet[Any]) -> frozenset[str]:
+    """Their constants, the cells of the tables that they read, and the keys of their keyword classes."""
+    book, clauses = rules.linker.rulebook, rules.program.needed_by(rules.query.outputs).clauses
+    nodes = (node for clause in clauses for node in ([clause.rows] if clause.rows else clause.body))
+    values = [each.value for node in nodes for each in walk(node) if isinstance(each, Const)]
+    for selector in rules.selectors:
+        relation, _, key = selector.partition(":")
+        if table := book.tables.get(relation):
+            values += (cell for row in table.rows for cell in row)
+        elif words := book.keywords.classes.get(key):
+            values += (*words.values.values(), *(each for _, each in words.keyed))
+    return frozenset(str(each) for each in values if isinstance(each, str | int))
