@@ -129,6 +129,7 @@ def test_every_pack_is_listed(cafe):
     assert own == {
         ("extract", "order"),
         ("gates", "is_gold"),
+        ("classify", "echo"),
         ("classify", "intent"),
         ("screening", "kitchen"),
     }

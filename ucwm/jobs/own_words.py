@@ -3,6 +3,7 @@
 import functools
 from typing import Any
 
+from ucwm.datalog.program import key_of
 from ucwm.datalog.syntax import Const, walk
 from ucwm.rules.text_ruleset import TextRuleSet
 
@@ -13,10 +14,10 @@ def own_words(rules: TextRuleSet[Any]) -> frozenset[str]:
     book, clauses = rules.linker.rulebook, rules.program.needed_by(rules.query.outputs).clauses
     nodes = (node for clause in clauses for node in ([clause.rows] if clause.rows else clause.body))
     values = [each.value for node in nodes for each in walk(node) if isinstance(each, Const)]
-    for selector in rules.selectors:
-        relation, _, key = selector.partition(":")
-        if table := book.tables.get(relation):
-            values += (cell for row in table.rows for cell in row)
-        elif words := book.keywords.classes.get(key):
-            values += (*words.values.values(), *(each for _, each in words.keyed))
+    atoms = [atom for clause in clauses for atom in clause.atoms]
+    for table in book.tables.keys() & {atom.relation for atom in atoms}:
+        values += (cell for row in book.tables[table].rows for cell in row)
+    for name in book.keywords.classes.keys() & set(map(key_of, atoms)):
+        words = book.keywords.classes[name]
+        values += (*words.values.values(), *(key for _, key in words.keyed))
     return frozenset(str(each) for each in values if isinstance(each, str | int))
