@@ -11,7 +11,7 @@ from ucwm.authoring.scaffolding import Sketch, plain_sketch, sketched
 from ucwm.authoring.text_pack import TextPack
 from ucwm.diagnostics import Diagnostic
 from ucwm.errors import InputError
-from ucwm.extract.ruleset import SENSITIVE, Extraction, Extractors, is_sensitive
+from ucwm.extract.ruleset import SENSITIVE, VERBATIM, Extraction, Extractors, is_sensitive
 from ucwm.rules.rulebook import RulePair
 from ucwm.rules.translation import FINDS, FINDS_NOTHING, QUOTED, unquote
 from ucwm.text.spans import Span
@@ -22,7 +22,7 @@ _FORM = 'write `-> "the words" {"field": value}`, with `;` between records'
 
 class ExtractPack(TextPack[list[Extraction]]):
     name = Extractors.signature.pack
-    read_by_pack = ("veto", SENSITIVE)
+    read_by_pack = ("veto", SENSITIVE, VERBATIM)
     sections = wanted = (FINDS, FINDS_NOTHING)
     frame = "{}"
 

@@ -22,10 +22,12 @@ from ucwm.rules.stated import stated_values
 from ucwm.text.spans import Span, trusted
 
 SENSITIVE = "sensitive"
+VERBATIM = "verbatim"
 _MAX_PROOFS = 5
 
 Layout: TypeAlias = dict[str, tuple[int, ...]]
-"""For each field, which of an extractor's own columns hold it: one for a value, and two for a span."""
+"""For each field, which of an extractor's own columns hold it: one for a value, two for a span, and none for
+the record's own words, which `verbatim[field] <- [['value']];` declares."""
 
 
 class Extraction(BaseModel):
@@ -60,15 +62,18 @@ def layout(pair: RulePair) -> Layout:
             fields[name] = (index,)
         else:
             fields[stem] = names.index(f"{stem}_from"), names.index(f"{stem}_to")
-    return fields
+    return fields | {name: () for name in _declared(pair, VERBATIM) if isinstance(name, str)}
 
 
 def is_sensitive(pair: RulePair) -> bool:
     """Whether it declares `sensitive[flag] <- [[true]];`. A rule of that name that reads facts is a helper."""
-    clauses = pair.script.rules.get(SENSITIVE, ())
-    return not any(atom for clause in clauses for atom in clause.atoms) and any(
-        each.value is True for each in stated_values(pair.script, SENSITIVE).constants
-    )
+    return any(value is True for value in _declared(pair, SENSITIVE))
+
+
+def _declared(pair: RulePair, rule: str) -> list[object]:
+    if any(atom for clause in pair.script.rules.get(rule, ()) for atom in clause.atoms):
+        return []
+    return [each.value for each in stated_values(pair.script, rule).constants]
 
 
 def _check_fields(pairs: Pairs, pair: RulePair) -> Iterator[Diagnostic]:
@@ -114,7 +119,7 @@ class Extractors(TextRules[list[Extraction]]):
             if (span := self._span(kind, words, (start, end))) is None:
                 raise self.bad_row(kind, f"a record must cover some words, and [{start}, {end}) covers none")
             fields = {
-                name: values[at[0]] if len(at) == 1 else self._span(kind, words, [values[i] for i in at])
+                name: self._field(kind, words, [values[i] for i in at]) if at else span.text
                 for name, at in self.layouts[kind].items()
             }
             confidence = float(self.checked(kind, CONFIDENCE, confidence))
@@ -146,6 +151,9 @@ class Extractors(TextRules[list[Extraction]]):
 
     def answer(self, result: list[Extraction]) -> tuple[str, Sequence[Span]]:
         return f"it would find {'something' if result else 'nothing'}", [each.span for each in result]
+
+    def _field(self, kind: str, words: Words, columns: Sequence[Any]) -> Any:
+        return columns[0] if len(columns) == 1 else self._span(kind, words, columns)
 
     def _span(self, kind: str, words: Words, ends: Sequence[Any]) -> Span | None:
         return None if None in ends else next(iter(self.spans(kind, words, [ends])), None)

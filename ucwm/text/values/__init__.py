@@ -3,7 +3,7 @@
 from functools import partial
 
 from ucwm.text.schema import SPAN, Relation
-from ucwm.text.values import amounts, days, fields, identifiers, regional
+from ucwm.text.values import amounts, days, fields, identifiers, regional, strings
 
 _private = partial(Relation, private=True)
 
@@ -62,4 +62,11 @@ RELATIONS = (
         keyed=True,
         make=identifiers.normal_forms,
     ),
+    _private(
+        "written_string",
+        (*SPAN, "form", "length", "quoted"),
+        "a string of {length} characters, of the form {form} (in quotes: {quoted})",
+        make=strings.strings,
+    ),
+    _private("cell_start", ("position",), "the first token of a table's cell", make=strings.cell_starts),
 )
