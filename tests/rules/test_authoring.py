@@ -111,13 +111,14 @@ def warnings_of(write):
 
 def test_check_warns_of_quadratic_joins_and_not_of_linear_ones(warnings_of):
     quadratic = {
-        "existence": "number[from, to], capitalized[_, _]",
+        "unrelated": "number[from, to], capitalized[at, _]",
         "late_binding": "number[from, to], glued[next], next = to + 1",
         "inequality": "number[from, to], capitalized[at, _], at > to",
         "self_join": "word[text, from, to], word[text, _, _]",
         "same_sentence": "number[from, to], sentence_of[from, id], sentence_of[at, id], glued[at]",
     }
     linear = {
+        "existence": "number[from, to], capitalized[_, _]",
         "adjacent": "number[from, x], capitalized[x, to], number[_, from]",
         "early_binding": "number[from, to], next in int_range(to, to + 5), glued[next]",
         "one_row": "length[n], signal['is_math', _], number[from, to], to < n",

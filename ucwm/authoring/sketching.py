@@ -17,7 +17,7 @@ from ucwm.rules.signature import Signature
 from ucwm.rules.text_ruleset import TextLinker
 from ucwm.text.spans import Span
 
-_ANY_WORD = "something"
+_ANY_WORD, _NO_SPACE = "something", "\0"
 _COMMON_TEXTS = ("Ana paid 42 for figs, and she did not say why.",)
 _FRAMES = ("{}", "We saw {} there.")
 _UNRELATED = ("Tea is warm.", "Penguins huddle through blizzards.", "7", "")
@@ -97,8 +97,9 @@ class _Examples:
 
     def _example(self, pieces: list[Piece]) -> tuple[str, Found] | None:
         choices = [self._wordings[each] if isinstance(each, Leaf) else [_ANY_WORD] for each in pieces]
-        for turn, joint, frame in product(range(_MAX_WORDINGS), (" ", ""), self._frames):
-            words = joint.join(filter(None, (each[turn % len(each)] for each in choices)))
+        for turn, frame in product(range(_MAX_WORDINGS), self._frames):
+            words = " ".join(filter(None, (each[turn % len(each)] for each in choices)))
+            words = re.sub(f" ?{_NO_SPACE} ?", "", words)
             if found := self._found(text := frame.format(words)):
                 return text, found
         return None
@@ -114,6 +115,8 @@ class _Examples:
         """A class's own entries, or else what the piece finds in the examples of the rules."""
         if leaf.kind in ("word", "exact"):
             return [leaf.name]
+        if leaf.name == "glued":
+            return [_NO_SPACE]
         linker = self._finder.linker
         samples = linker.rulebook.samples("keyword", leaf.name) if leaf.kind == "class" else []
         if entries := [

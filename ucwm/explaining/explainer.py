@@ -113,7 +113,7 @@ class Explainer:
 
     def clause_sentence(self, clause: Clause) -> str | None:
         owner = self.rulebook.owner(clause.relation)
-        return owner and owner.clause_sentence(unqualified(clause.relation)[1], clause.place)
+        return owner.clause_sentence(unqualified(clause.relation)[1], clause.place) if owner else None
 
     def meaning(self, relation: str, row: Row, clause: Clause | None = None) -> str:
         """`clause` is the one that gave the row, if that is known."""

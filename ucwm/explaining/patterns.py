@@ -8,7 +8,7 @@ from ucwm.datalog.database import Database
 from ucwm.datalog.facts import Extended, Facts
 from ucwm.datalog.program import Input, Program
 from ucwm.datalog.query import Query
-from ucwm.datalog.syntax import WILDCARD, Atom, Binding, Call, Chain, Clause, Column, Const, Var
+from ucwm.datalog.syntax import WILDCARD, Atom, Binding, Call, Chain, Clause, Column, Condition, Const, Var
 from ucwm.rules.patterns.expansion import expanded
 from ucwm.rules.patterns.linking import LinkedPattern
 from ucwm.rules.patterns.pieces import Either, Gap, Perhaps, Piece, Series, Spanned, reach
@@ -90,7 +90,7 @@ class PatternProber:
             (i, j, each) for i, stages in enumerate(self._routes) for j, each in enumerate(stages)
         ):
             rules |= expanded(replace(pattern, root=Series(place, each.pieces)), name := f"<stage {i} {j}>")
-            body = (
+            body: tuple[Condition, ...] = (
                 Atom(name, (start, end, *[Var(WILDCARD, place)] * pattern.captures), place),
                 *[Atom(_START.name, (start,), place)] * is_pinned,
                 Binding(route, Const(i, place), place),

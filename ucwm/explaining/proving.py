@@ -158,12 +158,11 @@ class Proof:
         if not isinstance(condition, Atom):
             ends = sorted(instance.values[name] for name in variables(condition))
             english, span = "Any words of the sentence may stand here.", self._words.between(*ends)
-            return span and Step(kind="fact", holds=True, english=english, span=span, **about)
+            return Step(kind="fact", holds=True, english=english, span=span, **about) if span else None
         if condition.negated:
             english = f"Not here: {self._explainer.piece_meaning(pattern, piece)}."
-            return Step(
-                kind="absent", holds=True, english=english, **about | {"datalog": f"!{piece.place.text}"}
-            )
+            about["datalog"] = f"!{piece.place.text}"
+            return Step(kind="absent", holds=True, english=english, **about)
         step = self.of(condition.relation, instance.pattern(condition), depth)
         return step.model_copy(update=about) if step.kind == "fact" else step
 

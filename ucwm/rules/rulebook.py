@@ -133,7 +133,8 @@ class Rulebook:
 
     def atoms(self, pair: RulePair, rule: str | None = None) -> list[Atom]:
         """All that the file reads, or one of its rules. Of a pattern, an atom for each class and relation in it."""
-        found, patterns = [], self.patterns(pair)
+        found: list[Atom] = []
+        patterns = self.patterns(pair)
         for clause in pair.script.rules[rule] if rule else pair.script.clauses:
             for atom in clause.atoms:
                 if isinstance(pattern := patterns.get(atom), Pattern):
