@@ -12,11 +12,11 @@ from ucwm.text.languages import Region, language_of
     ("tag", "region"),
     [
         ("en", Region()),
-        ("en-US", Region("US", False, 6, "USD", "USD")),
-        ("EN_gb", Region("GB", True, 0, "GBP", None)),
-        ("en-Latn-AU", Region("AU", True, 0, "AUD", "AUD")),
-        ("en-CA", Region("CA", None, 6, "CAD", "CAD")),
-        ("en-MX", Region("MX", True, 6, "MXN", "MXN")),
+        ("en-US", Region("US", False, 6, (("dollar", "USD"),))),
+        ("EN_gb", Region("GB", True, 0, (("pound", "GBP"),))),
+        ("en-Latn-AU", Region("AU", True, 0, (("dollar", "AUD"),))),
+        ("en-CA", Region("CA", None, 6, (("dollar", "CAD"),))),
+        ("en-MX", Region("MX", True, 6, (("dollar", "MXN"), ("peso", "MXN")))),
     ],
 )
 def test_a_tag_gives_its_language_and_the_conventions_of_its_region(tag, region):

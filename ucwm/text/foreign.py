@@ -8,7 +8,7 @@ from bisect import bisect_right
 
 from ucwm.bitsets import members
 from ucwm.text import sentences
-from ucwm.text.lexicon import FOREIGN, LETTERS, SHARED, UNLISTED
+from ucwm.text.lexicon import FOREIGN, FUNCTION_WORD, LETTERS, SHARED, UNLISTED
 from ucwm.text.scan import Scan
 
 _RUN = 5
@@ -33,6 +33,8 @@ def rows(scan: Scan) -> list[tuple[int, int]]:
 
 def _is_foreign(scan: Scan, start: int, end: int) -> bool:
     own = sure = shared = unlisted = 0.0
+    grammar = 0  # The small words of other languages, which one of this language's own outweighs.
+    function_word = scan.lexicon.selector(FUNCTION_WORD)
     for at in range(start, end):
         lexeme = scan.lexemes[at]
         marks = lexeme.kind.selectors
@@ -45,16 +47,29 @@ def _is_foreign(scan: Scan, start: int, end: int) -> bool:
         elif FOREIGN in marks:
             # In a script without spaces, a token is only part of a word.
             sure += 1 if len(lexeme.word) > 1 or lexeme.tidy.islower() else 0.5
+            grammar += len(lexeme.word) > 1
         elif SHARED in marks:
             shared += 1
+            grammar += function_word not in marks and len(lexeme.word) > 1
         elif UNLISTED in marks:
             unlisted += 1
+        elif function_word in marks:
+            own += 1
+            grammar -= _RUN
+        elif _is_counted(scan, at):
+            continue  # Many languages share their units and currencies.
         elif not lexeme.tidy[0].isupper() or (at == start and "dictionary_word" in marks):
             own += 1
+    if grammar >= max(2, own) and sure + unlisted:
+        return True
     against = sure + unlisted + shared / 2
     if sure:
         return against >= 2 and against > 1.5 * own
     return (unlisted >= _RUN and unlisted > 4 * own) or (min(shared, unlisted) >= 2 and not own)
+
+
+def _is_counted(scan: Scan, at: int) -> bool:
+    return any("number" in each.kind.selectors for each in scan.lexemes[max(at - 2, 0) : at])
 
 
 def _is_code(scan: Scan, at: int) -> bool:

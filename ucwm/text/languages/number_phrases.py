@@ -38,7 +38,8 @@ class Phrases:
             self._range_start(start, first, terms) if len(terms) > 1 or terms[0].scale > 1 else terms
         )
         can_count_parts = not whole.ordinal and (not first or self.word(start).isdecimal())
-        return (can_count_parts and self._over_denominator(start, whole)) or whole
+        part = self._over_denominator(start, whole) if can_count_parts else None
+        return self._of_scale(part) if part else whole
 
     def _sum(self, terms: list[Phrase]) -> Phrase:
         amount = sum((term.amount for term in terms), Decimal(0))
@@ -68,6 +69,8 @@ class Phrases:
             at = self._past_hyphen(last.end)
             if last.ordinal or at == stop or self.gaps[at].count("\n") > 1:
                 break
+            if not last.scale and self.word(at) in known.partitives and self._scale(self._past_article(at)):
+                at = self._past_article(at)  # "two and a half of a million"
             if scale := self._scale(at):
                 if not self._multiply(terms, scale, at):
                     break
@@ -245,7 +248,7 @@ class Phrases:
         counts_things = below in (2, 4) and above.amount >= below and (below == 4 or above.amount % 2 == 0)
         if counts_things or (self.text.is_numeral(start) and not above.amount < below < 100):
             return None
-        return self._of_scale(Phrase(last + 1, above.amount / below, Decimal(0)))
+        return Phrase(last + 1, above.amount / below, Decimal(0))
 
     def _denominator(self, at: int) -> tuple[int, Decimal]:
         """Where its last word is, and the number before that: the twenty of "twenty-fifths"."""

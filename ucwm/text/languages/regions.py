@@ -21,9 +21,8 @@ class Region(NamedTuple):
     """Whether 03/05/2031 is in May. It stays open where the year is written first."""
     week_start: int = 0
     """Monday is 0."""
-    currency: str | None = None
-    dollar: str | None = None
-    """The currency whose sign is a bare `$` there."""
+    currencies: tuple[tuple[str, str], ...] = ()
+    """The English name of a unit, such as "dollar", and the code that it stands for there."""
 
 
 def region_of(language: str, code: str) -> Region:
@@ -35,15 +34,11 @@ def region_of(language: str, code: str) -> Region:
         raise InputError(f"unknown region {code!r:.40} in the language tag: {advice}")
     locale = _locale(language, code)
     first_field = re.findall("[dMy]", locale.date_formats["short"].pattern)[0]
-    dollars = [each for each, sign in locale.currency_symbols.items() if sign == "$"]
-    currency = next(iter(get_territory_currencies(code)), None)
-    return Region(
-        code,
-        {"d": True, "M": False}.get(first_field),
-        locale.first_week_day,
-        currency,
-        currency if currency in dollars else next(iter(dollars), None),
-    )
+    currencies = {"dollar": each for each, sign in locale.currency_symbols.items() if sign == "$"}
+    for own in get_territory_currencies(code)[:1]:
+        currencies[Locale("en").currencies.get(own, own).split()[-1].lower()] = own
+    day_first = {"d": True, "M": False}.get(first_field)
+    return Region(code, day_first, locale.first_week_day, tuple(sorted(currencies.items())))
 
 
 def _locale(language: str, code: str) -> "Locale":

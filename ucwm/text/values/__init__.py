@@ -51,8 +51,8 @@ RELATIONS = (
     ),
     _private(
         "region_currency",
-        ("position", "own", "dollar"),
-        "a region whose currency is {own}",
+        ("position", "unit", "code"),
+        "a region whose {unit} is {code}",
         make=regional.currencies,
     ),
     _private(

@@ -160,6 +160,8 @@ class _Amounts(Numerals):
         touches, after = self.touches(end), self.word(end + 1)
         if not touches and ("\n" in self.gaps[end] or (after == "-" and self.touches(end + 1))):
             return None
+        if f"{word} {after}" in known.false_friends:
+            self.unsettled.append((start, end + 1))
         is_money = after_sum or self.is_money(start, end + 1)
         if word in known.suffixes and (touches or typed.islower() or is_money):
             return known.suffixes[word]

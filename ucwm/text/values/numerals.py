@@ -106,13 +106,13 @@ class Numerals:
             text += link + self.word(end - 1)
         if (grouped := _GROUPED.fullmatch(text)) and self._is_grouped(grouped, start, end):
             return end, Decimal(f"{grouped['whole'].replace(grouped['mark'], '')}.{grouped['part'] or 0}")
-        in_brackets = self.word(start - 1) in ("(", "[")
+        in_brackets = self.word(start - 1) in ("(", "[", "{") and self.word(end) in (")", "]", "}")
         if end > start + 1 and _DECIMAL_COMMA.fullmatch(text) and len(text) < _MAX_DIGITS:
             is_part = text.startswith("0,") and not in_brackets
             if self.comma_is_decimal or is_part or self._is_counted(start, end):
                 return end, Decimal(text.replace(",", "."))
         is_pair = end == start + 3 and self.word(start + 1) == "," and not in_brackets
-        if is_pair or (grouped and text.count(" ") > 1):
+        if is_pair or (grouped and grouped["mark"] == " " and self.word(start - 1) not in self.known.labels):
             self.unsettled.append((start, end))  # One number, or several.
         return (end, None) if end > start + 1 and text.replace(".", "").isdigit() else None
 
@@ -188,6 +188,9 @@ class Numerals:
         if not self.word(start).isdecimal() or end > start + 1:
             return None
         if alone := self.fraction(start):
+            above, below = self.word(start), self.word(start + 2)
+            if len(above) > 1 and above[-1] == below[-1:] == "0" and self.is_unit(alone[0]):
+                self.unsettled.append((start, alone[0]))  # "50/60 Hz" is a choice.
             return None if self.is_currency(start - 1) else alone  # "$5/100" is a rate.
         at = end + (self.word(end) == "-" and self.touches(end))
         mixed = self.fraction(at) if self.gaps[at] in ("", *_GROUP_SPACES) else None

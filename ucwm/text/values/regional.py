@@ -18,8 +18,8 @@ def calendars(scan: Scan) -> Iterator[tuple[int, bool | None, int]]:
     return ((start, region.day_first, region.week_start) for start, region in _regions(scan))
 
 
-def currencies(scan: Scan) -> Iterator[tuple[int, str | None, str | None]]:
-    return ((start, region.currency, region.dollar) for start, region in _regions(scan) if region.code)
+def currencies(scan: Scan) -> Iterator[tuple[int, str, str]]:
+    return ((start, *each) for start, region in _regions(scan) for each in region.currencies)
 
 
 def _regions(scan: Scan) -> Iterator[tuple[int, Region]]:

@@ -43,6 +43,7 @@ class Vocabulary:
         self.idioms = self._entries("number_idiom")
         self.periods = self._entries("number_period_lead")
         self.dotted_currencies = self._entries("number_dotted_currency")
+        self.false_friends = self._entries("number_false_friend")
         self.crowds = self._entries("number_crowd")
         self.openers = {*self.units, *self.scales, *self.ordinals, *self.part, *self.points}
         self.openers |= {*self.counts, *self.decimal_digits}
