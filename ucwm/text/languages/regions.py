@@ -34,7 +34,8 @@ def region_of(language: str, code: str) -> Region:
         raise InputError(f"unknown region {code!r:.40} in the language tag: {advice}")
     locale = _locale(language, code)
     first_field = re.findall("[dMy]", locale.date_formats["short"].pattern)[0]
-    currencies = {"dollar": each for each, sign in locale.currency_symbols.items() if sign == "$"}
+    dollars = [each for each, sign in locale.currency_symbols.items() if sign == "$"]
+    currencies = {"dollar": dollars[0]} if dollars else {}
     for own in get_territory_currencies(code)[:1]:
         currencies[Locale("en").currencies.get(own, own).split()[-1].lower()] = own
     day_first = {"d": True, "M": False}.get(first_field)
