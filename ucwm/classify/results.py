@@ -2,12 +2,14 @@
 
 from pydantic import BaseModel, ConfigDict
 
+from ucwm.text.highlighting import Highlighted, Mark, values_note
 from ucwm.text.spans import Span
 
 
-class Classification(BaseModel):
+class Classification(Highlighted, BaseModel):
     """The labels that hold. Unless the classifier gives several, that is the one of highest score, or none."""
 
+    __slots__ = ("_text",)
     model_config = ConfigDict(frozen=True, defer_build=True)
 
     classifier: str
@@ -23,6 +25,10 @@ class Classification(BaseModel):
     @property
     def score(self) -> float | None:
         return None if self.label is None else self.scores[self.label]
+
+    def _marks(self) -> list[Mark]:
+        scores = values_note({label: f"{score:g}" for label, score in self.scores.items()})
+        return [Mark(", ".join(self.labels) or "no label", self.evidence_spans, scores)]
 
     def __repr__(self) -> str:
         given = ", ".join(f"{label!r} {self.scores[label]:g}" for label in self.labels)

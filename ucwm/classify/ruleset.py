@@ -14,6 +14,7 @@ from ucwm.rules.rulebook import RulePair
 from ucwm.rules.ruleset import Rows
 from ucwm.rules.signature import FROM, TO, VETO, Column, Gathered, Pairs, Signature, is_number
 from ucwm.rules.stated import stated_values
+from ucwm.text.highlighting import on_text
 from ucwm.text.spans import Span, trusted
 
 LABEL = Column(
@@ -70,7 +71,7 @@ class Classifier(TextRules[Classification]):
                 name, words, sorted(tuple(row[1:]) for row in rows["label_evidence"])
             ),
         }
-        return trusted(Classification, fields)
+        return on_text(trusted(Classification, fields), given.text)
 
     def describe(
         self, result: Classification, account: Account, rival: str | None = None

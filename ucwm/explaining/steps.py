@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 from pydantic import BaseModel, ConfigDict, PrivateAttr
 
 from ucwm.diagnostics import printable
+from ucwm.text.highlighting import literally
 from ucwm.text.spans import Span
 
 if TYPE_CHECKING:
@@ -78,12 +79,15 @@ class Step(BaseModel):
         return self._tree()
 
     def _repr_html_(self) -> str:
+        return literally(self._html())
+
+    def _html(self) -> str:
         label = "".join(
             f'<span style="{_CSS[role]}">{html.escape(text)}</span>' for text, role in self._label()
         )
         if not self.children:
             return f"<div>{label}</div>"
-        inside = "".join(child._repr_html_() for child in self.children)
+        inside = "".join(child._html() for child in self.children)
         opening = "<details>" if self.library else "<details open>"
         return f'{opening}<summary>{label}</summary><div style="margin-left:1.6em">{inside}</div></details>'
 
@@ -176,7 +180,7 @@ class Explained(BaseModel):
         return self.tree.__rich__()
 
     def _repr_html_(self) -> str:
-        return f"<p>{html.escape(self.brief)}</p>{self.tree._repr_html_()}"
+        return literally(f"<p>{html.escape(printable(self.brief))}</p>{self.tree._html()}")
 
 
 def unsaid_samples(step: Step) -> list[str]:

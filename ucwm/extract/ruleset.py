@@ -19,6 +19,7 @@ from ucwm.rules.rulebook import RulePair
 from ucwm.rules.ruleset import Rows
 from ucwm.rules.signature import CONFIDENCE, FIELDS, FROM, TO, VETO, Gathered, Pairs, Signature
 from ucwm.rules.stated import stated_values
+from ucwm.text.highlighting import Findings, Highlighted, Mark, on_text, values_note
 from ucwm.text.spans import Span, trusted
 
 SENSITIVE = "sensitive"
@@ -30,7 +31,7 @@ Layout: TypeAlias = dict[str, tuple[int, ...]]
 the record's own words, which `verbatim[field] <- [['value']];` declares."""
 
 
-class Extraction(BaseModel):
+class Extraction(Highlighted, BaseModel):
     """One record that an extractor found. A field is a value, a `Span` or None."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
@@ -39,6 +40,9 @@ class Extraction(BaseModel):
     span: Span
     confidence: float
     fields: dict[str, Any]
+
+    def _marks(self) -> list[Mark]:
+        return [Mark(self.kind, [self.span], values_note(self.fields))]
 
     def __repr__(self) -> str:
         fields = (f"{name}={v.text if isinstance(v, Span) else v!r}" for name, v in self.fields.items())
@@ -126,7 +130,8 @@ class Extractors(TextRules[list[Extraction]]):
             records.append(
                 trusted(Extraction, {"kind": kind, "span": span, "confidence": confidence, "fields": fields})
             )
-        return sorted(records, key=lambda each: (each.span.start, -each.span.end))
+        records.sort(key=lambda each: (each.span.start, -each.span.end))
+        return on_text(Findings(records), given.text)
 
     def describe(self, result: list[Extraction], account: Account) -> ExtractionExplanation:
         (pair,) = self.pairs.values()

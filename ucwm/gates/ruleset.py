@@ -14,6 +14,7 @@ from ucwm.rules.documents import Document
 from ucwm.rules.positions import Words
 from ucwm.rules.ruleset import Rows
 from ucwm.rules.signature import CONFIDENCE, FROM, TO, VETO, Gathered, Signature
+from ucwm.text.highlighting import on_text
 from ucwm.text.spans import Span, trusted
 
 STANDARD_GATES = (
@@ -60,7 +61,7 @@ class Gates(TextRules[Signals]):
             signals[gate_id] = self._signal(gate_id, confidence)
         for gate_id, confidence, spans in self._fired(rows, words):
             signals[gate_id] = self._signal(gate_id, confidence, spans)
-        return Signals(signals)
+        return on_text(Signals(signals), given.text)
 
     def describe(self, result: Signals, account: Account) -> Explanation:
         (pair,) = self.pairs.values()

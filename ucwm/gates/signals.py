@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ucwm.errors import InputError
 from ucwm.rules.linker import unknown_rule
+from ucwm.text.highlighting import Highlighted, Mark
 from ucwm.text.spans import Span
 
 
@@ -31,7 +32,7 @@ class GateInput(BaseModel):
             raise InputError(f"invalid GateInput: {'; '.join(causes)}") from None
 
 
-class GateSignal(BaseModel):
+class GateSignal(Highlighted, BaseModel):
     """One gate's answer. If it is not activated, `confidence` is the confidence in that "no"."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
@@ -42,11 +43,20 @@ class GateSignal(BaseModel):
     evidence_spans: tuple[Span, ...] = ()
     method: str = "rule"
 
+    def _marks(self) -> list[Mark]:
+        return [
+            Mark(
+                self.gate_id,
+                self.evidence_spans,
+                f"{'yes' if self.activated else 'no'}, {self.confidence:.2f}",
+            )
+        ]
 
-class Signals(Mapping[str, GateSignal]):
+
+class Signals(Highlighted, Mapping[str, GateSignal]):
     """Each gate's signal for one text, by gate id."""
 
-    __slots__ = ("_signals",)
+    __slots__ = ("_signals", "_text")
 
     def __init__(self, signals: dict[str, GateSignal]) -> None:
         self._signals = signals
@@ -77,6 +87,12 @@ class Signals(Mapping[str, GateSignal]):
             gate_id: {**vars(signal), "evidence_spans": [dict(vars(span)) for span in signal.evidence_spans]}
             for gate_id, signal in self._signals.items()
         }
+
+    def _marks(self) -> list[Mark]:
+        return [mark for gate_id in self.activated for mark in self[gate_id]._marks()]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Signals, (self._signals,)
 
     def __repr__(self) -> str:
         fired = [f"{gate_id}={confidence:.2f}" for gate_id, confidence in self.activated.items()]

@@ -15,18 +15,22 @@ from ucwm.rules.rulebook import RulePair
 from ucwm.rules.ruleset import Rows
 from ucwm.rules.signature import Signature
 from ucwm.rules.text_ruleset import OneFile, TextLinker
+from ucwm.text.highlighting import Findings, Highlighted, Mark, on_text, values_note
 from ucwm.text.spans import Span, trusted
 
 _NAME = "find"
 
 
-class Match(BaseModel):
+class Match(Highlighted, BaseModel):
     """Some words that fit a pattern. `captures` has a value for each `{}` and a `Span` for each `[]`, or None."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
     span: Span
     captures: tuple[Any, ...]
+
+    def _marks(self) -> list[Mark]:
+        return [Mark("match", [self.span], values_note(dict(enumerate(self.captures, 1))))]
 
     def __repr__(self) -> str:
         captures = (repr(each.text if isinstance(each, Span) else each) for each in self.captures)
@@ -61,13 +65,14 @@ class Finder(OneFile[list[Match]]):
 
     def decode(self, rows: Rows, given: Document, words: Words) -> list[Match]:
         found = ((words.between(start, end), values) for start, end, *values in rows[ENTRY])
-        return [
+        matches = [
             trusted(
                 Match, {"span": span, "captures": tuple(self._capture(v, at, words) for at in self.slots)}
             )
             for span, v in found
             if span
         ]
+        return on_text(Findings(matches), given.text)
 
     def _capture(self, values: list[Any], slot: int, words: Words) -> Any:
         return words.between(*values[slot : slot + 2]) if slot in self._spans else values[slot]

@@ -30,13 +30,15 @@ _NAMED = Path(__file__).parent.parent / "folders"
 
 
 class Rule(NamedTuple):
-    """A rule given as two strings. It is named by the translation's title."""
+    """A rule made in code. It needs a translation only to be saved."""
 
     datalog: str
-    translation: str
+    translation: str = ""
     keywords: str = ""
     """A keyword table, for every language."""
     pack: str = "gates"
+    name: str = ""
+    """By default the translation's title or, with no translation, "my_rule"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,8 @@ class RuleFolder:
     manifest: Manifest = field(default_factory=Manifest)
     name: str = ""
     """That of a shipped folder, such as "@tasks". It is loaded once, however many ask for it."""
+    untranslated: str = ""
+    """The name of its one rule, if that is a `Rule` with no translation."""
 
     def under(self, folder: str, extension: str) -> dict[str, Source]:
         """The files of one subfolder, by name without the extension."""
@@ -148,20 +152,30 @@ def _frozen_tables(path: Path) -> dict[str, Table]:
 
 
 def _from_strings(rule: Rule) -> RuleFolder:
-    name = title(rule.translation)
-    if not name:
+    for part, value in rule._asdict().items():
+        if not isinstance(value, str):
+            raise InputError(f"a rule's {part} must be a string, not {type(value).__name__}")
+    titled = title(rule.translation)
+    if rule.translation.strip() and not (titled or rule.name):
         raise InputError("a rule's translation must start with the rule's name as a title: `# has_refund`")
+    name = rule.name or titled or "my_rule"
+    if titled not in (None, name):
+        raise InputError(f"the rule is named {name!r:.60}, but its translation's title is {titled!r:.60}")
+    if not re.fullmatch(r"[\w-]+", name) and not titled:
+        raise InputError(f"a rule's name has only letters, digits, _ and -, unlike {name!r:.60}")
+    english = rule.translation if titled else f"# {name}\n\n{rule.translation}"
     if rule.pack not in PACKS:
         raise InputError(f"unknown pack {rule.pack!r}; it is one of {', '.join(PACKS)}")
     texts = {
         f"{DATALOG}/{rule.pack}/{name}.cozo": rule.datalog,
-        f"{ENGLISH}/{rule.pack}/{name}.md": rule.translation,
+        f"{ENGLISH}/{rule.pack}/{name}.md": english,
     }
     if rule.keywords:
         texts[f"{KEYWORDS}/common/{name}.toml"] = rule.keywords
     for path, text in texts.items():
         _check_size(path, len(text))
-    return RuleFolder({path: Source(path, text.replace("\r\n", "\n")) for path, text in texts.items()})
+    files = {path: Source(path, text.replace("\r\n", "\n")) for path, text in texts.items()}
+    return RuleFolder(files, untranslated="" if rule.translation.strip() else name)
 
 
 def _files(root: Path, shown_as: Path, tables: dict[str, Table]) -> dict[str, Source]:

@@ -12,6 +12,10 @@ from ucwm.text.relations import FACTS_VERSION
 
 def freeze(layers: Sequence[RuleFolder], target: Path, note: str) -> None:
     """Write `layers` as one folder that loads to the same rules, whatever later releases ship."""
+    for name in filter(None, (layer.untranslated for layer in layers)):
+        raise InputError(
+            f"the rule `{name}` has no translation, which a saved rule needs; give its `Rule` one"
+        )
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise InputError(f"{target} exists and is not empty; freeze into a new folder")
     for index, layer in enumerate(layers):
