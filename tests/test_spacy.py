@@ -9,7 +9,7 @@ import sys
 
 import pytest
 import spacy
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc, DocBin, Span
 
 import ucwm
 from tests.support import outcome, rule
@@ -157,6 +157,51 @@ def test_records_are_spans_with_their_fields(write):
         ("stock", "4 pears", 4, "pears"),
     ]
     assert joined[:2]._.ucwm is None
+
+
+@pytest.fixture(scope="module")
+def extracting():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("ucwm", config={"gates": ["has_logical_negation"], "extract": ["money"]})
+    return nlp
+
+
+def records(doc):
+    return [(span.text, span._.ucwm["value"]) for span in doc.spans["ucwm_records"]]
+
+
+def test_only_a_records_own_span_has_its_fields(extracting):
+    doc = extracting("Pay $5 or $7 now")
+    strangers = [Span(doc, a, b, label, span_id="0") for a, b, label in ((0, 1, "money"), (1, 3, "PRICE"))]
+    assert [span._.ucwm for span in strangers] == [None, None]
+    doc.ents = doc.spans.pop("ucwm_records")
+    assert [span._.ucwm["value"] for span in doc.ents] == [5, 7]
+
+
+def test_records_that_were_saved_with_plain_numbers_keep_their_fields(extracting):
+    doc = extracting("Pay $5 now")
+    doc.spans["ucwm_records"] = [Span(doc, 1, 3, "money", span_id="0")]
+    assert (records(doc), Span(doc, 0, 1, "money", span_id="0")._.ucwm) == ([("$5", 5)], None)
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (lambda doc, tokens: tokens.merge(doc[0:3]), [("$5", 5), ("$7", 7)]),
+        (lambda doc, tokens: tokens.merge(doc[6:9]), [("pay $5", 5), ("$7", 7)]),
+        (lambda doc, tokens: tokens.split(doc[1], ["Yo", "rk"], [doc[0], doc[0]]), [("$5", 5), ("$7", 7)]),
+    ],
+)
+def test_spans_stay_on_their_words_when_tokens_are_merged_or_split(extracting, change, expected):
+    doc = extracting("New York City folk will never pay $5, only $7")
+    negation = evidence(doc, "has_logical_negation")
+    with doc.retokenize() as tokens:
+        change(doc, tokens)
+    saved = DocBin().from_bytes(DocBin(docs=[doc], store_user_data=True).to_bytes()).get_docs(doc.vocab)
+    for each in (doc, *saved, doc.copy(), pickle.loads(pickle.dumps(doc)), Doc.from_docs([doc])):
+        assert records(each) == expected
+        assert each.spans["ucwm_records"][-1].text == "$7"
+        assert evidence(each, "has_logical_negation") == negation != []
 
 
 def test_an_unknown_gate_is_named():

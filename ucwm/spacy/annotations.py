@@ -4,18 +4,23 @@ Results are kept as plain values, under the key of a span attribute that covers 
 and spaCy moves the key along when it joins docs or cuts one, which tells whether they still belong to the text.
 """
 
+import contextlib
+import struct
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from spacy.tokens import Doc
+import srsly  # type: ignore[import-untyped]
+from spacy.tokens import Doc, SpanGroup
 from spacy.tokens import Span as DocSpan
 
 from ucwm.extract.ruleset import Extraction
 from ucwm.gates.signals import GateSignal, Signals
+from ucwm.text.highlighting import on_text
 from ucwm.text.spans import Span
 
 _EXTENSION = "._."
+_SAVED_SPAN = struct.Struct(">QQQllll")
 
 
 def add_extensions(name: str) -> None:
@@ -33,12 +38,39 @@ def annotate(doc: Doc, name: str, signals: Signals, records: Sequence[Extraction
     )
     # Two pieces of evidence inside one of spaCy's tokens come to the same span.
     distinct = {(span.start, span.end, span.label_): span for span in spans if span}
-    doc.spans[name] = [distinct[key] for key in sorted(distinct)]
+    doc.spans[name] = _Anchored(doc, name=name, spans=[distinct[key] for key in sorted(distinct)])
     if records is not None:
         key = f"{name}_records"
         _store(doc, key, [each.model_dump(include={"fields"})["fields"] for each in records])
-        spans = (_widened(doc, each.span, each.kind, str(index)) for index, each in enumerate(records))
-        doc.spans[key] = [span for span in spans if span]
+        spans = (_widened(doc, each.span, each.kind, f"{key}/{index}") for index, each in enumerate(records))
+        doc.spans[key] = _Anchored(doc, name=key, spans=[span for span in spans if span])
+
+
+class _Anchored(SpanGroup):
+    """spaCy leaves a group's token numbers as they were when tokens are merged or split. Its offsets stay true."""
+
+    def __getitem__(self, index: int) -> DocSpan:
+        with contextlib.suppress(IndexError):  # Its tokens may now lie past the end.
+            span = super().__getitem__(index)
+            if not span or (span[0].idx, span[-1].idx + len(span[-1])) == (span.start_char, span.end_char):
+                return span
+        self._renumber()
+        return super().__getitem__(index)
+
+    def copy(self, doc: Doc | None = None) -> SpanGroup:
+        self._renumber()
+        return super().copy(doc)
+
+    def to_bytes(self) -> bytes:
+        self._renumber()
+        return super().to_bytes()
+
+    def _renumber(self) -> None:
+        """A span that lies past the end cannot be read, other than as spaCy saves it."""
+        for index, saved in enumerate(srsly.msgpack_loads(super().to_bytes())["spans"]):
+            id, kb_id, label, _, _, start, end = _SAVED_SPAN.unpack(saved)
+            if span := self.doc.char_span(start, end, label, kb_id, alignment_mode="expand", span_id=id):
+                self[index] = span  # type: ignore[index]
 
 
 def _widened(doc: Doc, span: Span, label: str, id: str = "") -> DocSpan | None:
@@ -76,6 +108,7 @@ def _signals(name: str, doc: Doc) -> "_JsonSignals | None":
         return None
     gates = [gate for gate in parts[0][2] if all(gate in saved for _, _, saved in parts)]
     signals = Signals({gate: _merged([(start, saved[gate]) for start, _, saved in parts]) for gate in gates})
+    on_text(signals, text)
     return _JsonSignals(
         signals, {gate: _Json(signals[gate], data) for gate, data in signals.model_dump().items()}
     )
@@ -96,15 +129,20 @@ def _merged(parts: list[tuple[int, Mapping[str, Any]]]) -> GateSignal:
 
 def _fields(name: str, span: DocSpan) -> dict[str, Any] | None:
     """Those of the record that `span` stands for, with spaCy's spans in place of ours."""
-    for start, end, records in _stored(span.doc, f"{name}_records"):
-        if span.id_.isdecimal() and start <= span.start_char < end and int(span.id_) < len(records):
+    key = f"{name}_records"
+    group, _, number = span.id_.rpartition("/")
+    # In docs that were saved earlier, the id is the number alone, which any other span may have too.
+    if not number.isdecimal() or not (group == key if group else span in span.doc.spans.get(key, ())):
+        return None
+    for start, end, records in _stored(span.doc, key):
+        if start <= span.start_char < end and int(number) < len(records):
             return {
                 field: span.doc.char_span(
                     value["start"] + start, value["end"] + start, field, alignment_mode="expand"
                 )
                 if isinstance(value, dict)
                 else value
-                for field, value in records[int(span.id_)].items()
+                for field, value in records[int(number)].items()
             }
     return None
 
