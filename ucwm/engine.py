@@ -36,7 +36,7 @@ from ucwm.text.tokenizer import Tokenizer
 
 PACK_JOBS: tuple[type[TextJob[Any]], ...] = (GateJob, ClassifyJob, ExtractJob)
 """One for each folder of rules, in the order in which a name is looked for."""
-JOBS: tuple[type[TextJob[Any]], ...] = (*PACK_JOBS, RedactJob)
+JOBS: tuple[type[TextJob[Any]], ...] = (*PACK_JOBS, RedactJob, FindJob)
 """All that the server and MCP offer."""
 PACKS = tuple(job.pack for job in PACK_JOBS)
 SIGNATURES = tuple(pack.signature for pack in PACKS)

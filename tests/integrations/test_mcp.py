@@ -77,6 +77,21 @@ def test_the_answers_are_the_engines(agent, engine):
     assert ["Ana", 0, 1] in agent("text_facts", text=text)["token"]
 
 
+def test_a_misspelt_argument_is_refused(agent):
+    assert "did you mean `kinds`?" in agent.refused("extract", text="$5", kind=["money"])
+    assert "did you mean `gates`?" in agent.refused("run_gates", text="$5", gate="is_math")
+    assert "`list_rules` has no argument `pack`; it takes none" in agent.refused("list_rules", pack="gates")
+    tools = agent.portal.call(agent.client.list_tools).tools
+    assert {tool.input_schema["additionalProperties"] for tool in tools} == {False}
+
+
+def test_find_gives_matches_and_is_held_to_the_limits(agent):
+    (match,) = agent("find", pattern='order "#"? {value}', text="See order #12.")["matches"]
+    assert (match["span"]["text"], match["captures"]) == ("order #12", [12])
+    assert "^" in agent.refused("find", pattern="order (", text="")
+    assert "passed the" in agent.refused("find", pattern="[_ ~60] [_ ~60] [_ ~60]", text="so " * 3000)
+
+
 def test_a_text_that_looks_like_json_stays_text(agent):
     records = agent("extract", text='["ana@example.com"]', kinds=["email"])["records"]
     assert records[0]["span"] == {"start": 2, "end": 17, "text": "ana@example.com"}

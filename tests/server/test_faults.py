@@ -220,3 +220,9 @@ def test_sigterm_ends_everything_within_ten_seconds(folder):
         assert server.process.stdout.read() == b""  # This ends only when the workers have, too.
         with running.makefile("rb") as answer:
             assert json.loads(answer.read().partition(b"\r\n\r\n")[2]) == {"detail": "the server is stopping"}
+
+
+def test_a_pattern_is_held_to_the_limits_of_a_rule(faulty):
+    huge = faulty.send("/v1/find", {"pattern": "[_ ~60] [_ ~60] [_ ~60]", "text": "so " * 3000})
+    assert (huge.status_code, "the request passed the" in huge.json()["detail"]) == (503, True)
+    assert len(faulty.post("/v1/find", pattern="so", text="so so")) == 2

@@ -122,6 +122,16 @@ def test_evidence_says_where_in_a_chat_it_is(cafe, path):
     assert {(span["message"], span["part"]) for span in answer["evidence_spans"]} == {(1, 1)}
 
 
+def test_find_equals_the_librarys_and_a_bad_pattern_is_the_requests_fault(cafe, library):
+    pattern = "{found_order} [and _]?"
+    expected = [[*map(as_json, library.find(pattern, text))] for text in TEXTS]
+    assert [cafe.post("/v1/find", pattern=pattern, text=text) for text in TEXTS] == expected
+    assert cafe.post("/v1/find/batch", pattern=pattern, texts=TEXTS) == expected != [[], [], []]
+    for path, body in (("/v1/find", {"text": "tea"}), ("/v1/find/batch", {"texts": []})):
+        refused = cafe.send(path, body | {"pattern": "@nuit"})
+        assert (refused.status_code, "nuit" in refused.json()["detail"]) == (422, True)
+
+
 def test_every_pack_is_listed(cafe):
     own = {
         (rule["pack"], rule["name"]) for rule in cafe.client.get("/v1/rules").json() if not rule["shipped"]

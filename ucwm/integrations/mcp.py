@@ -10,12 +10,13 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import Tool, ToolAnnotations
 from pydantic import BaseModel, Field
 
 from ucwm._version import __version__
 from ucwm.authoring import bench as authoring
 from ucwm.authoring.bench import Workbench
+from ucwm.diagnostics import did_you_mean
 from ucwm.engine import JOBS
 from ucwm.errors import UcwmError
 from ucwm.integrations.desk import Desk, Json
@@ -31,8 +32,9 @@ from ucwm.workers import LimitError, Pool
 
 _INSTRUCTIONS = """\
 ucwm runs Datalog rules over text, with no model. A gate says yes or no, an extractor finds records, and a classifier
-picks a label. `explain` gives the reason for any answer. To write a rule, start from `new_rule` or `show_rule`, see
-what it can read with `text_facts`, and run `check_rule` until it is ok. A draft is never saved."""
+picks a label. `explain` gives the reason for any answer. To write a rule, try its phrase with `find`, start from
+`new_rule` or `show_rule`, see what it can read with `text_facts`, and run `check_rule` until it is ok. A draft is
+never saved."""
 
 PackName: TypeAlias = Literal["gates", "extract", "classify", "screening", "claims", "lib"]
 
@@ -120,8 +122,27 @@ class Tools:
         return envelope
 
 
+class _StrictServer(MCPServer):
+    """The SDK drops an argument that a tool does not have, so a misspelt `kinds` would run every extractor."""
+
+    async def list_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        return [
+            tool.model_copy(update={"input_schema": tool.input_schema | {"additionalProperties": False}})
+            for tool in tools
+        ]
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in (each for each in await self.list_tools() if each.name == name):
+            known = tool.input_schema.get("properties", {})
+            for unknown in (each for each in arguments if each not in known):
+                advice = did_you_mean(unknown, known) or f"it takes {', '.join(known) or 'none'}"
+                raise ToolError(f"`{name}` has no argument `{unknown:.60}`; {advice}")
+        return await super().call_tool(name, arguments, context)
+
+
 def create_server(tools: Tools) -> MCPServer:
-    server = MCPServer("ucwm", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server = _StrictServer("ucwm", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     own = [getattr(tools, name) for name in vars(Tools) if not name.startswith("_")]
     for tool in (*(_job_tool(job, tools.desk) for job in JOBS if job.tool), *own):
         hints = ToolAnnotations(read_only_hint=tool.__name__ != "claims", open_world_hint=False)

@@ -62,7 +62,9 @@ def _users_rules(rules: Rules) -> list[RulePair]:
     read = {*map(rules.linker.rulebook.owner, rules.query.program.rules)}
     if isinstance(rules, Matrix):
         read.update(_users_rules(rules.earlier.gates))
-    return [pair for pair in read if pair and not pair.shipped and pair.pack in rules.linker.pairs]
+    return [
+        pair for pair in read if pair and not pair.shipped and pair.pack in (*_PACKS, Matrix.signature.pack)
+    ]
 
 
 def _try(service: Service, work: Work, item: Item, suspect: _Suspect, seconds: float) -> None:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple, Self, TypeAlias
 
 from ucwm.engine import PACK_JOBS
-from ucwm.errors import InputError, UcwmError
+from ucwm.errors import InputError, RuleError, UcwmError
 from ucwm.jobs.job import Item, Job, Metric, Result, TextJob
 from ucwm.jobs.runtime import Inside, runtime_of
 from ucwm.rules.documents import Document
@@ -65,6 +65,7 @@ class Run(Work):
     job: TextJob[Any]
 
     def results(self, service: Service, items: list[Item]) -> Outcomes:
+        self.rule_sets(service)
         results = self.job.results(service.runtime, items)
         return [
             each if isinstance(each, UcwmError) else Answer.of(self.job, service.runtime, each)
@@ -72,7 +73,10 @@ class Run(Work):
         ]
 
     def rule_sets(self, service: Service) -> Sequence[Rules]:
-        return self.job.rule_sets(service.runtime)
+        try:
+            return self.job.rule_sets(service.runtime)
+        except RuleError as error:  # The server's own rules have loaded, so it is the request's pattern.
+            raise InputError(str(error)) from None
 
     def documents(self, service: Service, item: Item) -> list[Document]:
         return [self.job.document(service.runtime, item)]
