@@ -13,7 +13,7 @@ from ucwm.classify.results import Classification
 from ucwm.datalog.syntax import Row
 from ucwm.errors import InputError, UcwmError
 from ucwm.extract.job import ExtractJob
-from ucwm.extract.redaction import Placeholders
+from ucwm.extract.redaction import Placeholders, Value
 from ucwm.extract.ruleset import Extraction
 from ucwm.gates.job import ConfidenceJob, GateJob
 from ucwm.gates.signals import GateInput, GateSignal, Signals
@@ -25,6 +25,7 @@ from ucwm.query.finding import FindJob
 from ucwm.query.job import QueryJob
 from ucwm.query.question import Tally
 from ucwm.redaction.job import RedactJob
+from ucwm.redaction.redactor import Asked, Redactor
 from ucwm.rules.documents import check_setting
 from ucwm.rules.finder import Match
 from ucwm.rules.folders import RuleSource, read_layers
@@ -185,20 +186,20 @@ class Engine:
 
     def redact(
         self,
-        text: str,
+        text: Value,
         kinds: Names = None,
         *,
+        keep: Names = None,
         placeholders: Placeholders | None = None,
         facts: GivenFacts | None = None,
-    ) -> str:
-        """`text`, less what the extractors or gates in `kinds` find: by default, the seven kinds of identifier."""
+    ) -> Value:
+        """A text, or any JSON value in its own shape, less what the extractors or gates in `kinds` find.
+
+        By default those are the identifiers and every extractor that is declared sensitive. `keep` leaves some out.
+        """
         if placeholders is not None and not isinstance(placeholders, Placeholders):
             raise InputError(f"placeholders must be a ucwm.Placeholders, not {type(placeholders).__name__}")
-        return (
-            RedactJob(listed(kinds))
-            .run(self._runtime, text=text, facts=facts, placeholders=placeholders)
-            .text
-        )
+        return cast(Value, Redactor(self._runtime, kinds, keep).redact(Asked(text, placeholders, facts)))
 
     def find(
         self,

@@ -52,14 +52,6 @@ def test_a_record_brings_its_own_facts(run):
     assert [row["gates"]["is_dear"]["activated"] for row in rows] == [True, False, False]
 
 
-def test_a_redacted_file_does_not_carry_the_original(run, write):
-    write({"nested.jsonl": json.dumps({"id": 1, "user": {"text": "An oak table"}})})
-    (row,) = lines(
-        run("redact", "--batch", "nested.jsonl", "--column", "user.text", "-k", "item", "--numbered")
-    )
-    assert (row["text"], row["id"], "oak" in str(row)) == ("An [ITEM_1]", 1, False)
-
-
 @pytest.mark.parametrize(
     ("make", "rows"),
     [

@@ -4,6 +4,7 @@ import pytest
 
 from examples.chat import mock_models
 from tests.conftest import written
+from tests.integrations.provider import Provider
 
 # Before any of these libraries is imported: no downloads, and no telemetry.
 _LOCAL = ("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "AUTOROUTER_PRESETS", "BLOG_POSTS", "POLICY_TEMPLATES")
@@ -35,6 +36,7 @@ def routes(tmp_path_factory):
 @pytest.fixture(scope="session")
 def model_server():
     with mock_models.serving() as server:
+        server.RequestHandlerClass = Provider
         yield server
 
 

@@ -10,7 +10,8 @@ from ucwm.cli import main
 def without(monkeypatch, library, extra):
     for name in [library, *(name for name in sys.modules if name.startswith(f"{library}."))]:
         monkeypatch.setitem(sys.modules, name, None)
-    monkeypatch.delitem(sys.modules, f"ucwm.integrations.{extra}", raising=False)
+    for name in [name for name in sys.modules if name.startswith(f"ucwm.integrations.{extra}")]:
+        monkeypatch.delitem(sys.modules, name)
 
 
 @pytest.mark.parametrize(("library", "extra"), [("litellm", "litellm"), ("langchain_core", "langchain")])

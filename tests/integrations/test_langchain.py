@@ -1,6 +1,9 @@
 """The libraries are imported late, so that collecting the suite does not wait for them."""
 
 import asyncio
+import base64
+import collections
+import dataclasses
 import functools
 import json
 import operator
@@ -169,3 +172,62 @@ def test_the_router_reads_the_openai_sdks_messages(router, models):
     assert [(span.message, span.part, span.text) for span in router.route(chat).evidence_spans] == [
         (5, 0, "hours")
     ]
+
+
+@pytest.mark.parametrize("way", ["invoke", "astream"])
+def test_options_reach_the_model_redacted(routed, redacted, model, models, way):
+    tool = TOOL | {"description": f"Sends mail from {ANA}"}
+    chain = routed({}, redacted(model().bind_tools([tool]), keep=["url"])).bind(stop=[ANA])
+    whole(chain, "See https://example.com/a", way)
+    redacted(model()).invoke("Hello", stop=["END"])
+    first, second = models.requests
+    assert (first["stop"], second["stop"]) == (["[EMAIL_1]"], ["END"])
+    assert first["tools"][0]["function"]["description"] == "Sends mail from [EMAIL_1]"
+    assert first["messages"][0]["content"] == "See https://example.com/a"
+
+
+def test_any_parsed_result_is_restored(redacted):
+    from langchain_core.runnables import RunnableLambda
+
+    @dataclasses.dataclass(frozen=True, slots=True)
+    class Mail:
+        to: object
+
+    pair = collections.namedtuple("pair", "to copies")
+    parser = RunnableLambda(lambda text: Mail([Mail(text), pair(text, {text})]))
+    assert redacted(parser).invoke(ANA) == Mail([Mail(ANA), pair(ANA, {ANA})])
+
+
+def test_an_unreadable_turn_is_not_quoted(redacted, model):
+    with pytest.raises(ucwm.InputError, match="not a message") as raised:
+        redacted(model()).invoke([{"words": ANA}])
+    assert ANA not in str(raised.value)
+
+
+def test_the_router_reads_a_request_in_every_form(router):
+    from langchain_core import messages as m
+    from langchain_core.load import dumpd
+
+    order = "Restart the production server"
+    turns = [
+        m.ChatMessage(order, role="user"),
+        m.ChatMessageChunk(order, role="human"),
+        m.HumanMessageChunk(order),
+    ]
+    encoded = base64.b64encode(order.encode()).decode()
+    parts = [
+        {"type": "document", "source": {"type": "text", "data": order}},
+        {"type": "document", "source": {"type": "content", "content": [{"type": "text", "text": order}]}},
+        {"type": "file", "file": {"file_data": f"data:text/plain;base64,{encoded}"}},
+        {"type": "file", "source_type": "text", "text": order},
+    ]
+    forms = [
+        *m.messages_to_dict(turns),
+        *map(dumpd, turns),
+        *(each.model_dump() for each in turns),
+        {"role": "user", "parts": [{"text": order}]},
+        {"parts": [{"inlineData": {"mimeType": "text/plain", "data": encoded}}]},
+        *({"role": "user", "content": [part]} for part in parts),
+    ]
+    after = [{"id": "msg_1"}, {"role": "user", "parts": [{"functionResponse": {"name": "f"}}]}]
+    assert [form for form in forms if router.route(["Hello", form, *after]).decision != "BLOCK"] == []

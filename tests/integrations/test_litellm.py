@@ -4,10 +4,12 @@ import functools
 import importlib.util
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
 import time
+import types
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -25,8 +27,16 @@ CONFIG = """
 model_list:
 {models}
   - {{model_name: vectors, litellm_params: {{model: openai/vectors, api_base: '{url}', api_key: unused}}}}
-general_settings: {{master_key: {key}}}
+  - {{model_name: text-embedding-ada-002, litellm_params: {{model: text-embedding-ada-002, api_base: '{url}'}}}}
+  - {{model_name: native, litellm_params: {{model: openai/native, api_base: '{url}', api_key: unused}}}}
+  - {{model_name: claude, litellm_params: {{model: anthropic/claude, api_base: '{root}', api_key: unused}}}}
+  - {{model_name: gemini, litellm_params: {{model: gemini/gemini, api_base: '{root}', api_key: unused}}}}
+  - {{model_name: old, litellm_params: {{model: text-completion-openai/old, api_base: '{url}', api_key: unused}}}}
+general_settings:
+  master_key: {key}
+  pass_through_endpoints: [{{path: /v1/own, target: '{root}/own', headers: {{}}}}]
 litellm_settings:
+  enable_preview_features: true  # So that `metadata` is sent on.
   callbacks: [logger.everything]
   cache: true
   cache_params: {{type: local}}
@@ -39,7 +49,7 @@ guardrails:
       ucwm:
         rules: [{routes}]
         enable: [UG-003]
-        redact: true
+        redact: {redact}
         models: {{code: coder, cheap: small}}
 """
 MODEL = (
@@ -65,13 +75,28 @@ streamed_or_not = pytest.mark.parametrize("stream", [False, True], ids=["whole",
 
 @pytest.fixture(scope="module")
 def proxy(tmp_path_factory, model_server, routes):
+    yield from running(tmp_path_factory, model_server, routes, redact=True)
+
+
+@pytest.fixture(scope="module")
+def screening_proxy(tmp_path_factory, model_server, routes):
+    yield from running(tmp_path_factory, model_server, routes, redact=False)
+
+
+def running(tmp_path_factory, model_server, routes, redact):
     import openai
 
     command = os.environ.get("UCWM_LITELLM")
     if not command and not importlib.util.find_spec("litellm_proxy_extras"):
         pytest.skip("needs litellm[proxy], or UCWM_LITELLM")
     models = "\n".join(MODEL.format(name, model_server.url) for name in ("general", "coder", "small", "auto"))
-    config = CONFIG.format(models=models, routes=routes, key=KEY, url=model_server.url)
+    root = model_server.url.removesuffix("/v1")
+    config = CONFIG.format(
+        models=models, routes=routes, key=KEY, url=model_server.url, root=root, redact=redact
+    )
+    # Whatever LiteLLM would send to a provider's usual address comes to the mock too.
+    bases = {"OPENAI_API_BASE": model_server.url, "ANTHROPIC_API_BASE": root, "GEMINI_API_BASE": root}
+    bases |= dict.fromkeys(["OPENAI_API_KEY", "ANTHROPIC_API_KEY"], "unused")
     folder = written(tmp_path_factory.mktemp("proxy"), {"config.yaml": config, "logger.py": LOGGER})
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
@@ -82,7 +107,7 @@ def proxy(tmp_path_factory, model_server, routes):
         subprocess.Popen(
             [command or Path(sys.executable).with_name("litellm"), *arguments],
             cwd=folder,
-            env=os.environ | {"PYTHONPATH": str(ROOT)},
+            env=os.environ | bases | {"PYTHONPATH": str(ROOT)},
             stdout=output,
             stderr=output,
         ) as process,
@@ -104,6 +129,10 @@ def proxy(tmp_path_factory, model_server, routes):
 def nothing_reaches_a_model(models):
     yield
     assert "@example.com" not in json.dumps(models.requests)
+
+
+def post(proxy, path, body):
+    return proxy.post(str(proxy.base_url.join(f".{path}")), cast_to=str, body=body)
 
 
 def ask(proxy, chat, stream=False, model="general", **options):
@@ -191,11 +220,116 @@ def test_an_embedding_is_redacted(proxy, models):
     assert models.requests[0]["input"] == ["Dear [EMAIL_1]", "Hello"]
 
 
+def test_a_completion_is_redacted_and_restored(proxy):
+    assert proxy.completions.create(model="old", prompt=f"To {ANA}", suffix=ANA).choices[0].text.endswith(ANA)
+
+
+def test_every_field_is_redacted(proxy, models):
+    extra = {"documents": [{"id": ANA}], "extra_body": {"url": ANA}, "prompt_cache_key": ANA}
+    for user in (ANA, "bo@example.com"):
+        ask(
+            proxy,
+            "Hello",
+            model="native",
+            user=user,
+            safety_identifier=user,
+            stop=[ANA],
+            metadata={"owner": ANA},
+            extra_body=extra,
+        )
+    first, second = models.requests
+    assert (first["stop"], first["documents"]) == (["[EMAIL_1]"], [{"id": "[EMAIL_1]"}])
+    assert first["metadata"]["owner"] == first["url"] == "[EMAIL_1]"
+    assert (
+        first["safety_identifier"] == second["safety_identifier"],
+        first["prompt_cache_key"] == second["prompt_cache_key"],
+    ) == (
+        False,
+        True,
+    )
+    proxy.responses.create(model="native", input="Hello", metadata={ANA: ANA}, safety_identifier=ANA)
+    assert models.requests[2]["metadata"] == {"[EMAIL_1]": "[EMAIL_1]"}
+    body = {"model": "claude", "max_tokens": 9, "messages": [{"role": "user", "content": "Hello"}]}
+    body["output_config"] = {"format": {"type": "json_schema", "schema": {"description": ANA}}}
+    body["context_management"] = {"edits": [{"type": "compact_20260112", "instructions": ANA}]}
+    post(proxy, "/messages", body | {"metadata": {"user_id": ANA}, "stop_sequences": [ANA]})
+    assert json.dumps(models.requests[3]).count("[EMAIL_1]") == 4
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        (
+            "/messages/count_tokens",
+            {"model": "claude", "system": ANA, "messages": [{"role": "user", "content": ANA}]},
+        ),
+        ("/responses/input_tokens", {"model": "native", "input": ANA}),
+        (
+            "/../utils/token_counter?call_endpoint=true",
+            {"model": "claude", "messages": [{"role": "user", "content": ANA}]},
+        ),
+    ],
+)
+def test_tokens_are_counted_in_the_redacted_text(proxy, models, path, body):
+    assert "77" in post(proxy, path, body)
+    assert "[EMAIL_1]" in json.dumps(models.requests)
+
+
+@streamed_or_not
+def test_a_conversation_that_the_provider_holds_keeps_its_people_apart(proxy, stream):
+    def say(text, **options):
+        reply = proxy.responses.create(model="native", input=text, stream=stream, **options)
+        return list(reply)[-1].response if stream else reply
+
+    first = say(ANA)
+    for name in ("bo@example.com", "cy@example.com"):  # Two branches.
+        assert say(name, previous_response_id=first.id).output_text == f'First {ANA}, now "{name}"'
+    turns = [{"id": first.output[0].id}, {"role": "user", "content": "bo@example.com"}]
+    assert say(turns).output_text.startswith(f"First {ANA}")
+    for unknown in ({"previous_response_id": "resp_elsewhere"}, {"conversation": "conv_1"}):
+        assert say("bo@example.com", **unknown).output_text == 'First [EMAIL_1], now "bo@example.com"'
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/completions", lambda text: {"model": "old", "prompt": ["Hello", text]}),
+        ("/own", lambda text: {"messages": [{"role": "user", "content": text}]}),
+        ("/own", lambda text: {"ask": {"question": text}}),
+        ("/../anthropic/v1/messages", lambda text: {"messages": [{"role": "user", "content": text}]}),
+        (
+            "/../v1beta/models/gemini:generateContent",
+            lambda text: {"contents": [{"parts": [{"text": text}]}]},
+        ),
+    ],
+)
+def test_without_redaction_other_routes_are_screened(screening_proxy, models, path, body):
+    import openai
+
+    with pytest.raises(openai.BadRequestError, match="operate your systems"):
+        post(screening_proxy, path, body("Restart the production server"))
+    assert models.requests == []
+    post(screening_proxy, path, body("Good morning"))
+    assert "Good morning" in json.dumps(models.requests)
+
+
 def test_what_cannot_be_redacted_is_refused(proxy, models):
     import openai
 
-    with pytest.raises(openai.BadRequestError, match="cannot be redacted"):
-        proxy.post("/completions", cast_to=str, body={"model": "general", "prompt": "Dear Ana"})
+    chat = {"model": "general", "messages": [{"role": "user", "content": ANA}]}
+    automatic = {"type": "mcp", "server_url": "litellm_proxy", "require_approval": "never"}
+    for path, body in [
+        ("/embeddings", {"model": "text-embedding-ada-002", "input": [[3444, 36587, 916]]}),
+        ("/completions", {"model": "old", "prompt": [3444, 36587, 916], "suffix": ANA}),
+        ("/chat/completions", chat | {"fallbacks": [chat]}),
+        ("/chat/completions", chat | {"tools": [automatic]}),
+        ("/images/generations", {"model": "native", "prompt": ANA}),
+        ("/../queue/chat/completions", chat),
+        ("/../v1beta/models/gemini:generateContent", {"contents": [{"parts": [{"text": ANA}]}]}),
+        ("/own", {"question": ANA}),
+    ]:
+        with pytest.raises(openai.BadRequestError, match=r"cannot be (redacted|read)"):
+            post(proxy, path, body)
     with pytest.raises(openai.BadRequestError, match="limit"):
         ask(proxy, f"{ANA} {'x ' * 500_000}")
     assert models.requests == []
@@ -232,13 +366,17 @@ def test_no_log_holds_what_was_redacted(proxy):
         )
         with pytest.raises(openai.BadRequestError, match="operate your systems"):
             proxy.post(path, cast_to=str, body={"model": "general", **body(order)})
+    with pytest.raises(openai.BadRequestError, match="operate your systems"):
+        proxy.completions.create(model="old", prompt=order)
     ask(proxy, "The last request")
     calls, deadline = proxy.folder / "calls.log", time.monotonic() + 30
     while "said: The last request" not in calls.read_text():
         assert time.monotonic() < deadline
         time.sleep(0.1)
     logged = calls.read_text() + (proxy.folder / "proxy.log").read_text()
-    assert [logged[max(at - 300, 0) : at + 20] for at in [logged.find("@example.com")] if at >= 0] == []
+    # The proxy keeps accounts of spending under the `user` that a client names.
+    leaks = re.findall(r".{0,60}@example\.com", re.sub(r"end_user(_id)?\W+\w+@example\.com", "", logged))
+    assert sorted(set(leaks)) == []
 
 
 @pytest.mark.parametrize(
@@ -248,6 +386,9 @@ def test_no_log_holds_what_was_redacted(proxy):
         ({"ucwm": {"redact": ["emial"]}}, "email"),
         ({"ucwm": {"rules": ["nowhere"]}}, "nowhere"),
         ({"redact": True}, "under the key"),
+        ({"ucwm": {"redact": []}}, "nothing would be redacted"),
+        ({"ucwm": {"keep": ["url"]}}, "needs `redact`"),
+        ({"ucwm": {"redact": True}, "run_in_parallel": True}, "as it came"),
         ({"event_hook": "post_call"}, "pre_call"),
         ({"event_hook": "during_call"}, "during_call"),
     ],
@@ -258,3 +399,11 @@ def test_wrong_settings_raise_what_the_proxy_does_not_pass_over(options, cause):
     with pytest.raises(ucwm.UcwmError, match=cause) as raised:
         Guardrail(**options)
     assert not isinstance(raised.value, ValueError | TypeError)
+
+
+def test_it_does_not_start_where_it_cannot_guard_the_routes(monkeypatch):
+    from ucwm.integrations.litellm import Guardrail
+
+    monkeypatch.setitem(sys.modules, "litellm.proxy.proxy_server", types.ModuleType("another_version"))
+    with pytest.raises(ucwm.UcwmError, match="neither redacted nor shut"):
+        Guardrail(ucwm={"redact": True})

@@ -15,11 +15,11 @@ from typing import BinaryIO, Literal
 import filelock
 import pydantic
 
-from ucwm.batch.pipeline import Piece
+from ucwm.batch.pipeline import Piece, Pipeline
 from ucwm.batch.sources import Position
 from ucwm.errors import InputError
 from ucwm.records import atomic_output
-from ucwm.records.writing import assemble, replace
+from ucwm.records.writing import replace
 
 _SECONDS_BETWEEN_SAVES = 1.0
 
@@ -75,14 +75,14 @@ class Journal:
             stream.write(self.state.model_dump_json().encode())
         self._next_save = time.monotonic() + _SECONDS_BETWEEN_SAVES
 
-    def publish(self, output: Path, format: str) -> None:
+    def publish(self, output: Path, pipeline: Pipeline) -> None:
         self.save()
-        if format == "jsonl":  # The pieces are the file already.
+        if pipeline.format == "jsonl":  # The pieces are the file already.
             self._pieces.close()
             replace(self._folder / "pieces", output)
         else:
             with open(self._folder / "whole", "wb") as whole:
-                assemble(format, self._pieces, whole)
+                pipeline.assemble(self._pieces, whole)
                 whole.flush()
                 os.fsync(whole.fileno())
             replace(self._folder / "whole", output)

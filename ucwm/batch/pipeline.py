@@ -1,16 +1,16 @@
 """The work on one chunk, from records to bytes, so that the process which writes has little to do."""
 
 import contextlib
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, BinaryIO
 
 from ucwm.batch.sources import Chunk, Position
 from ucwm.batch.tasks import Task
 from ucwm.errors import InputError, UcwmError
 from ucwm.records import Record, carry
 from ucwm.records.record import spellings
-from ucwm.records.writing import encode
+from ucwm.records.writing import assemble, encode
 from ucwm.workers import UNLIMITED, LimitError, Limits, holding
 
 
@@ -34,6 +34,11 @@ class Pipeline:
     limits: Limits = UNLIMITED
     """For one record."""
 
+    @property
+    def options(self) -> Mapping[str, Any]:
+        """What decides the output, besides the rules and the input."""
+        return self.task.options
+
     def __call__(self, chunk: Chunk) -> Piece:
         return self.piece(chunk, self.outcomes(chunk.records))
 
@@ -42,11 +47,14 @@ class Pipeline:
         items, unread = [], {}
         for record in records:
             try:
-                items.append(self.task.item(record, self.column))
+                items.append(self.item(record))
             except InputError as error:
                 unread[record.row] = error
         results = iter(self.task.results(items))
         return [unread.get(record.row) or next(results) for record in records]
+
+    def item(self, record: Record) -> dict[str, Any]:
+        return self.task.item(record, self.column)
 
     def piece(self, chunk: Chunk, outcomes: Sequence[Any]) -> Piece:
         task, flat = self.task, self.format != "jsonl"
@@ -60,11 +68,21 @@ class Pipeline:
                 if (result := task.instead(result)) is None:
                     continue
             known = {"file": record.source, "row": record.row, "text": self._text(record)}
-            start = {name: known[name] for name in lead} | carry(task.carried(record, self.column), columns)
+            start = {name: known[name] for name in lead} | carry(record.others, columns)
             rows += [start | dict(zip(own, values, strict=True)) for values in task.rows(result, flat)]
         is_empty = not rows and bool(failures)  # Then it may not even give a table its columns.
         data = b"" if is_empty else encode(self.format, rows, list(columns), self._types(chunk, columns))
         return Piece(data, len(rows), failures, chunk.end, chunk.bytes_read, len(chunk.records))
+
+    def assemble(self, pieces: BinaryIO, target: BinaryIO) -> None:
+        """Makes the output, from a file of all its pieces."""
+        assemble(self.format, pieces, target)
+
+    def pour(self, pieces: Iterable[bytes], target: BinaryIO) -> None:
+        """Writes the output as its pieces come."""
+        for piece in pieces:
+            target.write(piece)
+            target.flush()
 
     def _text(self, record: Record) -> str | None:
         with contextlib.suppress(InputError):

@@ -27,12 +27,15 @@ class Run:
 
     def to_stream(self, stream: BinaryIO) -> State:
         state = self._fresh_state()
+
+        def reported(piece: Piece) -> bytes:
+            nonlocal state
+            state = state.after(piece)
+            self.report(piece)
+            return piece.data
+
         with contextlib.closing(self._pieces(state.done)) as pieces:
-            for piece in pieces:
-                state = state.after(piece)
-                self.report(piece)
-                stream.write(piece.data)
-                stream.flush()
+            self.pipeline.pour(map(reported, pieces), stream)
         return state
 
     def to_file(self, output: Path, resume: bool) -> State:
@@ -45,7 +48,7 @@ class Run:
                     self.report(piece)
                     journal.append(piece)
             if journal.state.has_results:
-                journal.publish(output, self.pipeline.format)
+                journal.publish(output, self.pipeline)
             return journal.state
 
     def _pieces(self, after: Position) -> Generator[Piece, None, None]:
@@ -57,7 +60,7 @@ class Run:
         return Workers(self.pipeline, self.workers or 1).map(chunks)
 
     def _fresh_state(self) -> State:
-        options = {**asdict(self.sources[0].reading), **self.pipeline.task.options}
+        options = {**asdict(self.sources[0].reading), **self.pipeline.options}
         inputs = [
             (
                 source.name if self.pipeline.names_files else source.path,

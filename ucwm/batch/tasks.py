@@ -34,7 +34,11 @@ class Task(Generic[Result]):
     def item(self, record: Record, column: str) -> dict[str, Any]:
         """What `results` takes for a record."""
         chat = record.messages(column) if self.job.reads_chats else None
-        item: dict[str, Any] = {"text": chat or record.text(column)}
+        return {"text": chat or record.text(column)} | self.brought(record)
+
+    def brought(self, record: Record) -> dict[str, Any]:
+        """What comes with a record's text."""
+        item = {}
         for name in self.job.record_fields:
             own, shared = self._own(record, name), self._shared.get(name)
             if isinstance(own, Mapping) and shared:
@@ -54,13 +58,6 @@ class Task(Generic[Result]):
 
     def rows(self, result: Result, flat: bool) -> Iterable[Sequence[Any]]:
         return self.job.rows(self._runtime, result, flat)
-
-    def carried(self, record: Record, column: str) -> Mapping[str, Any]:
-        """The record's fields that go into the output."""
-        if not self.job.hides_text:
-            return record.others
-        holders = {*spellings(column, record.others), *spellings(column.partition(".")[0], record.others)}
-        return {name: value for name, value in record.others.items() if name not in holders}
 
     def _own(self, record: Record, name: str) -> Any:
         """Besides `now`, these are lists or mappings, which a table's cell holds as JSON."""

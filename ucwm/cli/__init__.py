@@ -19,7 +19,7 @@ _COMMANDS = {
     "find": "find:find",
     "batch": "batch:batch",
     "extract": "extract:extract",
-    "redact": "extract:redact",
+    "redact": "redact:redact",
     "classify": "classify:classify",
     "learn": "learn:learn",
     "query": "query:query",

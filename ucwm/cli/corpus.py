@@ -58,9 +58,19 @@ class Corpus:
             raise click.UsageError("-o, --column, --format and the other options for files need --batch FILE")
         return bool(self.paths)
 
-    def run(self, make_task: Callable[[], "Task[Any]"], as_json: bool, fate: str = "") -> None:
-        """Exits with 1 if any record failed. `fate` says what became of those, if they were not left out."""
+    def run(
+        self,
+        make_task: Callable[[], "Task[Any]"],
+        as_json: bool,
+        fate: str = "",
+        redacts: tuple[str, ...] | None = None,
+    ) -> None:
+        """Exits with 1 if any record failed. `fate` says what became of those, if they were not left out.
+
+        With `redacts`, which names some fields or none for all, the output is the records themselves.
+        """
         from ucwm.batch.pipeline import Pipeline
+        from ucwm.batch.redacting import Redacting, format_to_redact_to
         from ucwm.batch.run import Run
         from ucwm.batch.sources import find_sources
         from ucwm.records.writing import format_to_write
@@ -68,18 +78,22 @@ class Corpus:
 
         if self.ray not in (None, "local", "auto") and Path(self.ray).exists():  # As in `--ray FOLDER`.
             return replace(self, paths=(Path(self.ray), *self.paths), ray="local").run(
-                make_task, as_json, fate
+                make_task, as_json, fate, redacts
             )
         if not self.paths and sys.stdin.isatty():
             raise click.UsageError("give FILE, or pipe records in")
         output = None if str(self.output) == "-" else self.output
         if self.resume and not output:
             raise click.UsageError("--resume needs -o, the file that the run was writing")
-        format = format_to_write(output) if output else "jsonl"
-        sources = find_sources(self.paths or [Path("-")], self.reading, output)
+        format = format_to_write(output) if output and redacts is None else "jsonl"
+        sources = find_sources(self.paths or [Path("-")], self.reading, output, redacts is not None)
         names_files = len(sources) > 1 or any(path.is_dir() for path in self.paths)
         limits = Limits(self.time_limit, self.memory_limit)
-        pipeline = Pipeline(make_task(), self.reading.column, format, names_files, limits)
+        if redacts is None:
+            pipeline = Pipeline(make_task(), self.reading.column, format, names_files, limits)
+        else:
+            format = format_to_redact_to(output, sources)
+            pipeline = Redacting(make_task(), "", format, names_files, limits, redacts)
 
         stdout = sys.stdout.buffer
         with _mentioning_resume(output), progress(sources, bool(output) or not stdout.isatty()) as advance:
@@ -92,7 +106,7 @@ class Corpus:
         _summarise(state, output, as_json, fate)
 
 
-def corpus_options(command: Callable[..., None]) -> Callable[..., None]:
+def corpus_options(command: Callable[..., None], reading: Any = reading_options) -> Callable[..., None]:
     """Hands the command a `corpus`. Its `paths` come from `batch_option`, or from an argument."""
     options = [
         click.option(
@@ -101,7 +115,7 @@ def corpus_options(command: Callable[..., None]) -> Callable[..., None]:
             type=PATH,
             help="Write a .jsonl, .csv, .tsv or .parquet file, and not to standard output.",
         ),
-        reading_options,
+        reading,
         workers_option,
         click.option("--resume", is_flag=True, help="Continue an interrupted run."),
         click.option(

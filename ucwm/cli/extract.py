@@ -1,4 +1,4 @@
-"""`ucwm extract` and `ucwm redact`"""
+"""`ucwm extract`"""
 
 import json
 from pathlib import Path
@@ -11,12 +11,10 @@ from rich.table import Table
 from ucwm.batch.tasks import Task
 from ucwm.cli import options
 from ucwm.cli.corpus import Corpus, batch_option, corpus_options
-from ucwm.cli.output import plain, print_json, print_text, show
+from ucwm.cli.output import plain, print_json, show
 from ucwm.explaining.steps import quote
 from ucwm.extract.job import ExtractJob
-from ucwm.extract.redaction import IDENTIFIERS, Placeholders
 from ucwm.extract.ruleset import Extraction
-from ucwm.redaction.job import RedactJob
 from ucwm.text.spans import Span
 
 
@@ -55,42 +53,6 @@ def extract(
         print_json(found)
     else:
         show(_table(found) if found else plain("Nothing found."))
-
-
-@click.command()
-@click.argument("text", required=False)
-@options.file_option
-@options.names_option(
-    "--kind", "-k", "kinds", help=f"An extractor or a gate. Repeatable.  [default: {', '.join(IDENTIFIERS)}]"
-)
-@click.option(
-    "--numbered", is_flag=True, help="Write [EMAIL_1] and so on. --json then lists what each stands for."
-)
-@options.facts_option
-@batch_option
-@corpus_options
-@options.loading_options
-@options.json_option
-def redact(
-    text: str | None,
-    file: Path | None,
-    kinds: list[str] | None,
-    numbered: bool,
-    facts: dict[str, Any],
-    corpus: Corpus,
-    loading: options.Loading,
-    as_json: bool,
-) -> None:
-    """Replace what rules find in TEXT with placeholders. With --batch, a record's other fields stay as they are."""
-    if corpus.is_given(text, file):
-        return corpus.run(lambda: Task(RedactJob(kinds, numbered), loading.engine(), facts=facts), as_json)
-    placeholders = Placeholders() if numbered else None
-    text = options.read_text(text, file, corpus.reading.encoding)
-    redacted = loading.engine().redact(text, kinds, placeholders=placeholders, facts=facts)
-    if as_json:
-        print_json({"text": redacted} | ({"originals": placeholders.originals} if placeholders else {}))
-    else:
-        print_text(redacted)
 
 
 def _table(found: list[Extraction]) -> Table:

@@ -89,7 +89,9 @@ def gathered(
 
     @functools.wraps(command)
     def gathering(*arguments: Any, **given: Any) -> None:
-        value = kind(**{field.name: given.pop(field.name) for field in dataclasses.fields(kind)})
+        value = kind(
+            **{each.name: given.pop(each.name) for each in dataclasses.fields(kind) if each.name in given}
+        )
         command(*arguments, **{name: value}, **given)
 
     return functools.reduce(lambda decorated, option: option(decorated), reversed(options), gathering)

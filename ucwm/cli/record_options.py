@@ -35,3 +35,8 @@ _OPTIONS = [
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add a flag for each field of `Reading`, and hand them to the command as `reading`."""
     return gathered(command, "reading", Reading, _OPTIONS)
+
+
+def whole_record_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The same, less `--column`."""
+    return gathered(command, "reading", Reading, _OPTIONS[1:])

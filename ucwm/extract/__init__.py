@@ -1,1 +1,1 @@
-"""Extractors: rules that give records, and redaction by what they find."""
+"""Extractors: rules that give records, and the placeholders that redaction puts in their place."""

@@ -1,6 +1,7 @@
-"""LangChain runnables that route a chat, and that hide identifiers from a model. Needs the `langchain` extra.
+"""LangChain runnables that route a chat, and that hide sensitive words from a model. Needs the `langchain` extra.
 
-Both take what a chat model takes. Each call picks a runnable, which LangChain then invokes or streams.
+Both take what a chat model takes, with its options, such as `stop`.
+Each call picks a runnable, which LangChain then invokes or streams.
 """
 
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
@@ -9,7 +10,13 @@ from typing import Any
 try:
     from langchain_core.messages import AIMessage, BaseMessage, convert_to_messages
     from langchain_core.prompt_values import PromptValue
-    from langchain_core.runnables import Runnable, RunnableConfig, RunnableGenerator, RunnableLambda
+    from langchain_core.runnables import (
+        Runnable,
+        RunnableBinding,
+        RunnableConfig,
+        RunnableGenerator,
+        RunnableLambda,
+    )
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
         f"the runnables need {error.name}: pip install 'ucwm[langchain]'", name=error.name
@@ -18,9 +25,11 @@ except ModuleNotFoundError as error:
 from ucwm.engine import Engine
 from ucwm.errors import InputError
 from ucwm.extract.redaction import Placeholders
-from ucwm.integrations.payloads import arestored, hidden, restored, restored_data
+from ucwm.integrations.replies import arestored, restored
+from ucwm.integrations.structure import Request
+from ucwm.jobs.runtime import runtime_of
+from ucwm.redaction.redactor import Asked, Redactor
 from ucwm.screening import Router
-from ucwm.screening.screener import listed
 
 __all__ = ["redacted", "routed"]
 
@@ -33,7 +42,7 @@ def routed(
     A BLOCK or an ANSWER gives an `AIMessage` of the rule's reply. A config's `metadata["ucwm"]` is the routes' `meta`.
     """
 
-    def choose(chat: Any, config: RunnableConfig) -> Any:
+    def choose(chat: Any, config: RunnableConfig, **options: Any) -> Any:
         result = router.route(_checked(chat), meta=config.get("metadata", {}).get("ucwm"))
         if result.decision != "FORWARD":
             verdict = result.model_dump(include={"decision", "rule", "category"})
@@ -41,22 +50,28 @@ def routed(
         if (branch := branches.get(result.target or "", default)) is None:
             what = f"the target {result.target!r}" if result.target else "a request with no target"
             raise InputError(f"there is no branch for {what}; give a `default`")
-        return branch
+        return branch.bind(**options) if options else branch
 
     return RunnableLambda(choose, name="ucwm_routed")
 
 
 def redacted(
-    model: Runnable[Any, Any], kinds: Iterable[str] | None = None, *, engine: Engine | None = None
+    model: Runnable[Any, Any],
+    kinds: Iterable[str] | None = None,
+    *,
+    keep: Iterable[str] | None = None,
+    engine: Engine | None = None,
 ) -> Runnable[Any, Any]:
     """`model`, which gets placeholders for what `Engine.redact` finds, and whose reply has the words put back."""
-    rules, names = engine or Engine(), None if kinds is None else listed(kinds)
-    rules.redact("", names)  # An unknown kind raises now.
+    redactor = Redactor(runtime_of(engine or Engine()), kinds, keep)
+    bound = model.kwargs if isinstance(model, RunnableBinding) else {}
 
-    def hide(chat: Any) -> Runnable[Any, Any]:
+    def hide(chat: Any, **options: Any) -> Runnable[Any, Any]:
         placeholders = Placeholders()
-        safe = hidden(_checked(chat), rules, names, placeholders)
-        return RunnableLambda(lambda _: safe, name="ucwm_redact") | model | _restoring(placeholders)
+        request = [{**bound, **options}, {"messages": _checked(chat)}]
+        options, safe = redactor.redact(Asked(request, placeholders, place=Request()))
+        given = RunnableLambda(lambda _: safe["messages"], name="ucwm_redact")
+        return given | (model.bind(**options) if options else model) | _restoring(placeholders)
 
     return RunnableLambda(hide, name="ucwm_redacted")
 
@@ -64,7 +79,7 @@ def redacted(
 def _restoring(placeholders: Placeholders) -> Runnable[Any, Any]:
     def parsed(chunk: Any) -> Any:
         """A parser gives all that it has so far, each time. Wrapped, it is not taken for a piece of a text."""
-        return chunk if isinstance(chunk, str | BaseMessage) else _Whole(restored_data(chunk, placeholders))
+        return chunk if isinstance(chunk, str | BaseMessage) else _Whole(placeholders.restore(chunk))
 
     def restore(chunks: Iterator[Any]) -> Iterator[Any]:
         for each in restored(map(parsed, chunks), placeholders):
@@ -86,7 +101,10 @@ def _checked(chat: Any) -> Any:
     if isinstance(chat, str | PromptValue):
         return chat
     if isinstance(chat, list | tuple):
-        return convert_to_messages(chat)
+        try:
+            return convert_to_messages(chat)
+        except (ValueError, TypeError, KeyError, NotImplementedError):  # Its message would quote the chat.
+            raise InputError("a turn of the chat is not a message that LangChain can read") from None
     raise InputError(
         f"expected a text, a list of messages or a prompt's value, not {type(chat).__name__}; put the prompt first"
     )

@@ -156,7 +156,7 @@ def _job_tool(job: type[TextJob[Any]], desk: Pool[Desk]) -> Callable[..., Json]:
     def tool(draft: Draft | None = None, **arguments: Any) -> Json:
         return desk.call(Desk.run, _layers(draft), *job.asked(arguments))
 
-    arguments = {"text": (str, ...), **job.arguments(), "draft": (Draft | None, None)}
+    arguments = {"text": (job.text_type, ...), **job.arguments(), "draft": (Draft | None, None)}
     parameters = [
         Parameter(
             name, Parameter.KEYWORD_ONLY, annotation=kind, default=Parameter.empty if value is ... else value

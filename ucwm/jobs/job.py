@@ -65,6 +65,8 @@ class Job(ABC, Generic[Inside, Result]):
     """Whether there is `/v1/gates/batch` too."""
     tool: ClassVar[str | None] = None
     """Its name over MCP, if it is offered there."""
+    text_type: ClassVar[Any] = str
+    """What they take as `text`."""
     takes: ClassVar[Mapping[str, Any]] = {}
     """What may come with each text, and its type."""
     gives: ClassVar[Any]
@@ -135,13 +137,11 @@ class Job(ABC, Generic[Inside, Result]):
     """What a file's record may bring with its text."""
     reads_chats: ClassVar[bool] = False
     """Whether it takes a record's whole conversation, and not the last message alone."""
-    hides_text: ClassVar[bool] = False
-    """Whether the text must stay out of the output, in whatever field it came."""
 
     @property
     def repeats_text(self) -> bool:
         """Whether a row of the output starts with the text."""
-        return not self.hides_text
+        return True
 
     def plain(self, result: Any) -> Any:
         """A result, ready for JSON."""

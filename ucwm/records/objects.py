@@ -9,7 +9,8 @@ from typing import Any, TextIO
 from ucwm.errors import InputError
 from ucwm.limits import MAX_RECORD_NESTING
 from ucwm.records.lines import Line, Parsed, read_lines
-from ucwm.records.record import locate
+from ucwm.records.record import BARE, locate
+from ucwm.records.walking import is_too_deep
 
 MAX_JSON_CHARS = 250_000_000
 """Of a JSON array, which is read whole."""
@@ -23,7 +24,7 @@ def parse_json_lines(lines: Iterable[Line], columns: Sequence[str]) -> Iterator[
     return _having(columns, ((line.number, _object(line)) for line in lines if not line.text.isspace()))
 
 
-def parse_json(stream: TextIO, columns: Sequence[str]) -> Iterator[Parsed]:
+def parse_json(stream: TextIO, columns: Sequence[str], to_copy: bool = False) -> Iterator[Parsed]:
     """An array of objects or of texts, one object, or JSON Lines, which is often named `.json` too."""
     lines = itertools.dropwhile(lambda line: line.text.isspace(), read_lines(stream, MAX_JSON_CHARS))
     top = list(itertools.islice(lines, 2))
@@ -46,7 +47,10 @@ def parse_json(stream: TextIO, columns: Sequence[str]) -> Iterator[Parsed]:
     except (ValueError, RecursionError) as error:
         raise InputError(_TOO_LONG if isinstance(error, ValueError) else _TOO_DEEP) from None
     items = value if isinstance(value, list) else [value]
-    return _having(columns, ((None, _item(item)) for item in items))
+    return _having(
+        columns,
+        ((None, _item({BARE: item} if to_copy and not isinstance(item, dict) else item)) for item in items),
+    )
 
 
 def _having(columns: Sequence[str], records: Iterator[Parsed]) -> Iterator[Parsed]:
@@ -74,7 +78,7 @@ def _item(value: Any) -> dict[str, Any] | InputError:
         return {"text": value}
     if not isinstance(value, dict):
         return InputError('not a JSON object, such as {"text": "..."}')
-    return InputError(_TOO_DEEP) if _is_too_deep(value) else value
+    return InputError(_TOO_DEEP) if is_too_deep(value) else value
 
 
 def _object(line: Line) -> dict[str, Any] | InputError:
@@ -93,16 +97,6 @@ def _object(line: Line) -> dict[str, Any] | InputError:
         return InputError(
             'not a JSON object; JSON Lines has one on each line, such as {"text": "..."}' + advice
         )
-    if line.text.count("{") + line.text.count("[") > MAX_RECORD_NESTING and _is_too_deep(value):
+    if line.text.count("{") + line.text.count("[") > MAX_RECORD_NESTING and is_too_deep(value):
         return InputError(_TOO_DEEP)
     return value
-
-
-def _is_too_deep(value: Any) -> bool:
-    level = [value]
-    for _ in range(MAX_RECORD_NESTING):
-        inside = (item.values() if isinstance(item, dict) else item for item in level)
-        level = [item for items in inside for item in items if isinstance(item, dict | list)]
-        if not level:
-            return False
-    return True

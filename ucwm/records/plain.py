@@ -10,6 +10,7 @@ from ucwm.records.header import splits, widest
 from ucwm.records.lines import Line, Parsed
 
 _LINES_SEEN = 10
+_BLOCK_LINES = 1000
 _JSON_START = re.compile(r'\s*(?:[\[{]\s*$|\[\s*(?:\{\s*(?:"|$)|"[^"]*"\s*(?:,|\]\s*$)))')
 _NAME = re.compile(r"(?:[^\W\d][\w.-]*)?")
 
@@ -32,6 +33,21 @@ def parse_text(lines: Iterator[Line], columns: Sequence[str], assumed: bool) -> 
         (number, InputError(fault) if fault else {column: text.rstrip("\r\n")})
         for number, text, fault in itertools.chain(top, filled)
     )
+
+
+def with_whole_blocks(lines: Iterator[Line]) -> Iterator[Line]:
+    """A key from `-----BEGIN` to `-----END` as one line, since none of its lines says what it is."""
+    for line in lines:
+        block = [line]
+        if "-----BEGIN " in line.text:
+            while (
+                "-----END " not in block[-1].text
+                and len(block) < _BLOCK_LINES
+                and (more := next(lines, None))
+            ):
+                block.append(more)
+        text = "\n".join(each.text.rstrip("\r\n") for each in block) + "\n"
+        yield Line(line.number, text, next((each.fault for each in block if each.fault), None))
 
 
 def _other_format(top: list[Line], columns: Sequence[str]) -> str | None:

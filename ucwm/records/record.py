@@ -8,6 +8,9 @@ from typing import Any
 from ucwm.errors import InputError
 from ucwm.records.chat import as_messages, last_user_text
 
+BARE = "\0"
+"""The one field of an item of a JSON array that is no object, in a file that is read to be copied."""
+
 _NAMES_SHOWN = 20
 _INDEX = re.compile("-?[0-9]{1,9}")
 

@@ -1,1 +1,1 @@
-"""Redaction: a job on top of the extractors and the gates."""
+"""Redaction: running extractors and gates over every text in a value, and hiding what they find."""

@@ -29,7 +29,7 @@ def streamed(
     from ucwm.workers import check_workers, map_in_workers  # Slow to import, for one text.
 
     check_workers(workers)
-    results = (result for batch in map_in_workers(job, _batches(items), workers) for result in batch)
+    results = (result for batch in map_in_workers(job, batches(items), workers) for result in batch)
     return results if errors == "return" else _raising(results, call)
 
 
@@ -47,7 +47,7 @@ def run_batch(
     return [failures.get(index) or next(results) for index in range(len(items))]
 
 
-def _batches(items: Iterable[Any]) -> Iterator[list[Any]]:
+def batches(items: Iterable[Any]) -> Iterator[list[Any]]:
     batch: list[Any] = []
     size = 0
     try:

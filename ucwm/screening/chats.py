@@ -1,10 +1,12 @@
-"""Chats as OpenAI, Anthropic and LangChain write them: which message is the request, and where its words stand."""
+"""Chats as OpenAI, Anthropic, Gemini and LangChain write them: the request, and where its words stand."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from ucwm.errors import InputError
 from ucwm.limits import MAX_TURNS
+from ucwm.records.places import media_type
+from ucwm.records.walking import text_of_file
 from ucwm.screening.results import ChatSpan, Screening
 from ucwm.text.forms import encodable
 from ucwm.text.spans import Span
@@ -12,8 +14,11 @@ from ucwm.text.spans import Span
 Turn: TypeAlias = str | tuple[str, str] | Mapping[str, Any] | object
 """A user's text, `(role, text)`, or a message with a role and content."""
 
-_ROLES = {"human": "user", "ai": "assistant"}
+_ROLES = {"human": "user", "ai": "assistant", "model": "assistant"}
 _BETWEEN_PARTS = "\n\n"
+_TOOL_RESULTS = ("functionResponse", "function_response", "toolResult")
+_HOLDERS = ("source", "file", "inlineData", "inline_data", "document", "guardContent")
+_FILES = ("data", "base64", "file_data", "bytes")
 
 
 class Message(NamedTuple):
@@ -64,11 +69,16 @@ def is_chat(given: object) -> bool:
 
 def read_chat(given: Any) -> Chat:
     turns = given.to_messages() if hasattr(given, "to_messages") else given
-    messages = [each._replace(role=_ROLES.get(each.role, each.role)) for each in read_messages(turns, "chat")]
+    messages = spoken(turns)
     for index in reversed(range(len(messages))):
         if messages[index].role == "user":
             return Chat(messages[:index], messages[index])
     raise InputError("the chat has no message from the user")
+
+
+def spoken(turns: Iterable[Turn] | None) -> list[Message]:
+    """A chat's messages, in which the user is "user" whatever the library calls them."""
+    return [each._replace(role=_ROLES.get(each.role, each.role)) for each in read_messages(turns, "chat")]
 
 
 def read_messages(turns: Iterable[Turn] | None, what: str) -> list[Message]:
@@ -96,29 +106,63 @@ def _message(turn: object) -> Message | None:
         case [str() as role, content] | {"role": str() as role, "text": content}:
             pass
         case {"type": str() as kind, "data": Mapping() as data}:  # LangChain's `messages_to_dict`.
-            role, content = _ROLES.get(kind, kind), data.get("content")
+            role, content = data.get("role") or _role_of(kind), data.get("content")
+        case {"lc": _, "id": [*_, str() as kind], "kwargs": Mapping() as data}:  # Its `dumpd`.
+            role, content = data.get("role") or _role_of(kind), data.get("content")
+        case {"lc": _}:
+            return None
+        case _ if (parts := _field(turn, "parts")) is not None and _field(turn, "content") is None:  # Gemini.
+            role, content = _field(turn, "role") or "user", [parts] if isinstance(parts, Mapping) else parts
         case _ if isinstance(named := _field(turn, "role"), str):
             role, content = named, _field(turn, "content")  # A turn that only calls a tool has none.
         case _ if isinstance(kind := _field(turn, "type"), str):
-            # LangChain's messages, and the tool items of OpenAI's Responses.
-            kind = kind.removesuffix("MessageChunk").lower()
-            role, content = _ROLES.get(kind, kind), _field(turn, "content")
+            # LangChain's messages, and the items of OpenAI's Responses. A part alone is the user's.
+            is_part = kind in ("text", "input_text")
+            role, content = ("user", [turn]) if is_part else (_role_of(kind), _field(turn, "content"))
+        case {"id": str(), **others} if not any(
+            others.values()
+        ):  # It refers to an item that the provider holds.
+            role, content = "item_reference", None
         case _:
             return None
-    role = encodable(role.strip().lower())
+    role = encodable(str(role).strip().lower())
     if content is None or isinstance(content, str):
         return Message(role, [(None, content or "")])
     if not isinstance(content, list | tuple):
         return None
-    texts = [
-        (index, each if isinstance(each, str) else _field(each, "text")) for index, each in enumerate(content)
-    ]
-    parts = [(index, text) for index, text in texts if isinstance(text, str)]
-    if not all(isinstance(each, str | Mapping) or hasattr(each, "type") for each in content):
+    if not all(
+        isinstance(each, str | Mapping) or hasattr(each, "type") or hasattr(each, "text") for each in content
+    ):
         return None
-    # Anthropic sends a tool's results in the user's name.
-    from_tool = not parts and any(_field(each, "type") == "tool_result" for each in content)
-    return Message("tool" if from_tool else role, parts)
+    texts = [(index, text) for index, each in enumerate(content) if (text := _text(each)) is not None]
+    # Anthropic, Gemini and Bedrock send a tool's results in the user's name.
+    from_tool = not texts and any(
+        _field(each, "type") == "tool_result" or any(_field(each, name) for name in _TOOL_RESULTS)
+        for each in content
+    )
+    return Message("tool" if from_tool else role, texts)
+
+
+def _role_of(kind: str) -> str:
+    kind = kind.removesuffix("Chunk").removesuffix("Message").lower()
+    return "user" if kind == "message" else _ROLES.get(kind, kind)
+
+
+def _text(part: object, depth: int = 0) -> str | None:
+    """A part's words, or those of the text document that it holds."""
+    if isinstance(text := part if isinstance(part, str) else _field(part, "text"), str):
+        return text
+    kind = _field(part, "type")
+    if depth > len(_HOLDERS) or kind == "tool_result":
+        return None
+    if isinstance(file := next(filter(None, (_field(part, name) for name in _FILES)), None), str):
+        is_plain = "text" in (kind, _field(part, "source_type"))
+        return file if is_plain else text_of_file(file, media_type(part) if isinstance(part, Mapping) else "")
+    inside = (
+        _field(part, "content") if kind == "content" else [_field(part, name) for name in ("text", *_HOLDERS)]
+    )
+    texts = [_text(each, depth + 1) for each in (inside if isinstance(inside, list) else [inside]) if each]
+    return _BETWEEN_PARTS.join(filter(None, texts)) or None
 
 
 def _field(holder: object, name: str) -> Any:

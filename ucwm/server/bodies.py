@@ -50,7 +50,7 @@ _OF_ONE_TEXT = ("context", "span_start", "span_end")
 
 def request_for(job: type[TextJob[Any]], batch: bool) -> type[Body]:
     """The body that asks for a job, on one text or on a `batch` of them."""
-    fields: dict[str, Any] = {"texts": (_Texts, ...)} if batch else {"text": (str, ...)}
+    fields: dict[str, Any] = {"texts": (_Texts, ...)} if batch else {"text": (job.text_type, ...)}
     fields |= {name: each for name, each in job.arguments().items() if not (batch and name in _OF_ONE_TEXT)}
     return create_model(f"{job.route.title()}{'Batch' * batch}Request", __base__=Body, **fields)
 

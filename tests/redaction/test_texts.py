@@ -1,0 +1,54 @@
+import pytest
+
+import ucwm
+from ucwm.redaction.redactor import Finding, replaced
+
+
+def test_any_extractor_or_gate_can_be_redacted(shop):
+    assert shop.redact("Never 2 figs.", ["item", "has_logical_negation"]) == "[HAS_LOGICAL_NEGATION] [ITEM]."
+    with pytest.raises(ucwm.InputError, match="unknown extractor or gate 'itemm'"):
+        shop.redact("x", "itemm")
+
+
+def test_overlaps_go_as_one_under_the_longest():
+    text = "one two three four five"
+    found = [Finding(0, 7, "A"), Finding(4, 18, "B"), Finding(8, 13, "C")]
+    assert replaced(text, found) == "[B] five"
+
+
+@pytest.mark.parametrize(
+    ("declaration", "expected"),
+    [
+        ("sensitive[flag] <- [[true]];", "[BADGE] [EMAIL]"),
+        ("sensitive[flag] <- [[false]];", "badge [EMAIL]"),
+        ("sensitive[flag] := token['badge', _, _], flag = true;", "badge [EMAIL]"),
+    ],
+)
+def test_an_extractor_that_declares_itself_sensitive_joins_the_defaults(write, declaration, expected):
+    datalog = f"{declaration}\n?[confidence, from, to] := token['badge', from, to], confidence = 0.9;"
+    folder = write({"rules_cozo/extract/badge.cozo": datalog, "translations/extract/badge.md": "# badge\n"})
+    assert ucwm.Engine(folder).redact("badge ana@example.com") == expected
+
+
+def test_keep_leaves_kinds_out(engine):
+    text = "ana@example.com, https://example.com/a"
+    assert engine.redact(text, keep="url") == "[EMAIL], https://example.com/a"
+    assert engine.redact(text, ["email", "url"], keep=["extract/url"]) == "[EMAIL], https://example.com/a"
+    with pytest.raises(ucwm.InputError, match="unknown extractor or gate 'urll'"):
+        engine.redact(text, keep=["urll"])
+
+
+@pytest.mark.parametrize(("kinds", "keep"), [([], None), (iter(()), None), (["email"], ["email"])])
+def test_no_kinds_is_an_error(engine, kinds, keep):
+    with pytest.raises(ucwm.InputError, match="nothing would be redacted"):
+        engine.redact("ana@example.com", kinds, keep=keep)
+
+
+def test_no_error_quotes_the_text():
+    datalog = "?[confidence, from, to] := token[word, from, to], confidence = word;"
+    engine = ucwm.Engine(ucwm.Rule(datalog, "# broken", pack="extract"))
+    with pytest.raises(ucwm.UcwmError, match="hunter"):
+        engine.extract("hunter", "broken")
+    with pytest.raises(ucwm.UcwmError, match="`broken` failed") as raised:
+        engine.redact("hunter", "broken")
+    assert "hunter" not in f"{raised.value} {raised.value.__context__}"
