@@ -79,6 +79,11 @@ def test_classification_equals_the_librarys(cafe, library):
     assert cafe.post("/v1/classify/batch", texts=TEXTS, name="intent") == expected
 
 
+def test_redaction_takes_any_json_and_keeps_kinds(cafe):
+    given = {"ssn": 536221234, "to": ["ana@example.com"]}
+    assert cafe.post("/v1/redact", text=given, keep=["email"]) == {"text": given | {"ssn": "[SSN]"}}
+
+
 def test_redaction_numbers_on_from_an_earlier_answer(cafe):
     assert cafe.post("/v1/redact", text="tea, cake", kinds=["order"]) == {"text": "[ORDER], [ORDER]"}
     first = cafe.post("/v1/redact", text="tea", kinds=["order"], numbered=True)

@@ -1,6 +1,6 @@
 """The job of redaction."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, TypeAlias
 
@@ -10,7 +10,7 @@ from ucwm.errors import InputError, UcwmError
 from ucwm.explaining.ruleset import TextRules
 from ucwm.extract.redaction import Placeholders
 from ucwm.jobs.arguments import Facts, RuleNames
-from ucwm.jobs.job import Item, TextJob
+from ucwm.jobs.job import Item, Metric, TextJob
 from ucwm.jobs.runtime import Runtime
 from ucwm.json_text import to_json
 from ucwm.records.places import Data
@@ -30,6 +30,8 @@ class Redaction(BaseModel):
     originals: dict[str, str] | None = Field(
         None, description="If numbered, what each placeholder stands for."
     )
+    kinds: tuple[str, ...] = Field((), exclude=True)
+    """Of each thing that was hidden."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class RedactJob(TextJob[Redaction]):
     text_type = Any
     takes: ClassVar = {"facts": Facts, "originals": Originals}
     gives = Redaction
+    metric = Metric("redactions", "Things hidden.", ("kind",))
 
     def rule_sets(self, runtime: Runtime) -> list[TextRules[Any]]:
         return Redactor(runtime, self.kinds, self.keep).rule_sets
@@ -60,15 +63,16 @@ class RedactJob(TextJob[Redaction]):
         asked = list(map(self._asked, items))
         redactor = Redactor(runtime, self.kinds, self.keep)
         values = iter(redactor.redact_many([each for each in asked if isinstance(each, Asked)]))
-        return [
-            _result(next(values), each.placeholders) if isinstance(each, Asked) else each for each in asked
-        ]
+        return [_result(next(values), each) if isinstance(each, Asked) else each for each in asked]
 
     def item(self, given: Any, shared: Item) -> Item:
         return {**shared, **given}
 
     def plain(self, result: Redaction) -> dict[str, Any]:
         return {"text": result.text} | ({} if result.originals is None else {"originals": result.originals})
+
+    def counted(self, runtime: Runtime, result: Redaction) -> Iterable[tuple[str, ...]]:
+        return ((kind,) for kind in result.kinds)
 
     def _asked(self, item: Item) -> Asked | InputError:
         try:
@@ -77,10 +81,11 @@ class RedactJob(TextJob[Redaction]):
             )
         except InputError as error:
             return error
-        return Asked(item.get("text"), placeholders, item.get("facts"), item.get("place", Data()))
+        return Asked(item.get("text"), placeholders, item.get("facts"), item.get("place", Data()), hidden=[])
 
 
-def _result(value: Any, placeholders: Placeholders | None) -> Redaction | UcwmError:
+def _result(value: Any, asked: Asked) -> Redaction | UcwmError:
     if isinstance(value, UcwmError):
         return value
-    return trusted(Redaction, {"text": value, "originals": placeholders and placeholders.originals})
+    originals = asked.placeholders and asked.placeholders.originals
+    return trusted(Redaction, {"text": value, "originals": originals, "kinds": tuple(asked.hidden or ())})

@@ -28,7 +28,6 @@ class Finding(NamedTuple):
     start: int
     end: int
     kind: str
-    """In capitals, as in a placeholder."""
 
 
 class Asked(NamedTuple):
@@ -40,6 +39,8 @@ class Asked(NamedTuple):
     place: Place = Data()
     earlier: Mapping[str, str] = {}
     """The originals of a conversation that it goes on from, which stay hidden."""
+    hidden: list[str] | None = None
+    """It gets the kind of each thing that is replaced."""
 
 
 class _Text(NamedTuple):
@@ -152,7 +153,7 @@ def _findings(result: Any, cue: int, reading: Reading) -> Iterator[Finding]:
         if (start := max(span.start - cue, 0)) < (end := span.end - cue):
             given = reading.original(Span(start=start, end=end, text=reading.text[start:end]))
             if given.start < given.end:
-                yield Finding(given.start, given.end, kind.upper())
+                yield Finding(given.start, given.end, kind)
 
 
 def _redacted(asked: Asked, texts: list[_Text], found: _Found) -> Any:
@@ -165,14 +166,16 @@ def _redacted(asked: Asked, texts: list[_Text], found: _Found) -> Any:
             reserve(asked.placeholders, text.words)
     echoes = _Echoes()
     for placeholder, words in asked.earlier.items():
-        echoes.add(words, placeholder[1:].rpartition("_")[0])
+        echoes.add(words, placeholder[1:].rpartition("_")[0].lower())
     for text, some in findings.items() if len(findings) > 1 else ():
         for each in some:
             echoes.add(text.words[each.start : each.end], each.kind)
 
     def change(words: str, place: Place) -> str:
         some = [*findings[_Text(place.cue, words, id(asked.facts))], *echoes.within(words)]
-        some = [each for each in some if not place.spares(each.kind.lower(), words[each.start : each.end])]
+        some = [each for each in some if not place.spares(each.kind, words[each.start : each.end])]
+        if asked.hidden is not None:
+            asked.hidden.extend(each.kind for each in _merged(some))
         return place.spelt(replaced(words, some, asked.placeholders)) if some else words
 
     return rewritten(asked.value, change, asked.place)
@@ -201,21 +204,29 @@ class _Echoes:
 
 
 def replaced(text: str, found: Iterable[Finding], placeholders: Placeholders | None = None) -> str:
-    """Findings that overlap go as one, under the name of the longest."""
-    merged: list[tuple[int, int, int, str]] = []
-    for start, end, kind in sorted(found, key=lambda each: each.start):
-        longest = end - start
-        if merged and start < merged[-1][1]:
-            start, reached, size, name = merged.pop()
-            end = max(end, reached)
-            longest, kind = (size, name) if size >= longest else (longest, kind)
-        merged.append((start, end, longest, kind))
     parts: list[str] = []
     at = 0
-    for start, end, _, kind in merged:
+    for start, end, kind in _merged(found):
+        label = kind.upper()
         parts += (
             text[at:start],
-            give_out(placeholders, kind, text[start:end]) if placeholders else f"[{kind}]",
+            give_out(placeholders, label, text[start:end]) if placeholders else f"[{label}]",
         )
         at = end
     return "".join([*parts, text[at:]])
+
+
+def _merged(found: Iterable[Finding]) -> list[Finding]:
+    """Findings that overlap go as one, under the name of the longest."""
+    merged: list[Finding] = []
+    longest = 0
+    for each in sorted(found, key=lambda each: each.start):
+        size = each.end - each.start
+        if merged and each.start < merged[-1].end:
+            start, end, kind = merged.pop()
+            merged.append(Finding(start, max(end, each.end), kind if longest >= size else each.kind))
+            longest = max(longest, size)
+        else:
+            merged.append(each)
+            longest = size
+    return merged
