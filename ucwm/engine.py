@@ -59,7 +59,7 @@ class Engine:
     def __init__(
         self,
         rules: Iterable[RuleSource] | RuleSource | None = (),
-        language: str = "en",
+        language: str | None = None,
         tokenizer: Tokenizer | None = None,
         max_chars: int = MAX_CHARS,
         *,
@@ -270,7 +270,8 @@ class Engine:
     def freeze(self, folder: str | os.PathLike[str]) -> None:
         """Save every rule and table in force. `Engine(rules=[folder])` then has this engine's fingerprint."""
         note = f"Frozen by ucwm {__version__}, fingerprint {self.fingerprint}."
-        freeze(self._runtime.rulebook.layers, Path(folder), note)
+        rulebook = self._runtime.rulebook
+        freeze(rulebook.layers, rulebook.language, Path(folder), note)
 
     def __repr__(self) -> str:
         return f"<Engine: {len(self.gate_ids)} gates, language {self._runtime.rulebook.language!r}>"

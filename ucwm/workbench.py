@@ -18,7 +18,7 @@ _ENGINE_PACKS = (GatePack, ExtractPack, ClassifyPack, LibraryPack)
 PACKS: dict[str, type[Pack]] = {pack.name: pack for pack in (*_ENGINE_PACKS, ClaimPack, ScreeningPack)}
 
 
-def workbench(layers: Sequence[RuleFolder], language: str, only: Collection[str] = PACKS) -> Workbench:
+def workbench(layers: Sequence[RuleFolder], language: str | None, only: Collection[str] = PACKS) -> Workbench:
     """Each pack is linked as it is when it runs, so that a gate which reads a route's facts is at fault here too."""
     packs: list[Pack] = []
     thorough = (

@@ -7,7 +7,7 @@ from ucwm.datalog.parser import parse
 from ucwm.datalog.program import Input, Program
 from ucwm.diagnostics import Source
 from ucwm.rules.folders import RuleFolder
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.text_rules import TextRulebook
 from ucwm.text.facts import FactReader
 from ucwm.text.keywords import Keywords

@@ -15,9 +15,10 @@ from ucwm.authoring.scaffolding import Sketch
 from ucwm.authoring.skeleton import completed
 from ucwm.datalog.checks import check_strata
 from ucwm.datalog.program import Program
-from ucwm.diagnostics import Diagnostic, Place
-from ucwm.errors import EvaluationError, RuleError, UcwmError, WorkerError
-from ucwm.rules.rulebook import ENGINE, Rulebook, RulePair
+from ucwm.diagnostics import Diagnostic, Place, did_you_mean
+from ucwm.errors import EvaluationError, InputError, RuleError, UcwmError, WorkerError
+from ucwm.rules.pairs import ENGINE, RulePair
+from ucwm.rules.rulebook import Rulebook
 from ucwm.workers import LimitError, Pool
 
 RuleKey: TypeAlias = tuple[str, str]
@@ -92,6 +93,11 @@ class Pack(ABC):
         """The rules that this pack answers for."""
         return list(self.rulebook.pack(self.name).values())
 
+    @property
+    def dormant(self) -> list[RulePair]:
+        """Those of its rules that have no words in the language."""
+        return []
+
     def drift(self, pair: RulePair) -> Iterable[Diagnostic]:
         """What is wrong with the translation, beyond what holds for every pack."""
         return ()
@@ -135,6 +141,17 @@ class Workbench:
     def names(self) -> list[str]:
         return [pair.name for pair in self.rules.values()]
 
+    def dormant(self) -> list[RulePair]:
+        return [pair for pack in self.packs.values() for pair in pack.dormant]
+
+    def require(self, name: str) -> None:
+        """Raises `InputError` unless a rule of that name is in force."""
+        if name in self.names():
+            return
+        if any(pair.name == name for pair in self.dormant()):
+            raise InputError(f"the rule `{name}` is not in force: it has no words in this language")
+        raise InputError(f"unknown rule {name!r}; {did_you_mean(name, self.names(), 0)}")
+
     def load_problems(self) -> list[Diagnostic]:
         linked = {pack.rulebook: pack.program for pack in self.packs.values()}
         return [
@@ -152,7 +169,11 @@ class Workbench:
             p.code == "missing-sibling" and p.place == Place(pair.script.source)
             for p in pack.rulebook.problems
         )
-        found = [] if missing else [*check_translation(pair), *pack.drift(pair)]
+        found = (
+            []
+            if missing
+            else [*(p for each in pair.files for p in check_translation(each)), *pack.drift(pair)]
+        )
         if pair.pack != ENGINE and pack.rulebook.is_sound(pack.program, pair):
             few_rows = [
                 *pack.few_rows,
@@ -164,6 +185,8 @@ class Workbench:
     def translation(self, key: RuleKey, confirm: bool) -> tuple[RulePair, str]:
         """The rule, and its translation as confirmed, or else with blanks for what it lacks."""
         pack, pair = self.packs[key[0]], self.rules[key]
+        if not (pair := pair.files[-1]).script.rules:  # It has only examples.
+            return pair, pair.english.text
         return pair, confirmed(pair) if confirm else completed(pair, pack.has_tiers, pack.wanted)
 
     def mutants(self, key: RuleKey) -> list[Mutant]:
@@ -207,7 +230,7 @@ class Workbench:
         except EvaluationError as error:
             report.failures += [(problem, "") for problem in error.diagnostics]
             return report
-        report.unreached += unreached(pair, reached)
+        report.unreached += unreached(pair, reached) if pair.files[-1].has_examples else ()
         return report
 
 

@@ -12,8 +12,8 @@ from dataclasses import replace
 from ucwm.datalog.program import key_of
 from ucwm.datalog.syntax import ENTRY, WILDCARD, Atom, Clause, Const, Var, substitute, variables
 from ucwm.diagnostics import Diagnostic, Place
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.patterns.pieces import LONGEST, MATCH
-from ucwm.rules.rulebook import RulePair
 
 _RECORD = re.compile(r"\s*^<!--\s*confirmed:(.*?)-->[^\S\n]*$", re.MULTILINE | re.DOTALL | re.IGNORECASE)
 

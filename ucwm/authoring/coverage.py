@@ -7,9 +7,9 @@ from typing import TypeAlias
 from ucwm.datalog.proofs import Derivations, Instance
 from ucwm.datalog.syntax import Atom, Clause, Row
 from ucwm.diagnostics import Diagnostic, Place
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.patterns.expansion import FromPattern
 from ucwm.rules.patterns.pieces import Absent, Group, Leaf, Pattern, Piece, walk
-from ucwm.rules.rulebook import RulePair
 
 ClauseKey: TypeAlias = tuple[str, tuple[int, ...]]
 """A file, and where in it a clause and its conditions start; or a piece."""
@@ -22,8 +22,9 @@ def clauses_reached(derivations: Derivations) -> set[ClauseKey]:
 
 
 def unreached(pair: RulePair, reached: set[ClauseKey]) -> Iterator[Diagnostic]:
+    """Of what a language adds to a rule, only that: its examples need not reach another language's grammar."""
     read: dict[Atom, None] = {}
-    for clause in (each for each in pair.script.clauses if each.rows is None):
+    for clause in (each for each in pair.files[-1].script.clauses if each.rows is None):
         if _key(clause) in reached:
             read |= dict.fromkeys(atom for atom in clause.atoms if not atom.negated)
             continue

@@ -6,7 +6,7 @@ from ucwm.authoring.confirming import check_confirmed
 from ucwm.authoring.skeleton import check_blanks
 from ucwm.datalog.syntax import ENTRY
 from ucwm.diagnostics import Diagnostic, Place, did_you_mean
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.stated import stated_values
 from ucwm.rules.translation import CONFIDENCE, title
 

@@ -11,8 +11,8 @@ from ucwm.diagnostics import did_you_mean
 from ucwm.errors import InputError
 from ucwm.explaining.ruleset import TextRules
 from ucwm.rules.documents import Document
+from ucwm.rules.pairs import ENGINE, LIBRARY, RulePair
 from ucwm.rules.positions import Words
-from ucwm.rules.rulebook import ENGINE, LIBRARY, RulePair
 from ucwm.rules.ruleset import Rows
 from ucwm.rules.text_ruleset import OneFile, TextLinker
 from ucwm.rules.translation import EXAMPLES, quoted_strings

@@ -21,8 +21,9 @@ from ucwm.datalog.syntax import (
     walk,
 )
 from ucwm.diagnostics import Diagnostic, Place
+from ucwm.rules.pairs import ENGINE, LIBRARY, RulePair
 from ucwm.rules.positions import position_columns
-from ucwm.rules.rulebook import ENGINE, LIBRARY, Rulebook, RulePair
+from ucwm.rules.rulebook import Rulebook
 from ucwm.text.relations import RELATIONS
 
 _WHOLE_NUMBERS = frozenset(RELATIONS)
@@ -62,7 +63,7 @@ def _unused(
     roots = [
         pair.linked(name) for name in (ENTRY, *read_by_pack, *(pair.exports if pair.pack == LIBRARY else ()))
     ]
-    if pair.pack == LIBRARY and pair.shipped:
+    if pair.pack == LIBRARY and pair.files[0].shipped:
         return  # Its readers may be in a pack that is not loaded here.
     if pair.pack == LIBRARY:
         roots += [
@@ -79,7 +80,11 @@ def _unused(
 def _private_names(rulebook: Rulebook, pair: RulePair) -> Iterator[Diagnostic]:
     libraries = rulebook.libraries(pair)
     for atom in rulebook.atoms(pair):
-        if pair.shipped or pair.directive("replaces") is not None or atom.relation in pair.script.rules:
+        if (
+            pair.files[0].shipped
+            or pair.directive("replaces") is not None
+            or atom.relation in pair.script.rules
+        ):
             continue
         advice = "it may change in a later release; copy it under a name of your own"
         if atom.relation in libraries and atom.relation not in libraries[atom.relation][0].exports:

@@ -8,9 +8,9 @@ from ucwm.datalog.checks import check_script
 from ucwm.datalog.program import Program, unqualified
 from ucwm.datalog.syntax import Atom, Call, Clause, Script
 from ucwm.diagnostics import Place
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.patterns.expansion import FromPattern, expanded
 from ucwm.rules.patterns.pieces import Absent, Either, Group, Piece, Series
-from ucwm.rules.rulebook import RulePair
 from ucwm.rules.signature import VETO
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ucwm.datalog.syntax import ENTRY
 from ucwm.diagnostics import Diagnostic, Source
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.stated import stated_values
 from ucwm.rules.translation import CONFIDENCE, RULES, read_translation, title
 

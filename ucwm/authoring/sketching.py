@@ -33,7 +33,7 @@ def sketch_of(
     frame: str,
     layers: Sequence[RuleFolder],
     signatures: Sequence[Signature],
-    language: str,
+    language: str | None,
 ) -> Sketch:
     """Raises `RuleError`. A class that the folder lacks is started, unless its name looks like a slip."""
     pattern, linker = read_pattern(text), TextLinker(layers, signatures, language)

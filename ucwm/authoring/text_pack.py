@@ -14,7 +14,7 @@ from ucwm.diagnostics import Diagnostic, Place
 from ucwm.errors import InputError, UcwmError
 from ucwm.explaining.ruleset import TextRules
 from ucwm.rules.documents import Document, check_setting
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.ruleset import Result
 from ucwm.rules.tables import call_facts
 from ucwm.rules.text_ruleset import TextLinker
@@ -71,6 +71,10 @@ class TextPack(Pack, Generic[Result]):
     @property
     def pairs(self) -> list[RulePair]:
         return list(self.linker.pairs[self.name].values())
+
+    @property
+    def dormant(self) -> list[RulePair]:
+        return list(self.linker.dormant.get(self.name, {}).values())
 
     def drift(self, pair: RulePair) -> Iterator[Diagnostic]:
         for section in self.wanted if pair.english.text.strip() else ():

@@ -29,7 +29,7 @@ from ucwm.datalog.program import Input, Program
 from ucwm.datalog.writer import plain_script
 from ucwm.diagnostics import Diagnostic, Place, Source
 from ucwm.rules.folders import DATALOG, ENGLISH, RuleFolder
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 
 _BLOCK = re.compile(r"^```[ \t]*(dont|toml)[ \t]*\n(.*?)^```", re.MULTILINE | re.DOTALL | re.IGNORECASE)
 _COMMAND = re.compile(r"^[ \t]*([^\s#].*)", re.MULTILINE)
@@ -54,7 +54,7 @@ class ClaimPack(Pack):
     name = PACK
     few_rows = ("target", "command", "setting", "author_source")
 
-    def __init__(self, layers: Sequence[RuleFolder], language: str) -> None:
+    def __init__(self, layers: Sequence[RuleFolder], language: str | None) -> None:
         self._layers = layers
         catalogue = Catalogue(layers)
         self.rulebook, self.program = catalogue.rulebook, catalogue.program

@@ -19,8 +19,9 @@ from ucwm.errors import EvaluationError, RuleError
 from ucwm.explaining.ruleset import Explainable
 from ucwm.rules.folders import DATALOG, ENGLISH, RuleFolder
 from ucwm.rules.linker import Linker
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.positions import Words
-from ucwm.rules.rulebook import Rulebook, RulePair
+from ucwm.rules.rulebook import Rulebook
 from ucwm.rules.ruleset import Reading, Rows, RuleFailure
 from ucwm.rules.signature import Column, Gathered, Signature
 

@@ -11,7 +11,7 @@ from ucwm.diagnostics import Diagnostic, Source
 from ucwm.errors import RuleError
 from ucwm.limits import MAX_RULE_BYTES
 from ucwm.rules.folders import DATALOG, ENGLISH, RuleFolder, read_layers
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 
 
 def describe(rule: RulePair, config: Config) -> Json:

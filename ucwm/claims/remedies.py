@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ucwm.claims.catalogue import Finding
 from ucwm.claims.entities import Claim, Entity
 from ucwm.claims.envelope import Json, step
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 
 _HOW_TO = "how to satisfy it"
 

@@ -8,7 +8,7 @@ from ucwm.claims.session import Session
 from ucwm.datalog.proofs import Derivations
 from ucwm.datalog.syntax import Row
 from ucwm.explaining.briefs import brief
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 
 _STALE = "stale-cascade"
 

@@ -14,7 +14,7 @@ from ucwm.errors import InputError
 from ucwm.explaining.ruleset import TextRules
 from ucwm.rules.documents import Document
 from ucwm.rules.folders import TABLES
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.stated import stated_values
 from ucwm.rules.translation import FIRES, QUOTED, SILENT, unquote
 

@@ -10,7 +10,7 @@ from ucwm.explaining.account import Account
 from ucwm.explaining.briefs import brief, lack
 from ucwm.explaining.evidence import Evidence
 from ucwm.explaining.steps import Explained, Step, quote
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 from ucwm.text.spans import Span
 
 THRESHOLD = "threshold"

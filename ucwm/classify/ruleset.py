@@ -9,8 +9,8 @@ from ucwm.diagnostics import Diagnostic
 from ucwm.explaining.account import Account
 from ucwm.explaining.ruleset import TextRules
 from ucwm.rules.documents import Document
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.positions import Words
-from ucwm.rules.rulebook import RulePair
 from ucwm.rules.ruleset import Rows
 from ucwm.rules.signature import FROM, TO, VETO, Column, Gathered, Pairs, Signature, is_number
 from ucwm.rules.stated import stated_values

@@ -13,7 +13,7 @@ from ucwm.authoring import bench as authoring
 from ucwm.authoring.bench import RuleKey, Workbench
 from ucwm.cli import options
 from ucwm.cli.output import print_json
-from ucwm.diagnostics import Diagnostic, Place, did_you_mean, printable
+from ucwm.diagnostics import Diagnostic, Place, printable
 from ucwm.errors import InputError, RuleError
 from ucwm.records import atomic_output
 from ucwm.rules.folders import ENGLISH, read_layers
@@ -42,7 +42,7 @@ class _Choice:
         # A rule that does not parse has no name yet, and its syntax error is the better message.
         if not any(problem.severity == "error" for problem in worker.call(Workbench.load_problems)):
             for name in self.names:
-                require_rule(name, worker.call(Workbench.names))
+                worker.call(Workbench.require, name)
         chosen: dict[RuleKey, Place] = worker.call(Workbench.select, self.names, not self.loading.folders)
         # A shipped folder such as @tasks that lies under the user's own is not theirs to answer for.
         own = {key: place for key, place in chosen.items() if not place.source.path.startswith("@")}
@@ -161,18 +161,13 @@ def _rewrite(worker: Pool[Workbench], rules: dict[RuleKey, Place], confirm: bool
                 f"`{pair.name}` is shipped with ucwm, and is not yours to write; give --rules DIR"
             )
         if not path.is_relative_to(script.parents[2]) or not path.exists():
-            path = script.parents[2] / ENGLISH / pair.pack / f"{pair.name}.md"
+            path = script.parents[2] / ENGLISH / pair.pack / f"{script.stem}.md"
         path.parent.mkdir(parents=True, exist_ok=True)
         ending = "\r\n" if path.exists() and b"\r\n" in path.read_bytes() else "\n"
         with atomic_output(path) as file:
             file.write(text.replace("\n", ending).encode())
         written.append(path)
     return written
-
-
-def require_rule(name: str, known: Sequence[str]) -> None:
-    if name not in known:
-        raise InputError(f"unknown rule {name!r}; {did_you_mean(name, known, 0)}")
 
 
 def _show_problem(problem: Diagnostic, explanation: str = "") -> None:

@@ -71,7 +71,7 @@ def learn(
     teacher: str | None,
     route: bool,
     reading: Reading,
-    language: str,
+    language: str | None,
     as_json: bool,
 ) -> None:
     """Learn the classifier NAME from records of `text` and `label`, or a gate if the labels are yes and no.
@@ -90,7 +90,7 @@ def learn(
             teacher=teacher or False,
             max_cues=max_cues,
             route=route,
-            language=language,
+            language=language or "en",
             progress=progress,
             **asdict(reading),
         )

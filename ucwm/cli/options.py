@@ -63,7 +63,7 @@ rules_option = click.option(
     help="A rule folder, or @tasks, to lay over the shipped rules. Repeatable.",
 )
 language_option = click.option(
-    "--language", default="en", help="The language, perhaps with a region: en-GB.  [default: en]"
+    "--language", help="The language, perhaps with a region: de, en-GB.  [default: the folder's, or else en]"
 )
 names_option = functools.partial(click.option, multiple=True, metavar="NAME", callback=_names)
 gates_option = names_option("--gate", "-g", "gate_ids", help="Run only this gate. Repeatable.")
@@ -103,7 +103,7 @@ class Loading:
 
     folders: tuple[Path, ...]
     tables: dict[str, Path]
-    language: str
+    language: str | None
 
     def engine(self) -> Engine:
         return Engine(self.folders, self.language, tables=self.tables)

@@ -11,14 +11,13 @@ from ucwm.authoring.bench import Workbench
 from ucwm.authoring.scaffolding import Sketch
 from ucwm.authoring.sketching import sketch_of
 from ucwm.cli import checking, options, rule_versions, suggest
-from ucwm.cli.checking import require_rule
 from ucwm.cli.output import plain, print_json, show
 from ucwm.diagnostics import printable
 from ucwm.engine import SIGNATURES
 from ucwm.errors import InputError
 from ucwm.rules.folders import DATALOG, read_layers
 from ucwm.rules.manifest import MANIFEST
-from ucwm.rules.rulebook import NAME, RulePair
+from ucwm.rules.pairs import NAME, RulePair
 from ucwm.workbench import PACKS, workbench
 
 
@@ -40,13 +39,13 @@ rules.add_command(suggest.suggest)
 @options.rules_option
 @options.language_option
 @options.json_option
-def list_rules(pack: str | None, folders: tuple[Path, ...], language: str, as_json: bool) -> None:
-    """List the rules in force."""
-    pairs = [
-        pair for pair in _loaded(folders, language).rules.values() if pair.pack in ([pack] if pack else PACKS)
-    ]
+def list_rules(pack: str | None, folders: tuple[Path, ...], language: str | None, as_json: bool) -> None:
+    """List the rules, and say which are not in force, for want of words in the language."""
+    bench = _loaded(folders, language)
+    dormant = bench.dormant()
+    pairs = [pair for pair in (*bench.rules.values(), *dormant) if pair.pack in ([pack] if pack else PACKS)]
     if as_json:
-        print_json([_describe(pair) for pair in pairs])
+        print_json([_describe(pair) | {"in_force": pair not in dormant} for pair in pairs])
         return
     table = Table(
         "name", "pack", "from", "what it does", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False
@@ -54,9 +53,9 @@ def list_rules(pack: str | None, folders: tuple[Path, ...], language: str, as_js
     table.columns[0].no_wrap = True
     for pair in pairs:
         origin = "shipped" if pair.shipped else pair.script.source.path
-        table.add_row(
-            *map(plain, (pair.name, pair.pack, origin, pair.translation.summary.partition(". ")[0]))
-        )
+        summary = pair.translation.summary.partition(". ")[0]
+        does = "Not in force: it has no words in this language" if pair in dormant else summary
+        table.add_row(*map(plain, (pair.name, pair.pack, origin, does)))
     show(table)
 
 
@@ -70,11 +69,11 @@ def list_rules(pack: str | None, folders: tuple[Path, ...], language: str, as_js
 @options.language_option
 @options.json_option
 def show_rule(
-    name: str, linked: bool, text: str | None, folders: tuple[Path, ...], language: str, as_json: bool
+    name: str, linked: bool, text: str | None, folders: tuple[Path, ...], language: str | None, as_json: bool
 ) -> None:
     """Print a rule's English and its Datalog."""
     bench = _loaded(folders, language)
-    require_rule(name, bench.names())
+    bench.require(name)
     key = max(bench.select([name], shipped=True), key=lambda each: not bench.rules[each].shipped)
     pair = bench.rules[key]
     script = {"linked": bench.packs[key[0]].script(pair, text)} if linked else {}
@@ -85,7 +84,7 @@ def show_rule(
     elif linked:
         click.echo(printable(script["linked"]), nl=False)
     else:
-        for source in (pair.english, pair.script.source):
+        for source in dict.fromkeys(s for each in pair.files for s in (each.english, each.script.source)):
             show(plain(f"==> {source.path} <==", "bold"))
             click.echo(printable(source.text))
 
@@ -104,7 +103,7 @@ def show_rule(
 )
 @options.language_option
 @options.json_option
-def new(name: str, pack: str, pattern: str | None, folder: Path, language: str, as_json: bool) -> None:
+def new(name: str, pack: str, pattern: str | None, folder: Path, language: str | None, as_json: bool) -> None:
     """Write a rule and its translation that work, ready to edit."""
     if not NAME.fullmatch(name):
         raise InputError(
@@ -127,7 +126,7 @@ def new(name: str, pack: str, pattern: str | None, folder: Path, language: str, 
         click.echo(printable("\n".join(f"wrote {path}" for path in files)))
 
 
-def _sketch(name: str, pack: str, pattern: str, folder: Path, language: str) -> Sketch:
+def _sketch(name: str, pack: str, pattern: str, folder: Path, language: str | None) -> Sketch:
     if (frame := PACKS[pack].frame) is None:
         packs = ", ".join(each.name for each in PACKS.values() if each.frame)
         raise InputError(f"a rule of the pack `{pack}` is no pattern; --pattern is for {packs}")
@@ -135,7 +134,7 @@ def _sketch(name: str, pack: str, pattern: str, folder: Path, language: str) -> 
     return sketch_of(name, pattern, frame, read_layers([folder] * is_started), SIGNATURES, language)
 
 
-def _loaded(folders: Sequence[Path], language: str) -> Workbench:
+def _loaded(folders: Sequence[Path], language: str | None) -> Workbench:
     bench = workbench(read_layers(folders), language)
     bench.verify()
     return bench

@@ -14,6 +14,7 @@ from ucwm.evaluation.examples import Example, as_label, as_truth, field, has_fie
 from ucwm.evaluation.split import Split, is_in
 from ucwm.learning.suggest import Advisor, Suggestion
 from ucwm.records import Reading
+from ucwm.rules.folders import language_for, read_layers
 
 _TEXTS_SHOWN = 3
 _TEXT_LENGTH = 100
@@ -43,11 +44,11 @@ def suggest(
     split: Split,
     reading: Reading,
     folders: tuple[Path, ...],
-    language: str,
+    language: str | None,
     as_json: bool,
 ) -> None:
     """Propose words to add and vetoes for GATE, from records of `text` and a yes-or-no `label`."""
-    advisor = Advisor(gate, folders, language)
+    advisor = Advisor(gate, folders, language_for(read_layers(folders), language))
     examples, bad = [], []
     for record in read_records(paths, [reading.column, label], reading):
         try:

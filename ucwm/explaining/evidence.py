@@ -8,7 +8,7 @@ from ucwm.datalog.syntax import ENTRY, Row
 from ucwm.explaining.account import Account
 from ucwm.explaining.shortening import nearest
 from ucwm.explaining.steps import Step
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.signature import VETO
 from ucwm.rules.stated import stated_values
 

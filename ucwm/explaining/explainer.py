@@ -11,11 +11,12 @@ from ucwm.datalog.syntax import ENTRY, Atom, Clause, Const, Origin, Row
 from ucwm.explaining.conditions import written
 from ucwm.explaining.patterns import PatternProber
 from ucwm.explaining.steps import as_clause, quote
+from ucwm.rules.pairs import ENGINE
 from ucwm.rules.patterns.expansion import FromPattern
 from ucwm.rules.patterns.linking import LinkedPattern
 from ucwm.rules.patterns.pieces import Absent, Either, Gap, Leaf, Piece
 from ucwm.rules.positions import covering_columns, position_columns
-from ucwm.rules.rulebook import ENGINE, Rulebook
+from ucwm.rules.rulebook import Rulebook
 from ucwm.rules.scope import Existence
 from ucwm.text.schema import ANY_FORM, EXACT_FORM
 

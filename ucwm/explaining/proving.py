@@ -13,11 +13,11 @@ from ucwm.explaining import conditions as tests
 from ucwm.explaining.conditions import written
 from ucwm.explaining.explainer import Explainer
 from ucwm.explaining.steps import Location, Step, as_clause, as_sentence, quote
+from ucwm.rules.pairs import LIBRARY
 from ucwm.rules.patterns.expansion import FromPattern, is_position
 from ucwm.rules.patterns.linking import LinkedPattern
 from ucwm.rules.patterns.pieces import LONGEST, MATCH, Piece
 from ucwm.rules.positions import Words
-from ucwm.rules.rulebook import LIBRARY
 
 MAX_DEPTH = 40
 _MAX_STEPS = 600

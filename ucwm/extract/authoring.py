@@ -12,7 +12,7 @@ from ucwm.authoring.text_pack import TextPack
 from ucwm.diagnostics import Diagnostic
 from ucwm.errors import InputError
 from ucwm.extract.ruleset import SENSITIVE, VERBATIM, Extraction, Extractors, is_sensitive
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.translation import FINDS, FINDS_NOTHING, QUOTED, unquote
 from ucwm.text.spans import Span
 

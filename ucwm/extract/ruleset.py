@@ -14,8 +14,8 @@ from ucwm.explaining.evidence import Evidence
 from ucwm.explaining.ruleset import TextRules
 from ucwm.explaining.steps import Explained, Step, quote
 from ucwm.rules.documents import Document
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.positions import Words
-from ucwm.rules.rulebook import RulePair
 from ucwm.rules.ruleset import Rows
 from ucwm.rules.signature import CONFIDENCE, FIELDS, FROM, TO, VETO, Gathered, Pairs, Signature
 from ucwm.rules.stated import stated_values
@@ -108,6 +108,7 @@ class Extractors(TextRules[list[Extraction]]):
             VETO,
         ),
         shared=("vetoes", "records"),
+        needs_words=lambda pair: not is_sensitive(pair),  # To hide some is better than to hide none.
         extra_checks=_check_fields,
     )
     outputs = ("record",)

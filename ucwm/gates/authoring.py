@@ -10,7 +10,7 @@ from ucwm.authoring.text_pack import TextPack
 from ucwm.diagnostics import Diagnostic
 from ucwm.gates.ruleset import Gates
 from ucwm.gates.signals import Signals
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.translation import FIRES, QUOTED, SILENT, quoted_strings
 
 

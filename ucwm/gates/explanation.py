@@ -11,7 +11,7 @@ from ucwm.explaining.briefs import because, brief, grounds, lack, ruled_out
 from ucwm.explaining.evidence import Evidence
 from ucwm.explaining.steps import Explained, Step, as_clause
 from ucwm.gates.signals import GateSignal
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 
 
 class ClauseHit(BaseModel):

@@ -26,7 +26,7 @@ _READ_FILES = {"import_terms", "restore", "rules_add"}
 class Desk:
     """The server's rules, and those rules under the latest draft."""
 
-    def __init__(self, layers: Layers, language: str, ledger: Path | None, author: str) -> None:
+    def __init__(self, layers: Layers, language: str | None, ledger: Path | None, author: str) -> None:
         self._layers, self._language, self._ledger, self._author = layers, language, ledger, author
         self._base = self._drafted = Engine(layers, language)
         self._draft: Layers = ()

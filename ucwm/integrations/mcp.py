@@ -24,7 +24,7 @@ from ucwm.jobs.arguments import Context, DayFirst, Facts, Now
 from ucwm.jobs.job import TextJob
 from ucwm.json_text import to_json
 from ucwm.rules.folders import Rule, RuleFolder, read_layers
-from ucwm.rules.rulebook import NAME
+from ucwm.rules.pairs import NAME
 from ucwm.rules.tables import check_name
 from ucwm.rules.translation import title
 from ucwm.workbench import PACKS, workbench
@@ -50,7 +50,7 @@ class Draft(BaseModel, extra="forbid"):
 
 
 class Tools:
-    def __init__(self, desk: Pool[Desk], layers: Sequence[RuleFolder], language: str) -> None:
+    def __init__(self, desk: Pool[Desk], layers: Sequence[RuleFolder], language: str | None) -> None:
         self.desk, self._layers, self._language = desk, layers, language
 
     def list_rules(self) -> Json:

@@ -8,7 +8,6 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 from ucwm.explaining.ruleset import TextRules
 from ucwm.rules.documents import Document, check_max_chars, check_setting, check_span, check_text
 from ucwm.rules.folders import RuleFolder
-from ucwm.rules.linker import unknown_rule
 from ucwm.rules.tables import call_facts
 from ucwm.rules.text_ruleset import TextLinker
 from ucwm.text.tokenizer import Tokenizer
@@ -49,7 +48,7 @@ class Runtime:
         self,
         packs: Sequence[Pack],
         layers: Sequence[RuleFolder],
-        language: str,
+        language: str | None,
         tokenizer: Tokenizer | None,
         max_chars: int,
         optimise: bool,
@@ -92,8 +91,7 @@ class Runtime:
         for pack in packs:
             if bare in self.names(pack) and folder in ("", pack.signature.pack):
                 return pack, bare
-        known = [each for pack in packs for each in self.names(pack)]
-        raise unknown_rule(" or ".join(pack.signature.noun for pack in packs), name, known)
+        raise self.linker.unknown(name, *(pack.signature for pack in packs))
 
     def rule(self, name: str) -> TextRules[Any]:
         """The rule set of the one rule that `find` finds."""

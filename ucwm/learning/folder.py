@@ -15,7 +15,7 @@ from ucwm.learning.cue_table import Cue, read_marked, write_cues
 from ucwm.records import atomic_output
 from ucwm.rules.folders import DATALOG, ENGLISH, KEYWORDS, TABLES, read_layers
 from ucwm.rules.manifest import MANIFEST, read_manifest
-from ucwm.rules.rulebook import NAME
+from ucwm.rules.pairs import NAME
 
 TEMPLATES = Path(__file__).with_name("templates")
 _STAMP = "# Written by `ucwm learn`. Learning again sets the threshold, and keeps your other edits.\n"

@@ -16,8 +16,8 @@ from ucwm.diagnostics import Source
 from ucwm.errors import InputError
 from ucwm.limits import MAX_RULE_BYTES
 from ucwm.rules.documents import Document, check_text
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.positions import Words
-from ucwm.rules.rulebook import RulePair
 from ucwm.rules.ruleset import Rows
 from ucwm.rules.signature import Signature
 from ucwm.rules.tables import as_input, field_rows, joinable

@@ -8,10 +8,10 @@ from pydantic import BaseModel, ConfigDict
 from ucwm.datalog.syntax import ENTRY, Atom, Clause, Column, Const, Script, Var, numbered
 from ucwm.diagnostics import Place, Source
 from ucwm.rules.documents import Document
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.patterns.parser import parse_pattern
 from ucwm.rules.patterns.pieces import LONGEST, Pattern, Spanned, walk
 from ucwm.rules.positions import Words
-from ucwm.rules.rulebook import RulePair
 from ucwm.rules.ruleset import Rows
 from ucwm.rules.signature import Signature
 from ucwm.rules.text_ruleset import OneFile, TextLinker

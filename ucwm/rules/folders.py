@@ -5,7 +5,7 @@ import json
 import logging
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -26,7 +26,10 @@ LAYERS = "layers"
 FROZEN_TABLES = "tables.json"
 _RULE_FILES = (".cozo", ".md", ".toml")
 _TABLE_FILES = (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx", ".ods")
-_NAMED = Path(__file__).parent.parent / "folders"
+_PACKAGE = Path(__file__).parent.parent
+_ROOT = _PACKAGE if (_PACKAGE / DATALOG).is_dir() else _PACKAGE.parent  # A wheel, or else a checkout.
+_NAMED = _PACKAGE / "folders"
+_LANGUAGES = "languages"
 
 
 class Rule(NamedTuple):
@@ -51,6 +54,8 @@ class RuleFolder:
     manifest: Manifest = field(default_factory=Manifest)
     name: str = ""
     """That of a shipped folder, such as "@tasks". It is loaded once, however many ask for it."""
+    packaged: bool = False
+    """Whether it is the package's own rules, and no copy."""
     untranslated: str = ""
     """The name of its one rule, if that is a `Rule` with no translation."""
 
@@ -86,9 +91,32 @@ def read_layers(
 
 @functools.cache
 def _shipped() -> RuleFolder:
-    package = Path(__file__).parent.parent
-    root = package if (package / DATALOG).is_dir() else package.parent  # A wheel, or else a checkout.
-    return RuleFolder(_files(root, Path(), {}), shipped=True)
+    return RuleFolder(_files(_ROOT, Path(), {}), shipped=True, packaged=True)
+
+
+def language_for(layers: Sequence[RuleFolder], asked: str | None) -> str:
+    """The tag that the caller gave, or else the last that a folder names, or else English."""
+    named = [layer.manifest.language for layer in layers if layer.manifest.language]
+    return str(asked) if asked is not None else named[-1] if named else "en"
+
+
+def with_language(layers: Sequence[RuleFolder], code: str) -> tuple[RuleFolder, ...]:
+    """With the package's folder for that language, if it has one, as a part of its rules."""
+    bottom, *others = layers
+    if bottom.packaged and code in shipped_languages()[1:]:
+        bottom = replace(bottom, files=bottom.files | _language_files(code))
+    return bottom, *others
+
+
+@functools.cache
+def shipped_languages() -> tuple[str, ...]:
+    """English, whose words are beside the shared rules, and then the others."""
+    return "en", *sorted(each.name for each in (_ROOT / _LANGUAGES).glob("[a-z]*") if each.is_dir())
+
+
+@functools.cache
+def _language_files(code: str) -> dict[str, Source]:
+    return _files(_ROOT / _LANGUAGES / code, Path(_LANGUAGES, code), {})
 
 
 def _layers(source: RuleSource) -> Iterator[RuleFolder]:
@@ -108,7 +136,12 @@ def _layers(source: RuleSource) -> Iterator[RuleFolder]:
         # The shared rules go with the code that feeds them. Only the audit reads the folder's own words.
         shared = {p: s for p, s in _shipped().files.items() if "/engine/" in p and "/audit." not in p}
         literal = _kept_literal(folder) if folder.manifest.frozen_facts < 2 else {}
-        yield replace(folder, files=folder.files | shared | literal, shipped=True, manifest=Manifest())
+        yield replace(
+            folder,
+            files=folder.files | shared | literal,
+            shipped=True,
+            manifest=Manifest(language=folder.manifest.language),
+        )
         for index in range(1, folder.manifest.frozen_layers):
             if not (layer := root / LAYERS / str(index)).is_dir():
                 raise InputError(f"the frozen folder {root} has lost {layer}")

@@ -10,7 +10,7 @@ from ucwm.rules.manifest import MANIFEST, Manifest
 from ucwm.text.relations import FACTS_VERSION
 
 
-def freeze(layers: Sequence[RuleFolder], target: Path, note: str) -> None:
+def freeze(layers: Sequence[RuleFolder], language: str, target: Path, note: str) -> None:
     """Write `layers` as one folder that loads to the same rules, whatever later releases ship."""
     for name in filter(None, (layer.untranslated for layer in layers)):
         raise InputError(
@@ -29,5 +29,5 @@ def freeze(layers: Sequence[RuleFolder], target: Path, note: str) -> None:
         if index and layer.manifest != Manifest():
             (root / MANIFEST).write_text(str(layer.manifest), encoding="utf-8")
     # Written last: without it, a folder that was cut short clashes with the shipped rules and does not load.
-    manifest = f"# {note}\n{Manifest(len(layers), FACTS_VERSION)}"
+    manifest = f"# {note}\n{Manifest(len(layers), FACTS_VERSION, language=language)}"
     (target / MANIFEST).write_text(manifest, encoding="utf-8")

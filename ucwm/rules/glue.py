@@ -21,7 +21,7 @@ from ucwm.datalog.syntax import (
     Var,
 )
 from ucwm.diagnostics import Place, Source
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.signature import FIELDS, Gathered, Signature
 
 _PLACE = Place(Source("<the rules' results>", ""))

@@ -10,7 +10,8 @@ from ucwm.datalog.syntax import Atom
 from ucwm.diagnostics import Diagnostic, Place, did_you_mean
 from ucwm.errors import UnknownGateError
 from ucwm.rules import glue
-from ucwm.rules.rulebook import ENGINE, Rulebook, RulePair
+from ucwm.rules.pairs import ENGINE, RulePair
+from ucwm.rules.rulebook import Rulebook
 from ucwm.rules.scope import FOUND
 from ucwm.rules.signature import Signature, in_order
 
@@ -41,6 +42,10 @@ class Linker:
         self.rulebook = rulebook
         self.optimise = optimise
         self.pairs = {each.pack: in_order(rulebook.pack(each.pack), each.standard) for each in signatures}
+        """By pack, the rules in force."""
+        self.dormant: dict[str, dict[str, RulePair]] = {pack: {} for pack in self.pairs}
+        """The others, which have no words in the language."""
+        self._files = dict(self.pairs)
         self.offers = dict(offer for each in signatures for offer in self._offers(each))
         self.program = rulebook.link_libraries()
         rulebook.problems += rulebook.check_reserved(self.offers)
@@ -57,7 +62,9 @@ class Linker:
         other.rulebook = self.rulebook.with_rule(pair, signature.inputs)
         other.program = Program(other.rulebook.inputs, self.program.rules)
         other.pairs, other._reads = {**self.pairs, signature.pack: {pair.name: pair}}, dict(self._reads)
+        other._files = {**self._files, signature.pack: {pair.name: pair}}
         other._link([(signature, pair)])
+        other.rulebook.problems += other._dormant_reads(pair)
         other.verify()
         return other
 
@@ -65,7 +72,7 @@ class Linker:
         self, signature: Signature, names: Collection[str], constants: Mapping[str, glue.Constants] = {}
     ) -> Instance:
         chosen = {
-            i: pair for i, (name, pair) in enumerate(self.pairs[signature.pack].items()) if name in names
+            i: pair for i, (name, pair) in enumerate(self._files[signature.pack].items()) if name in names
         }
         label = f"{signature.pack}{sum(1 << index for index in chosen):x}"
         units = [glue.gathering(f"gathered#{label}", signature, list(chosen.values()), constants)]
@@ -84,6 +91,36 @@ class Linker:
                 groups.append(group)
                 remaining -= group
         return [*groups, remaining] if remaining or not groups else groups
+
+    def unknown(self, name: object, *signatures: Signature) -> UnknownGateError:
+        """The error for a name that is not that of a rule in force in any of these packs."""
+        noun = " or ".join(each.noun for each in signatures)
+        for signature in signatures:
+            if str(name).removeprefix(f"{signature.pack}/") in self.dormant[signature.pack]:
+                return UnknownGateError(self._not_in_force(signature, str(name)))
+        return unknown_rule(
+            noun, name, [each for signature in signatures for each in self.pairs[signature.pack]]
+        )
+
+    def _retire(self, pairs: Collection[RulePair]) -> None:
+        """Takes rules out of force. Those that read them stay linked."""
+        for pack, files in self._files.items():
+            self.pairs[pack] = {name: pair for name, pair in files.items() if pair not in pairs}
+            self.dormant[pack] = {name: pair for name, pair in files.items() if pair in pairs}
+        for pair in (
+            pair for files in self.pairs.values() for pair in files.values() if not pair.files[0].shipped
+        ):
+            self.rulebook.problems += self._dormant_reads(pair)
+
+    def _dormant_reads(self, pair: RulePair) -> Iterator[Diagnostic]:
+        for atom in self._offered_atoms(pair):
+            signature, _, only = self.offers[atom.relation]
+            if (name := only.name if only else key_of(atom)) in self.dormant[signature.pack]:
+                yield Diagnostic("not-in-force", self._not_in_force(signature, str(name)), atom.place)
+
+    def _not_in_force(self, signature: Signature, name: str) -> str:
+        language = self.rulebook.language
+        return f"the {signature.noun} `{name}` is not in force: it has no words in the language {language!r}"
 
     def _offers(self, signature: Signature) -> Iterator[tuple[str, Offer]]:
         yield from ((name, Offer(signature, columns)) for name, columns in signature.offers.items())
@@ -129,7 +166,7 @@ class Linker:
         reads = {}
         for atom in self._offered_atoms(pair):
             signature, _, only = self.offers[atom.relation]
-            files = self.pairs[signature.pack]
+            files = self._files[signature.pack]
             read = reads[atom.relation] = [only] if only else by_pack.setdefault(signature.pack, [])
             if only:
                 continue

@@ -22,6 +22,8 @@ class Manifest(NamedTuple):
     """Shipped folders, such as "@tasks", that are loaded first."""
     facts: Mapping[str, Sequence[str]] = {}
     """The columns of each relation that a call may bring."""
+    language: str | None = None
+    """That of an engine which names none."""
 
     def __str__(self) -> str:
         lines = [f"format = {FORMAT}"]
@@ -29,6 +31,7 @@ class Manifest(NamedTuple):
             self.frozen_layers
         )
         lines += [f"uses = {_toml(self.uses)}"] * bool(self.uses)
+        lines += [f"language = {_toml(self.language)}"] * bool(self.language)
         lines += [f"tokenizer = {_toml(self.tokenizer)}"] * bool(self.tokenizer)
         lines += [f"facts.{_toml(name)} = {_toml(columns)}" for name, columns in self.facts.items()]
         return "\n".join([*lines, ""])
@@ -48,9 +51,14 @@ def read_manifest(source: Source) -> Manifest:
     for key, value in settings.items():
         if not isinstance(
             value,
-            {"frozen_layers": int, "frozen_facts": int, "tokenizer": str, "uses": list, "facts": dict}.get(
-                key, ()
-            ),
+            {
+                "frozen_layers": int,
+                "frozen_facts": int,
+                "tokenizer": str,
+                "language": str,
+                "uses": list,
+                "facts": dict,
+            }.get(key, ()),
         ):
             raise refusal(f"unknown setting `{key} = {value!r}`", key)
     for name, columns in settings.get("facts", {}).items():

@@ -1,82 +1,24 @@
-"""Pairing each rule with its translation, across layers of folders, and linking it to what it reads."""
+"""The rules of some packs, across layers of folders: what each can read, and whether it is sound."""
 
 import copy
 import hashlib
 import json
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
-from ucwm.cache import remembered
 from ucwm.datalog.checks import check_script, check_strata
-from ucwm.datalog.parser import parse
-from ucwm.datalog.program import Input, Program, Unit, qualified, unqualified
-from ucwm.datalog.syntax import ENTRY, Atom, Script
+from ucwm.datalog.program import Input, Program, Unit, unqualified
+from ucwm.datalog.syntax import ENTRY, Atom
 from ucwm.datalog.writer import check_in_cozo
-from ucwm.diagnostics import Diagnostic, Place, Source
+from ucwm.diagnostics import Diagnostic, Place
 from ucwm.errors import RuleError
-from ucwm.rules.folders import DATALOG, ENGLISH, RuleFolder, read_layers
+from ucwm.rules.folders import RuleFolder
+from ucwm.rules.pairs import LIBRARY, REFERENCE_LANGUAGE, PackReader, RulePair
 from ucwm.rules.patterns.linking import named_in
 from ucwm.rules.patterns.pieces import LONGEST, MATCH, Pattern
 from ucwm.rules.scope import FileScope, read_patterns, short_records
-from ucwm.rules.stated import stated_values
-from ucwm.rules.translation import Translation, read_translation
-
-LIBRARY = "lib"
-ENGINE = "engine"
-NAME = re.compile(r"[^\W\d_][\w-]{0,99}")
-
-_parse_shipped = remembered(parse)
-
-
-@dataclass(eq=False)
-class RulePair:
-    name: str
-    pack: str
-    namespace: str
-    script: Script
-    english: Source
-    shipped: bool
-    patterns: dict[Atom, Pattern | RuleError] | None = None
-    """See `Rulebook.patterns`."""
-
-    @cached_property
-    def translation(self) -> Translation:
-        return read_translation(self.english)
-
-    def directive(self, name: str) -> str | None:
-        """The rest of a comment line that starts `# @name`."""
-        return _directive(self.script.source, name)
-
-    def clause_places(self, rule: str) -> list[Place]:
-        """Those of its clauses as they are written, in which an `or` is one."""
-        return list(dict.fromkeys(clause.place for clause in self.script.rules.get(rule, ())))
-
-    def clause_sentence(self, rule: str, place: Place) -> str | None:
-        """What the translation says of one clause alone, under the rule's sentence or as a row of its confidences."""
-        places, sentence = self.clause_places(rule), self.translation.sentences.get(rule)
-        said = sentence and (sentence.clauses or [sentence])
-        if rule == ENTRY and not said:
-            tiers = {c.place: stated_values(self.script, rule, c).values for c in self.script.rules[rule]}
-            places = [each for each in places if tiers[each] == tiers.get(place)]
-            said = [each for value, each in self.translation.tiers if [value] == tiers.get(place)]
-        return (
-            said[places.index(place)].text if said and place in places and len(said) == len(places) else None
-        )
-
-    def linked(self, rule: str = ENTRY) -> str:
-        return qualified(self.namespace, rule)
-
-    def linked_rules(self, program: Program) -> list[str]:
-        return [name for name in map(self.linked, self.script.rules) if name in program.rules]
-
-    @cached_property
-    def exports(self) -> list[str]:
-        """A library's public rules: those that `# @exports` lists, or else all of a user's."""
-        listed = self.directive("exports")
-        return re.findall(r"\w+", listed or "") if self.shipped or listed else list(self.script.rules)
 
 
 class Rulebook:
@@ -84,26 +26,33 @@ class Rulebook:
 
     reads_text = False
 
-    def __init__(self, layers: Sequence[RuleFolder], packs: Iterable[str], inputs: Iterable[Input]) -> None:
-        self.layers = tuple(layers)
+    def __init__(
+        self,
+        layers: Sequence[RuleFolder],
+        packs: Iterable[str],
+        inputs: Iterable[Input],
+        language: str = REFERENCE_LANGUAGE,
+    ) -> None:
+        self.layers, self.language = tuple(layers), language
         self.inputs = {each.name: each for each in inputs}
         self.own_inputs: Collection[str] = ()
         """Those that users supply. In their rules, these shadow the shipped library's private names."""
         self.problems: list[Diagnostic] = []
         self.keys: dict[tuple[str, str], str] = {}
         """Keys of inputs that mean something else in shipped rules. See `Unit.keys`."""
-        self._pairs: dict[str, RulePair] = {}
         self._broken: set[str] = set()
         self._library_columns: dict[bool, dict[str, list[str]]] = {}
         self._trusts_shipped = False
+        reader = PackReader(self.layers, language, self.problems)
         for pack in packs:
-            for index, layer in enumerate(self.layers):
-                self._read_pack(pack, layer, index)
+            reader.read(pack)
+        self._pairs = reader.pairs
 
     def trust_shipped(self) -> None:
         """Do not check the package's own rules again, unless a replacement may have broken them. Its tests do."""
-        replaced = any(not pair.shipped and pair.directive("replaces") is not None for pair in self.pairs)
-        self._trusts_shipped = self.layers[0] is read_layers(())[0] and not replaced
+        own = (pair for pair in self.pairs if not pair.shipped)
+        replaced = any(pair.files[0].shipped or pair.directive("replaces") is not None for pair in own)
+        self._trusts_shipped = self.layers[0].packaged and not replaced
 
     def is_trusted(self, pair: RulePair) -> bool:
         return pair.shipped and self._trusts_shipped
@@ -128,7 +77,9 @@ class Rulebook:
             names = [
                 n for n in (MATCH, LONGEST) if self.reads_text and not self.shadows(pair, n) and n not in own
             ]
-            pair.patterns = read_patterns(pair.script, names, pair.shipped)
+            pair.patterns = {}
+            for each in pair.files:
+                pair.patterns |= read_patterns(each.script, names, each.shipped)
         return pair.patterns
 
     def atoms(self, pair: RulePair, rule: str | None = None) -> list[Atom]:
@@ -257,7 +208,10 @@ class Rulebook:
 
     def fingerprint(self, packs: Collection[str], *others: object) -> str:
         """A hash of the Datalog in force in `packs`, and of `others`. Paths and translations do not count."""
-        scripts = [(p.namespace, p.script.source.text) for p in self.pairs if p.pack in packs]
+        files = (
+            each for pair in self.pairs if pair.pack in packs for each in pair.files if each.script.rules
+        )
+        scripts = [(each.namespace, each.script.source.text) for each in files]
         return hashlib.sha256(json.dumps([sorted(scripts), others]).encode()).hexdigest()[:32]
 
     def libraries(self, reader: RulePair) -> dict[str, list[RulePair]]:
@@ -298,50 +252,6 @@ class Rulebook:
         sound = self._broken.isdisjoint(unqualified(name)[0] for name in program.rules)
         return known and sound and not any(check_strata(program))
 
-    def _read_pack(self, pack: str, layer: RuleFolder, index: int) -> None:
-        siblings = {name.lower(): source for name, source in layer.under(f"{ENGLISH}/{pack}", ".md").items()}
-        for name, source in layer.under(f"{DATALOG}/{pack}", ".cozo").items():
-            namespace = f"{pack}/{name}"
-            replaces = _directive(source, "replaces")
-            if pack == LIBRARY and not layer.shipped and replaces is None:
-                namespace += f"+{index}"
-            self.problems += self._check_name(name, pack, namespace, source, layer.shipped)
-            if pack == ENGINE and not layer.shipped:
-                continue
-            if (english := siblings.get(name.lower())) is None:
-                advice = f"write {ENGLISH}/{pack}/{name}.md; `ucwm rules check --fix` starts it"
-                self.problems.append(
-                    Diagnostic("missing-sibling", f"`{name}` has no translation", Place(source), advice)
-                )
-            try:
-                script = _parse_shipped(source) if layer.shipped else parse(source)
-            except RuleError as error:
-                self.problems += error.diagnostics
-                continue
-            english = english or Source(f"{ENGLISH}/{pack}/{name}.md", "")
-            self._pairs[namespace] = RulePair(name, pack, namespace, script, english, layer.shipped)
-
-    def _check_name(
-        self, name: str, pack: str, namespace: str, source: Source, shipped: bool
-    ) -> Iterator[Diagnostic]:
-        replaces = _directive(source, "replaces")
-        if not NAME.fullmatch(name):
-            advice = "a name starts with a letter, and has only letters, digits, `_` and `-`"
-            yield Diagnostic("bad-name", f"{name!r} cannot be a rule's name", Place(source), advice)
-        elif pack == ENGINE and not shipped:
-            yield Diagnostic(
-                "bad-name", "the engine's own rules cannot be added to or replaced", Place(source)
-            )
-        elif replaces is None and namespace in self._pairs:
-            advice = f"choose another name, or say that you mean it with the line `# @replaces {name}`"
-            message = f"`{name}` is already defined in {self._pairs[namespace].script.source.path}"
-            yield Diagnostic("duplicate", message, Place(source), advice)
-        elif replaces is not None and (replaces not in ("", name) or namespace not in self._pairs):
-            advice = "a replacement has the same file name as the rule that it replaces"
-            yield Diagnostic(
-                "duplicate", f"`{name}` replaces no rule of that name", source.find("@replaces"), advice
-            )
-
 
 def check_head(
     pair: RulePair, rule: str, columns: Sequence[str], required: bool = False
@@ -363,11 +273,6 @@ def check_head(
 
 def _columns(pair: RulePair, rule: str) -> list[str]:
     return [column.var.name for column in pair.script.rules[rule][0].columns]
-
-
-def _directive(source: Source, name: str) -> str | None:
-    found = re.findall(rf"^[ \t]*#[ \t]*@{name}\b(.*)$", source.text, re.MULTILINE | re.IGNORECASE)
-    return " ".join(found).strip() if found else None
 
 
 def _by_rule(

@@ -18,7 +18,7 @@ from ucwm.datalog.syntax import Clause
 from ucwm.diagnostics import Diagnostic, Place
 from ucwm.errors import EvaluationError, InputError, UcwmError
 from ucwm.rules.glue import Constants
-from ucwm.rules.linker import Linker, unknown_rule
+from ucwm.rules.linker import Linker
 from ucwm.rules.positions import Words
 from ucwm.rules.signature import Column, Signature
 from ucwm.text.spans import Span
@@ -59,7 +59,7 @@ class RuleSet(ABC, Generic[Given, Result]):
         try:
             self.pairs = {name: files[name] for name in (files if names is None else names)}
         except KeyError as error:
-            raise unknown_rule(self.signature.noun, error.args[0], files) from None
+            raise linker.unknown(error.args[0], self.signature) from None
 
     @abstractmethod
     def read(self, given: Sequence[Given]) -> Reading[Given]:

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 from ucwm.datalog.program import Input
 from ucwm.datalog.syntax import ENTRY
 from ucwm.diagnostics import Diagnostic
-from ucwm.rules.rulebook import RulePair, check_head
+from ucwm.rules.pairs import RulePair
+from ucwm.rules.rulebook import check_head
 from ucwm.rules.stated import stated_values
 
 Pairs: TypeAlias = Mapping[str, Mapping[str, RulePair]]
@@ -67,6 +68,8 @@ class Signature:
     """The files that come first, in order. What they mean does not change as others are added."""
     inputs: tuple[Input, ...] = ()
     """The facts that the pack supplies."""
+    needs_words: Callable[[RulePair], bool] = lambda pair: True
+    """Whether a shipped rule is out of force where it could find only digits and symbols."""
     extra_checks: Callable[[Pairs, RulePair], Iterable[Diagnostic]] = lambda pairs, pair: ()
 
     def columns_of(self, pair: RulePair) -> list[str]:

@@ -10,19 +10,18 @@ from ucwm.datalog.syntax import constant
 from ucwm.datalog.tables import TableStore
 from ucwm.diagnostics import Diagnostic, Source, did_you_mean
 from ucwm.errors import InputError
-from ucwm.rules.folders import KEYWORDS, RuleFolder
-from ucwm.rules.rulebook import ENGINE, LIBRARY, Rulebook, RulePair
+from ucwm.rules.folders import KEYWORDS, RuleFolder, language_for, with_language
+from ucwm.rules.pairs import ENGINE, LIBRARY, REFERENCE_LANGUAGE, RulePair
+from ucwm.rules.rulebook import Rulebook
 from ucwm.rules.tables import as_input
 from ucwm.text.facts import FactReader
 from ucwm.text.forms import tidy
-from ucwm.text.keywords import Keywords
+from ucwm.text.keywords import EVERY_LANGUAGE, Keywords
 from ucwm.text.languages import language_of
 from ucwm.text.relations import FACTS_VERSION, KEYWORD_RELATIONS, RELATIONS
 from ucwm.text.schema import ANY_FORM, CLASS_KEY, EXACT_FORM
 from ucwm.text.tokenizer import Tokenizer, split
 
-_EVERY_LANGUAGE = "common"
-_REFERENCE_LANGUAGE = "en"
 _ONE_WORD = ("token", "word", "lemma", "context_word")
 
 
@@ -35,7 +34,7 @@ class TextRulebook(Rulebook):
         self,
         layers: Sequence[RuleFolder],
         packs: Iterable[str],
-        language: str = "en",
+        language: str | None = None,
         tokenizer: Tokenizer | None = None,
         extra_inputs: Iterable[Input] = (),
     ) -> None:
@@ -43,7 +42,9 @@ class TextRulebook(Rulebook):
             raise InputError("a tokenizer is a function from a text to its tokens")
         packs = [ENGINE, LIBRARY, *packs]
         inputs = [Input(each.name, each.columns, each.meaning, each.keyed) for each in RELATIONS.values()]
-        super().__init__(layers, packs, [*inputs, *extra_inputs])
+        spoken = language_of(language_for(layers, language))
+        layers = with_language(layers, spoken.code)
+        super().__init__(layers, packs, [*inputs, *extra_inputs], spoken.code)
         self.tables = {name: table for layer in layers for name, table in layer.tables.items()}
         self.facts = {name: columns for layer in layers for name, columns in layer.manifest.facts.items()}
         """The columns of each relation that a call may bring."""
@@ -59,7 +60,6 @@ class TextRulebook(Rulebook):
             from ucwm.text.spacy_tokens import named_tokenizer
 
             tokenizer = named_tokenizer(named[-1])
-        spoken = language_of(str(language))
         self.language, self.language_code = spoken.tag, spoken.code
         self.tokenizer = tokenizer
         names = list(dict.fromkeys([spoken.code, spoken.tag.lower(), spoken.tag.lower().replace("-", "_")]))
@@ -68,15 +68,18 @@ class TextRulebook(Rulebook):
                 f"no keyword tables for {spoken.tag!r}: add them to a rule folder, in {KEYWORDS}/{spoken.code}/"
             )
         self._tables = [self._tables_of(layers[:1], *names), self._tables_of(layers[1:], *names)]
-        self.keywords = Keywords(self._tables[0], self._tables[1], self.problems, self.tables)
+        every = (s for layer in layers for path, s in layer.files.items() if path.startswith(f"{KEYWORDS}/"))
+        in_use = {source.path for sources in self._tables for source in sources}
+        others = [
+            source for source in every if source.path.lower().endswith(".toml") and source.path not in in_use
+        ]
+        reference = [s for s in self._tables_of(layers[:1], REFERENCE_LANGUAGE) if s.path not in in_use]
+        self.keywords = Keywords(
+            self._tables[0], self._tables[1], self.problems, self.tables, reference, others
+        )
         self.keys = {
             (r, name): alias for name, alias in self.keywords.hidden.items() for r in KEYWORD_RELATIONS
         }
-        self._classes = {*self.keywords.names}
-        if spoken.code != _REFERENCE_LANGUAGE:
-            # A class that this language has not filled in is empty, not unknown.
-            reference = [self._tables_of(part, _REFERENCE_LANGUAGE) for part in (layers[:1], layers[1:])]
-            self._classes.update(Keywords(reference[0], reference[1], [], self.tables).classes)
 
     def check(
         self, pair: RulePair, head: Sequence[str] | None, offered: Mapping[str, Sequence[str]] = {}
@@ -135,7 +138,7 @@ class TextRulebook(Rulebook):
         return super().fingerprint({ENGINE, LIBRARY, *packs}, *facts, *others)
 
     def _tables_of(self, layers: Sequence[RuleFolder], *languages: str) -> list[Source]:
-        folders = [f"{KEYWORDS}/{name}" for name in (_EVERY_LANGUAGE, *languages)]
+        folders = [f"{KEYWORDS}/{name}" for name in (EVERY_LANGUAGE, *languages)]
         return [
             source
             for layer in layers
@@ -148,9 +151,9 @@ class TextRulebook(Rulebook):
             if (key := key_of(atom)) is None or self.shadows(pair, atom.relation):
                 continue
             place = atom.args[0].place
-            if atom.relation in KEYWORD_RELATIONS and key not in self._classes:
+            if atom.relation in KEYWORD_RELATIONS and key not in self.keywords.names:
                 advice = (
-                    did_you_mean(key, self._classes)
+                    did_you_mean(key, self.keywords.names)
                     or f"add `[{key}]` to a table in {KEYWORDS}/{self.language_code}/"
                 )
                 yield Diagnostic("unknown-class", f"unknown keyword class `{key}`", place, advice)

@@ -1,6 +1,6 @@
 """Rule sets whose inputs are texts."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from ucwm.datalog.database import Database
@@ -12,9 +12,10 @@ from ucwm.diagnostics import Diagnostic
 from ucwm.errors import EvaluationError
 from ucwm.rules.documents import Document, JoinedFacts
 from ucwm.rules.folders import RuleFolder
+from ucwm.rules.in_force import reaches
 from ucwm.rules.linker import Linker
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.positions import Words
-from ucwm.rules.rulebook import RulePair
 from ucwm.rules.ruleset import Reading, Result, RuleSet
 from ucwm.rules.signature import Signature
 from ucwm.rules.text_rules import TextRulebook
@@ -32,7 +33,7 @@ class TextLinker(Linker):
         self,
         layers: Sequence[RuleFolder],
         signatures: Sequence[Signature],
-        language: str = "en",
+        language: str | None = None,
         tokenizer: Tokenizer | None = None,
         optimise: bool = True,
         thorough: bool = False,
@@ -44,6 +45,17 @@ class TextLinker(Linker):
             rulebook.trust_shipped()
         super().__init__(rulebook, signatures, optimise)
         self._readers: dict[str, FactReader] = {}
+        if not rulebook.keywords.is_complete and not rulebook.errors:
+            self._retire([pair for each in signatures for pair in self._without_words(each)])
+
+    def _without_words(self, signature: Signature) -> Iterator[RulePair]:
+        pairs = self.pairs[signature.pack].values()
+        found = reaches(self.program, (pair.linked() for pair in pairs), self.rulebook.keywords)
+        for pair in pairs:
+            can_hold, has_words, wants_words = found[pair.linked()]
+            needs_words = pair.files[0].shipped and signature.needs_words(pair)
+            if wants_words and not (has_words if needs_words else can_hold):
+                yield pair
 
     def reader(self, pack: str) -> FactReader:
         """What makes the facts that any rule of the pack reads. One serves them all, since it is slow to build."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ucwm.datalog.program import Program
 from ucwm.rules.documents import Document
+from ucwm.rules.pairs import ENGINE
 from ucwm.rules.positions import Words
-from ucwm.rules.rulebook import ENGINE
 from ucwm.rules.ruleset import Rows
 from ucwm.rules.text_ruleset import OneFile, TextLinker
 from ucwm.screening.facts import CITATION

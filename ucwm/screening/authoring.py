@@ -13,7 +13,7 @@ from ucwm.diagnostics import Diagnostic
 from ucwm.errors import InputError
 from ucwm.explaining.ruleset import TextRules
 from ucwm.rules.documents import Document
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.tables import call_facts
 from ucwm.rules.text_ruleset import TextLinker
 from ucwm.rules.translation import FIRES, SILENT, Example

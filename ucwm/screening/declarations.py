@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ucwm.datalog.syntax import Call, Const
 from ucwm.diagnostics import Diagnostic, Place
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 
 OVERRIDES = ("always", "if_severe", "context_dependent", "never", "output_audit", "audit_required")
 _MAX_PRIORITY = 1_000_000

@@ -6,7 +6,7 @@ from ucwm.explaining.account import Account
 from ucwm.explaining.briefs import brief
 from ucwm.explaining.shortening import nearest
 from ucwm.explaining.steps import Explained, Step, as_clause, quote
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 from ucwm.screening.results import Outcome, Screening
 
 _OUTCOMES = {"BLOCK": "blocked", "ANSWER": "answered on the spot", "FORWARD": "forwarded"}

@@ -14,8 +14,8 @@ from ucwm.explaining.account import Account
 from ucwm.explaining.ruleset import TextRules
 from ucwm.rules.documents import Document
 from ucwm.rules.glue import Constants
+from ucwm.rules.pairs import ENGINE, RulePair
 from ucwm.rules.positions import Words
-from ucwm.rules.rulebook import ENGINE, RulePair
 from ucwm.rules.ruleset import Rows
 from ucwm.rules.signature import FROM, TO, Column, Gathered, Pairs, Signature, share
 from ucwm.rules.text_ruleset import TextLinker

@@ -33,7 +33,7 @@ class Router(Screener):
         knowledge: str | os.PathLike[str] | None = None,
         replies: str | os.PathLike[str] | ReplyTables | None = None,
         tables: Mapping[str, TableSource] | None = None,
-        language: str = "en",
+        language: str | None = None,
         tokenizer: Tokenizer | None = None,
         max_chars: int = MAX_CHARS,
         optimise: bool = True,

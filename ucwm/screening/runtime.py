@@ -9,7 +9,7 @@ from ucwm.engine import SIGNATURES
 from ucwm.errors import InputError, RuleError, UcwmError
 from ucwm.rules.documents import check_max_chars, check_text
 from ucwm.rules.folders import RuleFolder
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.streams import run_batch
 from ucwm.rules.tables import call_facts
 from ucwm.rules.text_ruleset import TextLinker
@@ -34,7 +34,7 @@ class ScreeningRuntime:
         policy: Policy,
         enable: Collection[str] | None,
         disable: Collection[str],
-        language: str,
+        language: str | None,
         tokenizer: Tokenizer | None,
         max_chars: int,
         optimise: bool,

@@ -46,7 +46,7 @@ class Screener:
         report_only: Iterable[str] = (),
         replies: str | os.PathLike[str] | ReplyTables | None = None,
         tables: Mapping[str, TableSource] | None = None,
-        language: str = "en",
+        language: str | None = None,
         tokenizer: Tokenizer | None = None,
         max_chars: int = MAX_CHARS,
         optimise: bool = True,

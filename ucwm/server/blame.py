@@ -9,7 +9,7 @@ from ucwm.engine import PACKS
 from ucwm.errors import UcwmError, WorkerError
 from ucwm.jobs.job import Item
 from ucwm.rules.documents import Document
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 from ucwm.screening.matrix import Matrix, Request
 from ucwm.server.service import Service
 from ucwm.server.work import Rules, Work

@@ -8,8 +8,9 @@ from typing import Any, Self
 
 from ucwm.engine import SIGNATURES, Engine
 from ucwm.jobs.runtime import Runtime, runtime_of
-from ucwm.rules.folders import RuleFolder
-from ucwm.rules.rulebook import ENGINE, LIBRARY, Rulebook
+from ucwm.rules.folders import RuleFolder, language_for
+from ucwm.rules.pairs import ENGINE, LIBRARY
+from ucwm.rules.rulebook import Rulebook
 from ucwm.screening import Router, Screener
 from ucwm.server.bodies import RuleListing
 from ucwm.server.settings import Routing
@@ -29,9 +30,10 @@ class Service:
         cls,
         layers: Sequence[RuleFolder],
         knowledge: Path | None = None,
-        language: str = "en",
+        language: str | None = None,
         routing: Routing | None = None,
     ) -> Self:
+        language = language_for(layers, language)
         screener = Screener(knowledge, layers, language=language)
         service = cls(layers, knowledge, language, Engine(layers, language), screener, routing or Routing())
         if knowledge or service.routing != Routing():

@@ -45,7 +45,7 @@ class _Component:
         gates: list[str] | None,
         extractors: dict[str, Any] | None,
         rules: list[str],
-        language: str,
+        language: str | None,
         tokenizer: _DocTokenizer | None,
         error_handler: ErrorHandler,
     ) -> None:
@@ -137,7 +137,7 @@ class _Component:
         "now": None,
         "day_first": None,
         "rules": [],
-        "language": "en",
+        "language": None,
         "spacy_tokens": False,
     },
 )
@@ -149,7 +149,7 @@ def make_component(
     now: str | None,
     day_first: bool | None,
     rules: list[str],
-    language: str,
+    language: str | None,
     spacy_tokens: bool,
 ) -> _Component:
     extractors = None if extract == [] else {"kinds": extract, "now": now, "day_first": day_first}

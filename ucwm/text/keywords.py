@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 from ucwm.diagnostics import Diagnostic, Source, did_you_mean
@@ -10,6 +11,9 @@ from ucwm.text.keyword_files import class_place, read, read_shipped, value_place
 from ucwm.text.languages import language_of
 from ucwm.text.samples import typical
 
+EVERY_LANGUAGE = "common"
+
+_ENTRIES = frozenset({"words", "add", "exact", "cased", "shapes", "patterns", "values", "spellings", "table"})
 _CLASS_NAME = re.compile(r'^\[?"?([\w-]+)"?[\].]', re.MULTILINE)
 _SAMPLED, _LONG_ENTRY = 50, 10
 
@@ -91,24 +95,36 @@ class Keywords:
         users: Iterable[Source],
         problems: list[Diagnostic],
         tables: Mapping[str, Table] = {},
+        reference: Sequence[Source] = (),
+        others: Iterable[Source] = (),
     ) -> None:
+        """`others` are the tables of other languages, whose classes are empty here unless these tables fill them.
+
+        Those of them that are the `reference` also lend a class what it leaves unsaid: `doc`, `public` and `include`.
+        """
         self.classes: dict[str, KeywordClass] = {}
         self.hidden: dict[str, str] = {}
         self._shortest: dict[str, int] = {}
+        self._with_words: set[str] = set()
+        self._with_includes: set[str] = set()
         self.shipped = dict.fromkeys(shipped).keys()
+        lent = [(source, *each) for source in reference for each in read_shipped(source)[0]]
         for source in self.shipped:
             found, faults = read_shipped(source)
             problems += faults
             for name, table in found:
                 problems += self._add(source, name, table, tables)
-        self._private = private = {name for name, each in self.classes.items() if not each.public}
+        public = {name for _, name, table in lent if table.get("public")}
+        private = {name for name, each in self.classes.items() if not (each.public or name in public)}
+        self._lend([each for each in lent if each[1] in self.classes])
+        self._private = private | {name for _, name, _ in lent if name not in public}
         shipped_includes = {name: len(each.include) for name, each in self.classes.items()}
         for source in users:
             for name, table in read(source, problems):
                 edits = "add" in table or (
                     "remove" in table and not {"words", "shapes", "include", "table"} & set(table)
                 )
-                if edits and name not in self.classes:
+                if edits and name not in self.classes and all(name != each[1] for each in lent):
                     advice = did_you_mean(name, self.classes) or "a new class lists its entries under `words`"
                     message = f"there is no class `{name}` to change"
                     problems.append(Diagnostic("unknown-class", message, class_place(source, name), advice))
@@ -120,6 +136,13 @@ class Keywords:
                         Diagnostic("shadowed", message, class_place(source, name), advice, "warning")
                     )
                 problems += self._add(source, name, table, tables)
+        self._lend([each for each in lent if each[1] not in shipped_includes and each[1] not in self.hidden])
+        elsewhere = [
+            (source, *each) for source in others if source not in reference for each in read(source, [])
+        ]
+        self._to_fill = {name for _, name, table in (*lent, *elsewhere) if _has_entries(table)}
+        for source, name, _ in elsewhere:
+            self.classes.setdefault(name, KeywordClass(name, source))
         faulty = {each.place.source.text for each in problems if each.code == "table" and each.place}
         self.names = {*self.classes, *(name for text in faulty for name in _CLASS_NAME.findall(text))}
         """With the classes of faulty tables, so that one fault is not reported again at each use."""
@@ -133,11 +156,49 @@ class Keywords:
                     Diagnostic("unknown-class", f"unknown keyword class `{unknown}`", place, advice)
                 )
 
+    @property
+    def is_complete(self) -> bool:
+        """Whether no other language has words that this one may lack."""
+        return not self._to_fill
+
+    @cached_property
+    def filled(self) -> set[str]:
+        """The classes that can match."""
+        lists = (
+            (n, (c.words, c.exact, c.cased, c.shapes, c.patterns, c.keyed)) for n, c in self.classes.items()
+        )
+        return self._with_includers(name for name, entries in lists if any(entries))
+
+    @cached_property
+    def worded(self) -> set[str]:
+        """Those that have entries for this language, and not only for every language."""
+        return self._with_includers(self._with_words)
+
+    @cached_property
+    def to_fill(self) -> set[str]:
+        """Those that have entries in another language."""
+        return self._with_includers(self._to_fill)
+
+    def _with_includers(self, names: Iterable[str]) -> set[str]:
+        found = set(names)
+        while more := {n for n, each in self.classes.items() if not found.isdisjoint(each.include)} - found:
+            found |= more
+        return found
+
+    def _lend(self, lent: Sequence[tuple[Source, str, dict[str, Any]]]) -> None:
+        for source, name, table in lent:
+            each = self.classes.setdefault(name, KeywordClass(name, source))
+            each.extend({key: table[key] for key in ("doc", "public") if key in table})
+            each.include += table.get("include", ()) if name not in self._with_includes else ()
+
     def _add(
         self, source: Source, name: str, table: dict[str, Any], tables: Mapping[str, Table]
     ) -> Iterator[Diagnostic]:
         each = self.classes.setdefault(name, KeywordClass(name, source))
         each.extend(table)
+        if source.path.lower().split("/")[-2:-1] != [EVERY_LANGUAGE]:
+            self._with_words.update([name] * _has_entries(table))
+            self._with_includes.update([name] * ("include" in table))
         if each.literal and each.fuzzy:
             yield Diagnostic(
                 "table", "a class cannot be both `literal` and `fuzzy`", class_place(source, name)
@@ -163,6 +224,7 @@ class Keywords:
 
     def _hide(self, name: str, shipped_includes: dict[str, int]) -> None:
         self.hidden[name] = alias = f"ucwm/{name}"
+        self._with_words.update([alias] * (name in self._with_words))
         self.classes[alias] = self.classes.pop(name)
         self.classes[alias].name = alias
         shipped_includes[alias] = shipped_includes.pop(name)
@@ -215,3 +277,7 @@ class Keywords:
             return found
         patterns = [*each.shapes, *(pattern.expression for pattern in each.patterns)]
         return [f"/{pattern}/" for pattern in patterns if len(pattern) < 60][:2]
+
+
+def _has_entries(table: Mapping[str, Any]) -> bool:
+    return any(table.get(key) for key in _ENTRIES)

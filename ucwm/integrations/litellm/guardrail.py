@@ -34,7 +34,7 @@ class _Settings(BaseModel, extra="forbid"):
 
     rules: list[str] | str = []
     tables: dict[str, str] = {}
-    language: str = "en"
+    language: str | None = None
     enable: list[str] | str = []
     disable: list[str] | str = []
     report_only: list[str] | str = []

@@ -11,7 +11,7 @@ from ucwm.datalog.syntax import ENTRY
 from ucwm.diagnostics import Diagnostic, Place
 from ucwm.errors import InputError, UcwmError
 from ucwm.explaining.steps import quote
-from ucwm.rules.rulebook import ENGINE, LIBRARY, RulePair
+from ucwm.rules.pairs import ENGINE, LIBRARY, RulePair
 from ucwm.rules.translation import Example
 from ucwm.server.playground.bodies import PACKS, Draft, RuleName
 from ucwm.server.playground.download import folder

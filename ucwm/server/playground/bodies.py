@@ -7,7 +7,7 @@ from pydantic import Field, StringConstraints
 from ucwm import workbench
 from ucwm.authoring.text_pack import TextPack
 from ucwm.limits import MAX_DRAFTS, MAX_PLAYGROUND_CHARS, MAX_RULE_BYTES
-from ucwm.rules.rulebook import LIBRARY, NAME
+from ucwm.rules.pairs import LIBRARY, NAME
 from ucwm.server.bodies import Body
 
 PACKS = {

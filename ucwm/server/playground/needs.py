@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from ucwm.diagnostics import Source
-from ucwm.rules.rulebook import RulePair
+from ucwm.rules.pairs import RulePair
 from ucwm.rules.text_ruleset import TextLinker
 from ucwm.text.keyword_files import read
 from ucwm.text.relations import KEYWORD_RELATIONS
