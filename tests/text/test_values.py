@@ -7,6 +7,7 @@ from tests.conftest import ROOT
 from ucwm.diagnostics import Source
 from ucwm.text.facts import FactReader
 from ucwm.text.keywords import Keywords
+from ucwm.text.languages import language_of
 
 READINGS = {
     "fractions": {
@@ -20,7 +21,15 @@ READINGS = {
         "Add 2 1/2 cups, 1-1/4 cups, 3/4 cup and 2½ more": [2.5, 1.25, 0.75, 2.5],
         "two thirds; a fifth of it; one twenty-fifth; one hundredth of it": [2 / 3, 0.2, 0.04, 0.01],
         "a third person in the second half of the first quarter": [],
-        "the last three quarters": [3],
+        "the last three quarters; the top 3 quarters; 1 fourth grade class": [3, 3, 1],
+        "one and three quarter hours; fourteen and two fifths billion": [1.75, 14_400_000_000],
+        "3 fifths; 2/3rds; 1/250; three ten-thousandths; three thirty-seconds": [
+            0.6,
+            2 / 3,
+            0.004,
+            0.0003,
+            3 / 32,
+        ],
         "open 24/7 from 3/4/2031": [24, 7, 3, 4, 2031],
     },
     "signs": {
@@ -40,6 +49,8 @@ READINGS = {
         "between one hundred and fifty and two hundred": [150, 200],
         "between two and three million": [2_000_000, 3_000_000],
         "$5-10 million, 20 to 30k, two or three hundred": [5e6, 1e7, 20_000, 30_000, 200, 300],
+        "$5-10m; 8-9,000; five or six hundred thousand": [5e6, 1e7, 8000, 9000, 500_000, 600_000],
+        "from 1 to 10,000": [1, 10_000],
         "from 500 to 2 million": [500, 2_000_000],
         "from one to five hundred": [1, 500],
     },
@@ -51,11 +62,13 @@ READINGS = {
         "at this point five remain": [5],
         "6e9, 1e-4, 2.5E+3, 1.3 x 10^6, 3×10⁸": [6e9, 0.0001, 2500, 1_300_000, 3e8],
         "1e999": [],
+        "10⁶; 2*10^3; $ 62 . 7 million": [1e6, 2000, 62_700_000],
         "20 m²": [20],
     },
     "separators": {
         "CHF 4’250, 12 500 euros, €1.250,75, €1.250.000, 12,50 €": [4250, 12_500, 1250.75, 1_250_000, 12.5],
         "1 234 567,89 or 3,5 kg or €2.500": [1_234_567.89, 3.5, 2500],
+        "1.500 euros, 12.500 kr, Rp 15.000, 1_000": [1500, 12_500, 15_000, 1000],
         "$1.250 and €1.250 billion": [1.25, 1_250_000_000],
         "1,2,3 and (3,4) and 100 200": [1, 2, 3, 3, 4, 100, 200],
         "On May 3 200 people came": [3, 200],
@@ -74,6 +87,7 @@ READINGS = {
         ],
         "a 5m pole, 3 grand pianos, a $90 B&B": [5, 3, 90],
         "Seat 12K, my 401k, a 4K TV": [],
+        "a couple of thousand; twenty k; half a grand; 2 million 500": [2000, 20_000, 500, 2_000_500],
         "several hundred and a few thousand": [],
         "$5 million two years ago": [5_000_000, 2],
         "one thousand, two hundred and six": [1206],
@@ -116,3 +130,13 @@ def test_tables_with_only_the_four_public_classes_still_give_values():
     reader = FactReader(Keywords([], [Source("es.toml", table)], []), "es", None, ["value"])
     rows = reader.read("tres mil doscientos dos; 2k; -$4; 1.250,75").rows("value")
     assert [amount for _, _, amount in rows] == [3202, 2000, -4, 1250.75]
+
+
+def test_a_language_says_which_mark_is_decimal(monkeypatch):
+    monkeypatch.setattr(language_of("eo"), "decimal_mark", ",")
+    rows = (
+        FactReader(Keywords([], [], []), "eo", None, ["value"])
+        .read("12,5; 1.500; 1,250; 1.250,75")
+        .rows("value")
+    )
+    assert [amount for _, _, amount in rows] == [12.5, 1500, 1.25, 1250.75]

@@ -128,7 +128,12 @@ class Phrases:
         # Beside digits, a small number more likely counts something else: "$5 million two years ago".
         mixed = self.text.is_numeral(start) or self.text.is_numeral(at)
         ends = not self.word(term.end).isalpha() or self.text.is_currency(term.end)
-        closes = ends and not self.text.is_currency(start - 1) and not self.text.goes_on(term.end)
+        closes = (
+            ends
+            and term.amount < 1000
+            and not self.text.is_currency(start - 1)
+            and not self.text.goes_on(term.end)
+        )
         if mixed and not (self._scale(term.end) or (joined and last.scale == 100) or closes):
             return None
         return term._replace(joined=joined)
@@ -234,7 +239,11 @@ class Phrases:
         singular = above.amount == 1 or self.word(last + 1) in known.partitives or at == above.end + 1
         singular |= known.part.get(word) == 4 and bool(self._scale(last + 1) or self.text.is_unit(last + 1))
         below = known.parts.get(word) or (known.part.get(word) if singular else None)
-        if rest and last > at + 1 and not below and above.amount < rest:
+        in_digits, ends = (
+            self.text.is_numeral(start),
+            self._ends_fraction(last + 1) or self.text.is_unit(last + 1),
+        )
+        if rest and last > at + 1 and not below and above.amount < rest and ends:
             below = known.compound_parts.get(word)
         if not below:
             return None
@@ -244,9 +253,12 @@ class Phrases:
             return None
         else:
             below += rest
-        # "Five quarters" and "two halves" are counted things, and "2019 thirds" or "100 millionths" may be.
+        # "Five quarters" and "two halves" are counted things, and so may "3 quarters" and "1 fourth grade" be.
         counts_things = below in (2, 4) and above.amount >= below and (below == 4 or above.amount % 2 == 0)
-        if counts_things or (self.text.is_numeral(start) and not above.amount < below < 100):
+        is_plain = (
+            above.amount < below < 100 and word not in known.counted_parts and (ends or word in known.parts)
+        )
+        if counts_things or (in_digits and not is_plain):
             return None
         return Phrase(last + 1, above.amount / below, Decimal(0))
 

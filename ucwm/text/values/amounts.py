@@ -127,11 +127,14 @@ class _Amounts(Numerals):
             phrase = self.phrase(start, first)
         elif self.word(start) in known.points and not self._opens_decimal(start):
             return start, None
-        elif (phrase := self.phrase(start)) and not phrase.ordinal:
-            scale = (
-                self._suffix(start, phrase.end, phrase.amount, after_sum) if phrase.amount < 1000 else None
-            )
-            phrase = Phrase(phrase.end + 1, phrase.amount * scale, scale) if scale else phrase
+        else:
+            end, phrase = start, self.phrase(start)
+        if phrase and phrase.end > end and phrase.amount < 1000 and not phrase.ordinal:
+            at = phrase.end + (
+                phrase.amount < 1 and self.word(phrase.end) in known.articles
+            )  # "half a grand"
+            if scale := self._suffix(start, at, phrase.amount, after_sum):
+                phrase = Phrase(at + 1, phrase.amount * scale, scale)
         if phrase and self.word(start) in known.scales and before in known.vague:
             return phrase.end, None
         return (phrase.end if phrase else start), phrase
@@ -166,12 +169,9 @@ class _Amounts(Numerals):
         if word in known.suffixes and (touches or typed.islower() or is_money):
             return known.suffixes[word]
         if scale := known.money_suffixes.get(word):
+            is_close = touches or "." in self.word(start) or (typed == "M" and after in known.crowds)
             counts = after in known.crowds or typed == "M" or (word == "b" and amount != int(amount))
-            return (
-                scale
-                if is_money or (counts and len(word) == 1 and (touches or "." in self.word(start)))
-                else None
-            )
+            return scale if is_money or (counts and len(word) == 1 and is_close) else None
         ends = not after.isalpha() or after in known.function_words or after in known.crowds
         return known.slang_multipliers.get(word) if touches or ends or is_money else None
 

@@ -148,16 +148,14 @@ class Numerals:
         return self.is_money(start, end) or not is_address
 
     def _is_dotted_sum(self, start: int, end: int) -> bool:
-        """Whether the point of "1.250" groups thousands, as in a round sum of euros. "€1.659" may buy a litre."""
+        """Whether the point of "1.250" groups thousands, as in a sum of euros. "€1.659" and "$1.500" are in doubt."""
         known, after = self.known, self.word(end)
         if not self.is_money(start, end) or after in known.multipliers or after in known.abbreviations:
             return False
-        is_dotted = not known.dotted_currencies.isdisjoint((self.word(start - 1), after))
-        if is_dotted and self.word(start).endswith("0"):
-            return True
-        if is_dotted or self.word(start).endswith("00"):
+        is_dotted = not {"€", *known.dotted_currencies}.isdisjoint((self.word(start - 1), after))
+        if not self.word(start).endswith("0") if is_dotted else self.word(start).endswith("00"):
             self.unsettled.append((start, end))
-        return False
+        return is_dotted
 
     def _with_exponent(self, at: int, amount: Decimal) -> Found | None:
         """As in "6e9", "1.3 x 10^6" and "10⁶"."""
@@ -191,7 +189,8 @@ class Numerals:
             above, below = self.word(start), self.word(start + 2)
             if len(above) > 1 and above[-1] == below[-1:] == "0" and self.is_unit(alone[0]):
                 self.unsettled.append((start, alone[0]))  # "50/60 Hz" is a choice.
-            return None if self.is_currency(start - 1) else alone  # "$5/100" is a rate.
+            is_rate = self.is_currency(start - 1) and self.word(alone[0]) not in self.known.multipliers
+            return None if is_rate else alone  # "$5/100"
         at = end + (self.word(end) == "-" and self.touches(end))
         mixed = self.fraction(at) if self.gaps[at] in ("", *_GROUP_SPACES) else None
         return mixed and (mixed[0], amount + mixed[1])

@@ -26,6 +26,7 @@ class Vocabulary:
         self.part = self._amounts("number_part")
         self.parts = self._amounts("number_parts")
         self.compound_parts = self._amounts("number_compound_part")
+        self.counted_parts = self._entries("number_counted_part")
         self.counts = self._amounts("number_count")
         self.decimal_digits = {w: n for w, n in self.units.items() if n < 10} | self._amounts("number_zero")
         self.joiners = self._entries(NUMBER_JOINER)
@@ -54,7 +55,7 @@ class Vocabulary:
 
     @cached_property
     def currencies(self) -> set[str]:
-        return self._entries("currency")
+        return self._entries("currency") | self._entries("currency_symbol") | self._entries("currency_name")
 
     @cached_property
     def measures(self) -> set[str]:
@@ -74,6 +75,7 @@ class Vocabulary:
         names = [self._hidden.get(name, name)]
         for each in filter(None, map(self._classes.get, names)):
             entries.update(map(str.casefold, (*each.words, *each.exact, *each.cased)))
+            entries.update(entry.casefold() for entry, _ in each.keyed)
             names += [included for included in each.include if included not in names]
         return entries
 
