@@ -313,6 +313,15 @@ def test_without_redaction_other_routes_are_screened(screening_proxy, models, pa
     assert "Good morning" in json.dumps(models.requests)
 
 
+def test_a_websocket_is_shut(proxy):
+    from websockets.exceptions import InvalidStatus
+    from websockets.sync.client import connect
+
+    address = f"{proxy.base_url.copy_with(scheme='ws')}responses?model=native"
+    with pytest.raises(InvalidStatus, match="403"):
+        connect(address, additional_headers={"Authorization": f"Bearer {KEY}"}, proxy=None)
+
+
 def test_what_cannot_be_redacted_is_refused(proxy, models):
     import openai
 
@@ -327,6 +336,7 @@ def test_what_cannot_be_redacted_is_refused(proxy, models):
         ("/../queue/chat/completions", chat),
         ("/../v1beta/models/gemini:generateContent", {"contents": [{"parts": [{"text": ANA}]}]}),
         ("/own", {"question": ANA}),
+        ("/chat/completions", chat | {ANA: 1}),
     ]:
         with pytest.raises(openai.BadRequestError, match=r"cannot be (redacted|read)"):
             post(proxy, path, body)

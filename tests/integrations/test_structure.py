@@ -31,6 +31,7 @@ def hide(engine, payload):
         {"role": "assistant", "content": [{"type": "tool_use", "input": {"id": ANA, ANA: {"url": ANA}}}]},
         {"role": "assistant", "tool_calls": [{"function": {"arguments": f'{{"cut short": "{ANA}'}}]},
         {"type": "function_call_output", "output": ANA},
+        {"role": "tool", "content": "", "artifact": ANA, "signature": ANA, ANA: 1},
         {"role": "tool", "content": json.dumps({"id": ANA, "rows": [{"url": ANA, "note": f"a\n{ANA}"}]})},
         {"role": "tool", "content": [{"id": ANA, "data": ANA, "type": "customer", "role": ANA}]},
         {"type": "function_call_output", "output": {"customer_id": ANA, ANA: 1}},

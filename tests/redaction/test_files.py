@@ -63,7 +63,7 @@ def test_no_error_quotes_a_value(redact, write):
     )
     partly = redact("a.csv")
     assert (partly.exit_code, partly.stdout) == (1, "1,[EMAIL]\n3,x\n")
-    assert ANA not in done.output + partly.output
+    assert ANA not in done.stderr + partly.stderr
 
 
 def test_other_formats_and_several_files(redact, write):

@@ -28,10 +28,13 @@ from ucwm.extract.redaction import Placeholders
 from ucwm.integrations.replies import arestored, restored
 from ucwm.integrations.structure import Request
 from ucwm.jobs.runtime import runtime_of
+from ucwm.records.places import Place
 from ucwm.redaction.redactor import Asked, Redactor
 from ucwm.screening import Router
 
 __all__ = ["redacted", "routed"]
+
+_NEVER_SENT = ("artifact", "response_metadata", "usage_metadata", "ls_structured_output_format")
 
 
 def routed(
@@ -69,7 +72,7 @@ def redacted(
     def hide(chat: Any, **options: Any) -> Runnable[Any, Any]:
         placeholders = Placeholders()
         request = [{**bound, **options}, {"messages": _checked(chat)}]
-        options, safe = redactor.redact(Asked(request, placeholders, place=Request()))
+        options, safe = redactor.redact(Asked(request, placeholders, place=_Request()))
         given = RunnableLambda(lambda _: safe["messages"], name="ucwm_redact")
         return given | (model.bind(**options) if options else model) | _restoring(placeholders)
 
@@ -90,6 +93,11 @@ def _restoring(placeholders: Placeholders) -> Runnable[Any, Any]:
             yield each.value if isinstance(each, _Whole) else each
 
     return RunnableGenerator(restore, arestore, name="ucwm_restore")
+
+
+class _Request(Request):
+    def field(self, key: str, fields: Mapping[Any, Any]) -> Place | None:
+        return None if key in _NEVER_SENT else super().field(key, fields)
 
 
 class _Whole:

@@ -46,7 +46,6 @@ _OPAQUE = _names("""
     allowed_domains blocked_domains excluded_domains logit_bias
 """)
 _FOR_A_TOOL_SERVER = _names("url server_url headers authorization authorization_token")
-_NEVER_SENT = _names("artifact response_metadata usage_metadata ls_structured_output_format")
 _LINKS = _names("image_url video_url audio_url file_url file_uri fileUri")
 _FILES = _names("data base64 file_data bytes result")
 _MEDIA = _names("""
@@ -57,12 +56,18 @@ _MEDIA = _names("""
 _PART = re.compile(
     r"text|text-plain|refusal|message|document|media|file|image|audio|video|(image|video|audio)_url|(in|out)put_\w+"
     r"|thinking|redacted_thinking|reasoning(_content)?|compaction|item_reference|container_upload|computer_screenshot"
-    r"|\w+_(call|call_output|call_chunk|use|result|request|response|tools|reference)"
+    r"|\w+_call(_output|_chunk)?|(\w+_)?tool_(use|result|reference)|(web_)?(search|fetch)_result|mcp_\w+"
 )
 _UNTYPED_PARTS = _names("""
     parts inlineData inline_data fileData file_data functionCall function_call functionResponse function_response
     thoughtSignature thought_signature toolUse toolResult reasoningContent image document video
 """)
+_NAMED = _PARTS | _names("""
+    tools functions function tool_calls invalid_tool_calls tool_call_chunks function_call tool_choice allowed_tools
+    custom format json_schema output_format mcp_servers functionCall functionResponse function_response
+    functionDeclarations function_declarations toolUse toolSpec
+""")
+"""Where a `name` is that of a tool or a schema."""
 _TOKEN = re.compile(r"[\w.:/+=|-]*")
 _LINK = re.compile(r"(?!data:)[a-z][\w+.-]*:/\S+|files/\S+")
 
@@ -78,14 +83,14 @@ _SCHEMA_WORDS = _names("""
 
 @dataclass(frozen=True)
 class Request(Place):
-    """Of a request, a message, a part or a tool, which stands `under` a field. Its keys and numbers are structure."""
+    """Of a request, a message, a part or a tool, which stands `under` a field."""
 
     under: str = ""
 
     reads_numbers = False
 
     def keys(self) -> Place | None:
-        return None
+        return Choice()
 
     def item(self, index: int, items: Sequence[Any]) -> Place | None:
         each = items[index]
@@ -105,16 +110,18 @@ class Request(Place):
             return Headers()
         if key in _PARTS and isinstance(value, Mapping):
             is_tools_own = key == "input" or not _is_part(value)
-            return Data() if is_tools_own else Request(key)
+            return Data() if is_tools_own else type(self)(key)
         if key in _PARTS or key in _OBJECTS:
-            return Request(key)
+            return type(self)(key)
         if key in _PROSE or key in ("args", "arguments", "json", "response"):
             return Data()
         return None if isinstance(value, int | float) and _is_setting(key) else Data().field(key, fields)
 
     def _is_structure(self, key: str, value: Any, kind: str, fields: Mapping[Any, Any]) -> bool:
-        if key in _OPAQUE or key in _NEVER_SENT or callable(value) or self._is_signed(key, fields):
+        if callable(value) or self._is_signed(key, fields):
             return True
+        if key in _OPAQUE:
+            return not isinstance(value, str) or bool(_TOKEN.fullmatch(value))
         if key in _FOR_A_TOOL_SERVER and (kind == "mcp" or self.under == "mcp_servers"):
             return True
         if key in _TOKENS:
@@ -124,7 +131,9 @@ class Request(Place):
             return False
         if key in _LINKS or (key == "url" and not _MEDIA.isdisjoint([kind, self.under])):
             return bool(_LINK.fullmatch(value))
-        if key == "id" or (key == "name" and not _has_speaker(fields) and self.under != "document"):
+        if key == "id" or (
+            key == "name" and self.under in _NAMED and kind not in _MEDIA and not _has_speaker(fields)
+        ):
             return bool(_TOKEN.fullmatch(value)) and any(map(str.isalpha, value))
         return key == "data" and kind == "redacted_thinking"
 
@@ -177,6 +186,8 @@ class Schema(Place):
 @dataclass(frozen=True)
 class Choice(Place):
     """One of a program's fixed values. A single word there, such as "Jordan" or "Mark", is no person."""
+
+    echoes = False
 
     def spares(self, kind: str, words: str) -> bool:
         return kind == "person" and " " not in words

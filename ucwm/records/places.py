@@ -23,6 +23,8 @@ class Place:
     """Whether a string may hold JSON or a file."""
     refuses: ClassVar[bool] = True
     """Whether an object that cannot be read is an error. If not, it stays."""
+    echoes: ClassVar[bool] = True
+    """Whether words that were found elsewhere in the value are hidden here too."""
 
     def field(self, key: str, fields: Mapping[Any, Any]) -> "Place | None":
         """The place of a field's value, or None to leave it alone."""
@@ -46,6 +48,13 @@ class Place:
     def spelt(self, text: str) -> str:
         """A text that has changed, as it must be written here."""
         return text
+
+
+@dataclass(frozen=True)
+class Key(Place):
+    """Of a field's name. It keeps its name if the password is that same word."""
+
+    echoes = False
 
 
 @dataclass(frozen=True)
@@ -78,7 +87,7 @@ class Data(Place):
         return Data(label, self.key) if label else Data(self.key, self.parent)
 
     def keys(self) -> Place | None:
-        return Place()
+        return Key()
 
     @property
     def cue(self) -> str:

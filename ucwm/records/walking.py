@@ -26,6 +26,7 @@ Change: TypeAlias = Callable[[str, Place], str]
 
 _JSON_START = re.compile(r'\s*(?:[\[{]|"[^"\\]*+\\)')
 _JSON_SCALAR = re.compile(r'"(?:[^"\\]++|\\.)*+"|(?<![a-zA-Z])-?\d[\d.eE+-]*+')
+_WHOLE = re.compile(r"\d+\.0")
 _SPACE = re.compile(r"\s*")
 _FILE = re.compile(r"(data:([^,\s]{0,200});base64,)?([\w+/\r\n-]++={0,2}\s*)", re.ASCII)
 _MEDIA = re.compile(r"(image|audio|video|font)/|application/pdf")
@@ -101,7 +102,11 @@ def _with(value: Any, changes: dict[str, Any]) -> Any:
 def _scalar(value: Any, change: Change, place: Place, depth: int) -> Any:
     if isinstance(value, bytes):
         return _bytes(value, change, place, depth) if place.refuses else value
-    if isinstance(value, str) and not isinstance(value, _Number):
+    if (
+        isinstance(value, str)
+        and not isinstance(value, _Number)
+        and not (place.cue and _WHOLE.fullmatch(value))
+    ):
         text = value
         new = _string(text, change, place, depth) if place.looks_inside else change(text, place)
     elif place.reads_numbers:

@@ -111,7 +111,7 @@ class Redactor:
             for rules in self.rule_sets:
                 for item, result in zip(batch, run_batch(rules, document, batch), strict=True):
                     if isinstance(result, UcwmError):
-                        found[item["of"]] = _without_values(result)
+                        found[item["of"]] = without_values(result)
                     elif isinstance(so_far := found[item["of"]], list):
                         so_far += _findings(result, item["cue"], item["reading"])
         return found
@@ -131,13 +131,13 @@ def _texts(asked: Asked) -> list[_Text] | UcwmError:
     return texts
 
 
-def _without_values(error: UcwmError) -> UcwmError:
+def without_values(error: UcwmError) -> UcwmError:
     """A rule's own error may quote the text."""
     if isinstance(error, InputError):
         return error
     rule = getattr(error, "rule", None)
     who = f"the rule `{rule}`" if rule else "a rule"
-    message = f"{who} failed; the cause may quote the text, so only `extract` or `evaluate` shows it"
+    message = f"{who} failed; the cause may quote the text, so it is not shown while redacting"
     safe = EvaluationError([Diagnostic("evaluation", message)])
     vars(safe)["rule"] = rule
     return safe
@@ -172,7 +172,10 @@ def _redacted(asked: Asked, texts: list[_Text], found: _Found) -> Any:
             echoes.add(text.words[each.start : each.end], each.kind)
 
     def change(words: str, place: Place) -> str:
-        some = [*findings[_Text(place.cue, words, id(asked.facts))], *echoes.within(words)]
+        some = [
+            *findings[_Text(place.cue, words, id(asked.facts))],
+            *echoes.within(words if place.echoes else ""),
+        ]
         some = [each for each in some if not place.spares(each.kind, words[each.start : each.end])]
         if asked.hidden is not None:
             asked.hidden.extend(each.kind for each in _merged(some))

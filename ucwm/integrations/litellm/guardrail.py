@@ -12,7 +12,7 @@ from litellm.types.guardrails import GuardrailEventHooks
 from pydantic import BaseModel
 
 from ucwm.engine import Engine
-from ucwm.errors import InputError, UcwmError
+from ucwm.errors import EvaluationError, InputError, UcwmError
 from ucwm.extract.redaction import Placeholders
 from ucwm.integrations.litellm import calls
 from ucwm.integrations.litellm.conversations import Conversations
@@ -20,7 +20,7 @@ from ucwm.integrations.litellm.routes import guard_routes
 from ucwm.integrations.replies import arestored, restored
 from ucwm.integrations.structure import Request
 from ucwm.jobs.runtime import runtime_of
-from ucwm.redaction.redactor import Asked, Redactor
+from ucwm.redaction.redactor import Asked, Redactor, without_values
 from ucwm.rules.folders import read_layers
 from ucwm.screening import Router, Screening
 from ucwm.screening.chats import spoken
@@ -88,6 +88,8 @@ class Guardrail(CustomGuardrail):
             result = await asyncio.to_thread(self._route, calls.chats(written, call_type), meta)
         except InputError as error:
             raise GuardrailRaisedException(self.guardrail_name, str(error)) from None
+        except EvaluationError as error:
+            raise (without_values(error) if self._redactor else error) from None
         if result is None:
             return data
         is_routed = call_type in calls.ROUTED
@@ -147,7 +149,10 @@ class Guardrail(CustomGuardrail):
             calls.check_readable(data, call_type)
             placeholders = self._conversations.going_on(owner, data)
             asked = Asked(fields, placeholders, place=Request(), earlier=placeholders.originals)
-            safe = await asyncio.to_thread(redactor.redact, asked)
+            redacted = await asyncio.to_thread(redactor.redact, asked)
+            if redacted.keys() != fields.keys():
+                raise InputError("the name of a field of the request cannot be redacted")
+            safe = redacted
         finally:  # A request that fails is logged too.
             calls.replace(data, fields, safe)
         if call := data.get("litellm_logging_obj"):
