@@ -225,7 +225,7 @@ def test_a_completion_is_redacted_and_restored(proxy):
 
 
 def test_every_field_is_redacted(proxy, models):
-    extra = {"documents": [{"id": ANA}], "extra_body": {"url": ANA}, "prompt_cache_key": ANA}
+    extra = {"documents": [{"id": ANA}], "extra_body": {"url": ANA}, "prompt_cache_key": ANA, ANA: 1}
     for user in (ANA, "bo@example.com"):
         ask(
             proxy,
@@ -336,7 +336,6 @@ def test_what_cannot_be_redacted_is_refused(proxy, models):
         ("/../queue/chat/completions", chat),
         ("/../v1beta/models/gemini:generateContent", {"contents": [{"parts": [{"text": ANA}]}]}),
         ("/own", {"question": ANA}),
-        ("/chat/completions", chat | {ANA: 1}),
     ]:
         with pytest.raises(openai.BadRequestError, match=r"cannot be (redacted|read)"):
             post(proxy, path, body)

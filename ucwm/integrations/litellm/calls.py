@@ -106,36 +106,41 @@ def check_readable(data: Mapping[str, Any], call_type: str) -> None:
 
 def replace(data: dict[str, Any], fields: Mapping[str, Any], safe: Mapping[str, Any]) -> None:
     """Puts `safe` in the place of `fields`: in the request, and in the copies that LiteLLM has taken for its logs."""
-    changes = {name: safe[name] for name, old in fields.items() if safe[name] is not old}
+    if not (changes := _changes(fields, safe)):
+        return
     for name in changes.keys() & _IDENTITIES:
         # One placeholder for everybody would make them one user, with one cache.
-        changes[name] = hmac.new(_SALT, ascii(fields[name]).encode(), "sha256").hexdigest()[:32]
-    call = data.get("litellm_logging_obj")
-    if changes and call:
+        changes[name] = name, hmac.new(_SALT, ascii(fields[name]).encode(), "sha256").hexdigest()[:32]
+    if "metadata" in changes and isinstance(own := fields["metadata"], dict):
+        inside = _changes(own, changes.pop("metadata")[1] or dict.fromkeys(own))
+        holders = [
+            each for name in ("metadata", "litellm_metadata") if isinstance(each := data.get(name), dict)
+        ]
+        for holder in (*holders, *(each.get("requester_metadata") or {} for each in holders)):
+            _apply(holder, {name: each for name, each in inside.items() if holder.get(name) == own[name]})
+    _apply(data, changes)
+    _apply((data.get("proxy_server_request") or {}).get("body") or {}, changes)
+    if call := data.get("litellm_logging_obj"):
+        _apply(call.model_call_details, changes)
+        _apply(call.model_call_details.get("litellm_params") or {}, changes)
+        call.update_messages(next(filter(None, map(data.get, _CHATS)), []))
         # It logs a reply as the client got it, with the words back in.
         call.standard_callback_dynamic_params["turn_off_message_logging"] = True
-    if "metadata" in changes and isinstance(fields["metadata"], dict):
-        _replace_metadata(data, fields["metadata"], changes.pop("metadata") or {})
-    data.update(changes)
-    body = (data.get("proxy_server_request") or {}).get("body")
-    for logged in (
-        (body, call.model_call_details, call.model_call_details.get("litellm_params")) if call else (body,)
-    ):
-        if isinstance(logged, dict):
-            logged.update({name: each for name, each in changes.items() if name in logged})
-    if changes and call:
-        call.update_messages(next(filter(None, map(data.get, _CHATS)), []))
 
 
-def _replace_metadata(data: Mapping[str, Any], old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
-    holders = [data.get(name) or {} for name in ("metadata", "litellm_metadata")]
-    for holder in (*holders, *(each.get("requester_metadata") or {} for each in holders)):
-        replacements = iter(new.items())
-        for name in old:
-            safe_name, value = next(replacements, (None, None))
-            if name in holder and holder[name] == old[name]:
-                del holder[name]
-                holder.update({} if safe_name is None else {safe_name: value})
+def _changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, tuple[str, Any]]:
+    """For each field that differs, its new name and value."""
+    return {
+        name: (safe_name, safe)
+        for (name, value), (safe_name, safe) in zip(old.items(), new.items(), strict=True)
+        if safe_name != name or safe is not value
+    }
+
+
+def _apply(holder: dict[str, Any], changes: Mapping[str, tuple[str, Any]]) -> None:
+    for name in changes.keys() & holder.keys():
+        del holder[name]
+        holder.update([changes[name]])
 
 
 class _Values(Reply):

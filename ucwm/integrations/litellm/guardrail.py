@@ -149,10 +149,7 @@ class Guardrail(CustomGuardrail):
             calls.check_readable(data, call_type)
             placeholders = self._conversations.going_on(owner, data)
             asked = Asked(fields, placeholders, place=Request(), earlier=placeholders.originals)
-            redacted = await asyncio.to_thread(redactor.redact, asked)
-            if redacted.keys() != fields.keys():
-                raise InputError("the name of a field of the request cannot be redacted")
-            safe = redacted
+            safe = await asyncio.to_thread(redactor.redact, asked)
         finally:  # A request that fails is logged too.
             calls.replace(data, fields, safe)
         if call := data.get("litellm_logging_obj"):
