@@ -42,6 +42,13 @@ class Place:
     start: int = 0
     end: int = 0
 
+    def __reduce__(self) -> tuple[type["Place"], tuple[Source, int, int]]:
+        return Place, (
+            self.source,
+            self.start,
+            self.end,
+        )  # Thrice as quick to load as a frozen class's own way.
+
     @property
     def text(self) -> str:
         return self.source.text[self.start : self.end]

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ucwm.text import tokenizer
+from ucwm.text.languages import language_of
 from ucwm.text.shapes import Shapes, containing
 
 
@@ -23,17 +24,20 @@ from ucwm.text.shapes import Shapes, containing
     ],
 )
 def test_boundaries(text, tokens):
-    assert tokenizer.split(text)[1::2] == tokens.split(" ")
+    assert tokenizer.split(text, language_of("en").writing)[1::2] == tokens.split(" ")
 
 
-@given(st.text(st.characters()))
-def test_the_parts_join_back_into_the_text(text):
-    assert "".join(tokenizer.split(text)) == text
+WRITINGS = st.sampled_from([language_of(code).writing for code in ("en", "de", "fr")])
 
 
-@given(st.text("aSdl'`012,.-_) \n\x00\x1c\x7f"))
-def test_the_ascii_pattern_agrees_with_the_unicode_one(text):
-    assert tokenizer.split(text) == tokenizer._unicode().split(text)
+@given(st.text(st.characters()), WRITINGS)
+def test_the_parts_join_back_into_the_text(text, writing):
+    assert "".join(tokenizer.split(text, writing)) == text
+
+
+@given(st.text("aSdl'`012,.-_) \n\x00\x1c\x7f"), WRITINGS)
+def test_the_ascii_pattern_agrees_with_the_unicode_one(text, writing):
+    assert tokenizer.split(text, writing) == tokenizer._unicode(writing).split(text)
 
 
 SHAPES = [

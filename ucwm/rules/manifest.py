@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ucwm.diagnostics import Diagnostic, Place, Source
 from ucwm.errors import InputError, RuleError
 from ucwm.rules.tables import check_name
+from ucwm.text.languages.writing import is_setting
 
 FORMAT = 1
 MANIFEST = "ucwm.toml"
@@ -24,6 +25,8 @@ class Manifest(NamedTuple):
     """The columns of each relation that a call may bring."""
     language: str | None = None
     """That of an engine which names none."""
+    writing: Mapping[str, Any] = {}
+    """Fields of that language's `Writing`."""
 
     def __str__(self) -> str:
         lines = [f"format = {FORMAT}"]
@@ -34,6 +37,7 @@ class Manifest(NamedTuple):
         lines += [f"language = {_toml(self.language)}"] * bool(self.language)
         lines += [f"tokenizer = {_toml(self.tokenizer)}"] * bool(self.tokenizer)
         lines += [f"facts.{_toml(name)} = {_toml(columns)}" for name, columns in self.facts.items()]
+        lines += [f"writing.{name} = {_toml(value)}" for name, value in self.writing.items()]
         return "\n".join([*lines, ""])
 
 
@@ -56,6 +60,7 @@ def read_manifest(source: Source) -> Manifest:
                 "frozen_facts": int,
                 "tokenizer": str,
                 "language": str,
+                "writing": dict,
                 "uses": list,
                 "facts": dict,
             }.get(key, ()),
@@ -70,6 +75,14 @@ def read_manifest(source: Source) -> Manifest:
             isinstance(columns, list) and {*map(type, columns)} == {str} and len({*columns}) == len(columns)
         ):
             raise refusal(f"`{name}` must list its columns", name, f'write `{name} = ["first", "second"]`')
+    for name, value in settings.get("writing", {}).items():
+        if not is_setting(name, value):
+            advice = (
+                'as in `decimal_mark = ","`, `elisions = ["l"]`, `clitics = ["s"]`, `ordinal_dots = true`'
+            )
+            raise refusal(
+                f"unknown setting `{name} = {value!r}`", name, f"{advice}, `capitals_mark_names = false`"
+            )
     return Manifest(**settings)
 
 

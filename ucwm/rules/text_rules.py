@@ -17,7 +17,7 @@ from ucwm.rules.tables import as_input
 from ucwm.text.facts import FactReader
 from ucwm.text.forms import tidy
 from ucwm.text.keywords import EVERY_LANGUAGE, Keywords
-from ucwm.text.languages import language_of
+from ucwm.text.languages import Language, language_of
 from ucwm.text.relations import FACTS_VERSION, KEYWORD_RELATIONS, RELATIONS
 from ucwm.text.schema import ANY_FORM, CLASS_KEY, EXACT_FORM
 from ucwm.text.tokenizer import Tokenizer, split
@@ -42,7 +42,7 @@ class TextRulebook(Rulebook):
             raise InputError("a tokenizer is a function from a text to its tokens")
         packs = [ENGINE, LIBRARY, *packs]
         inputs = [Input(each.name, each.columns, each.meaning, each.keyed) for each in RELATIONS.values()]
-        spoken = language_of(language_for(layers, language))
+        self._spoken = spoken = _language(layers, language_for(layers, language))
         layers = with_language(layers, spoken.code)
         super().__init__(layers, packs, [*inputs, *extra_inputs], spoken.code)
         self.tables = {name: table for layer in layers for name, table in layer.tables.items()}
@@ -135,7 +135,8 @@ class TextRulebook(Rulebook):
         tables = [[source.text for source in sources] for sources in self._tables]
         spoken = self.language, language_of(self.language).region
         facts = (spoken, tables, _identify(self.tokenizer), versions, self.tables, self.facts)
-        return super().fingerprint({ENGINE, LIBRARY, *packs}, *facts, *others)
+        writing = [layer.manifest.writing for layer in self.layers if layer.manifest.writing]
+        return super().fingerprint({ENGINE, LIBRARY, *packs}, *facts, *writing, *others)
 
     def _tables_of(self, layers: Sequence[RuleFolder], *languages: str) -> list[Source]:
         folders = [f"{KEYWORDS}/{name}" for name in (EVERY_LANGUAGE, *languages)]
@@ -158,12 +159,21 @@ class TextRulebook(Rulebook):
                 )
                 yield Diagnostic("unknown-class", f"unknown keyword class `{key}`", place, advice)
             elif atom.relation in _ONE_WORD and self.tokenizer is None:
-                if len(split(key)) != 3:
+                if len(split(key, self._spoken.writing)) != 3:
                     advice = "a phrase goes in a keyword class; `ucwm facts` shows the tokens of a text"
                     yield Diagnostic("never-matches", f"{atom.args[0]} is not one token", place, advice)
                 elif atom.relation != "token" and key != (normal := tidy(key).casefold()):
                     message = f"`{atom.relation}` holds normalised text, so this never matches"
                     yield Diagnostic("never-matches", message, place, f"write {constant(normal)}")
+
+
+def _language(layers: Sequence[RuleFolder], tag: str) -> Language:
+    """With the `[writing]` of the folders that are for it."""
+    spoken = language_of(tag)
+    for manifest in (layer.manifest for layer in layers if layer.manifest.writing):
+        if language_of(manifest.language or tag).code == spoken.code:
+            spoken = spoken.written_with(manifest.writing)
+    return spoken
 
 
 def _identify(tokenizer: Tokenizer | None) -> str | None:

@@ -52,10 +52,10 @@ class Spelling(NamedTuple):
             parts = split_with(getattr(self.tokenizer, "boundaries", self.tokenizer), entry)[0]
         elif entry.isascii() and entry.replace(" ", "").isalpha():
             return entry.split()
-        elif entry.startswith(("'", "’")) and (lent := split(f"x{entry}"))[1] == "x":
+        elif entry.startswith(("'", "’")) and (lent := split(f"x{entry}", self.language.writing))[1] == "x":
             parts = lent[2:]  # A clitic is a token only after a word, so the entry is lent one.
         else:
-            parts = split(entry)
+            parts = split(entry, self.language.writing)
         return [*map(forms.tidy, parts[1::2])]
 
 

@@ -8,6 +8,7 @@ _LOOKALIKES = str.maketrans(
     dict.fromkeys("’‘ʼ´", "'") | dict.fromkeys("“”„«»", '"') | dict.fromkeys("‐‑−", "-") | {"\ufe0f": ""}
 )
 _ACCENTS = re.compile("(?<=[A-Za-z\u0391-\u03c9])[\u0300-\u036f]+")
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _STROKED = str.maketrans("øłđıØŁĐ", "oldiOLD")
 
 
@@ -29,3 +30,8 @@ def unaccented(word: str) -> str:
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", word))).translate(
         _STROKED
     )
+
+
+def in_haste(word: str) -> tuple[str, ...]:
+    """The other ways in which a word with accents is typed: "fünf" is "funf" or "fuenf"."""
+    return () if word.isascii() else (unaccented(word), unaccented(word.translate(_UMLAUTS)))

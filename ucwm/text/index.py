@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from ucwm.text.edges import ANY_FORM, CASED, EXACT, HYPHEN, LITERAL, Path, Spelling, shipped_paths, unmarked
 from ucwm.text.keywords import KeywordClass, Keywords
-from ucwm.text.languages import Language
+from ucwm.text.languages import Language, language_of
 from ucwm.text.tokenizer import Tokenizer
 from ucwm.text.typos import Speller
 
@@ -56,6 +56,7 @@ class Index:
         classes = keywords.classes | {each.name: each for each in unnamed}
         self._language, self._tokenizer, self._selectors = language, tokenizer, selectors
         self._shipped = keywords.shipped
+        self._is_usual = language.writing == language_of(language.code).writing
         self.root = Node({})
         self.inner_edges = {HYPHEN}
         """The edges by which a phrase can go on."""
@@ -137,7 +138,9 @@ class Index:
         self, owner: KeywordClass, entries: Iterable[tuple[str, str, Any]]
     ) -> Iterator[tuple[Path, str, Any]]:
         spelling = Spelling(self._language, self._tokenizer, owner.literal)
-        usual = owner.source in self._shipped and self._tokenizer is None and not owner.literal
+        usual = (
+            owner.source in self._shipped and self._tokenizer is None and not owner.literal and self._is_usual
+        )
         known = shipped_paths(owner.source, self._language.code) if usual else None
         for mark, text, key in entries:
             for path in (known and known[mark].get(text)) or spelling.paths(mark, text):

@@ -56,7 +56,7 @@ class Scan:
     def _tokenize(self, text: str) -> None:
         lexicon = self.lexicon
         if lexicon.tokenizer is None:
-            parts = split(text)
+            parts = split(text, lexicon.language.writing)
             self.lexemes += map(lexicon.__getitem__, parts[1::2])
         else:
             parts, tokens = split_with(lexicon.tokenizer, text)

@@ -1,10 +1,12 @@
 """Where sentences and clauses start."""
 
 import unicodedata
+from collections.abc import Sequence
 
 from ucwm.bitsets import bitset, members
 from ucwm.text import lexicon
-from ucwm.text.lexicon import CLAUSE_BREAK, END, LETTERS, STOP, Lexeme
+from ucwm.text.languages.writing import AFTER_ORDINAL, BEFORE_ORDINAL
+from ucwm.text.lexicon import CLAUSE_BREAK, END, LETTERS, STOP, Lexeme, Lexicon
 from ucwm.text.scan import Scan
 
 _CLOSERS = frozenset("\"')]}」』")
@@ -49,6 +51,19 @@ def first_words(scan: Scan, sentences: int) -> int:
     ) & letters
 
 
+def is_ordinal_dot(words: Lexicon, lexemes: Sequence[Lexeme], gaps: Sequence[str], dot: int) -> bool:
+    """As in "am 3. Mai". A full stop looks the same, so a word on one side must call for an ordinal."""
+    if not words.language.writing.ordinal_dots or lexemes[dot].word != "." or gaps[dot]:
+        return False
+    before, number, after = lexemes[dot - 2], lexemes[dot - 1], lexemes[dot + 1]
+    ends_a_run = before.word in (".", ":") and not gaps[dot - 1]
+    if not number.word.isdecimal() or len(number.word) > 3 or ends_a_run:
+        return False
+    opens_sentence = after.tidy.istitle() and words.selector(lexicon.FUNCTION_WORD) in after.kind.selectors
+    is_led = words.selector(BEFORE_ORDINAL) in before.kind.selectors and not opens_sentence
+    return is_led or words.selector(AFTER_ORDINAL) in after.kind.selectors
+
+
 def _is_list_item(scan: Scan, at: int) -> bool:
     marker = scan.lexemes[at]
     if "number" in marker.kind.selectors:
@@ -86,7 +101,7 @@ def _is_inner_dot(scan: Scan, dot: int, after: int) -> bool:
     before, earlier = scan.lexemes[at], scan.lexemes[at - 1]
     opens_line = earlier is END or at in scan.line_breaks
     if "number" in before.kind.selectors:
-        return opens_line
+        return opens_line or is_ordinal_dot(scan.lexicon, scan.lexemes, scan.gaps, dot)
     if _is(scan, at, lexicon.ABBREVIATION):
         return not (_is(scan, at, lexicon.CLOSING_ABBREVIATION) and _opens_a_sentence(scan, after))
     if len(before.word) == 1 and before.word.isalpha() and (before.tidy.isupper() or earlier.word == "."):
@@ -101,8 +116,8 @@ def _is_inner_dot(scan: Scan, dot: int, after: int) -> bool:
 def _opens_a_sentence(scan: Scan, at: int) -> bool:
     """Whether this word has a capital that only the start of a sentence would give it."""
     tidy = scan.lexemes[at].tidy
-    # "I" always has one, and "A." is an initial.
-    lone = len(tidy) == 1 and (tidy == "I" or scan.lexemes[at + 1].word == ".")
+    is_initial = len(tidy) == 1 and scan.lexemes[at + 1].word == "."
+    lone = is_initial or tidy in scan.lexicon.language.always_capital
     return tidy.capitalize() == tidy and not lone and _is(scan, at, lexicon.FUNCTION_WORD)
 
 

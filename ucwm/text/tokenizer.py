@@ -8,7 +8,10 @@ from typing import NamedTuple, TypeAlias
 import regex
 
 from ucwm.errors import InputError
-from ucwm.text.languages.english_contractions import CLITICS
+from ucwm.text.languages.writing import Writing
+
+# Neither an item of "1,2,3", nor a long number in a row of a table.
+_DECIMAL_COMMA = r"|(?<!\d[.,])(?:\d{1,3}(?:\.\d{3})++|\d{1,6}),\d{1,6}+(?![.,]?\d)"
 
 
 class Token(NamedTuple):
@@ -29,24 +32,29 @@ class Token(NamedTuple):
 Tokenizer: TypeAlias = Callable[[str], Iterable[Token | tuple[int, int]]]
 
 
-def _pattern(letter: str, more: str, hidden: str, apostrophe: str, other: str) -> str:
-    clitic = rf"{apostrophe}(?i:{'|'.join(CLITICS)})(?!{letter})"
+def _pattern(writing: Writing, letter: str, more: str, hidden: str, apostrophe: str, other: str) -> str:
+    clitic = rf"{apostrophe}(?i:{'|'.join(map(re.escape, writing.clitics)) or '(?!)'})(?!{letter})"
+    elided = rf"(?i:{'|'.join(map(re.escape, writing.elisions))}){apostrophe}|" * bool(writing.elisions)
     return (
-        rf"({letter}{more}*+(?:(?:{hidden}|(?!{clitic}){apostrophe}){letter}{more}*+)*+"
-        r"|(?:\d{1,3}(?:,\d\d){0,8}(?:[,，]\d{3})++(?!\d)|\d++)(?:[.．]\d++)?|(?<![\w.)\]])\.\d++"
+        rf"({elided}{letter}{more}*+(?:(?:{hidden}|(?!{clitic}){apostrophe}){letter}{more}*+)*+"
+        + _DECIMAL_COMMA * (writing.decimal_mark == ",")
+        + r"|(?:\d{1,3}(?:,\d\d){0,8}(?:[,，]\d{3})++(?!\d)|\d++)(?:[.．]\d++)?|(?<![\w.)\]])\.\d++"
         rf"|(?<={more}|\d){clitic}|{other})"
     )
 
 
 # Two spellings of one pattern: the standard library's engine is quicker, but lacks Unicode properties.
-_ASCII = re.compile(_pattern("[A-Za-z]", "[A-Za-z]", "(?!)", "['`]", "[!-~]"), re.ASCII)
+@functools.cache
+def _ascii(writing: Writing) -> re.Pattern[str]:
+    return re.compile(_pattern(writing, "[A-Za-z]", "[A-Za-z]", "(?!)", "['`]", "[!-~]"), re.ASCII)
 
 
 @functools.cache
-def _unicode() -> regex.Pattern[str]:
+def _unicode(writing: Writing) -> regex.Pattern[str]:
     # Scripts written without spaces give a token for each character, and end a Latin word that touches them.
     unspaced = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Hangul}\u30fc\u02bc"
     pattern = _pattern(
+        writing,
         letter=rf"[\p{{L}}--[{unspaced}]]",
         more=rf"[[\p{{L}}--[{unspaced}]]\p{{M}}--\p{{Variation_Selector}}]",
         hidden=r"[\p{Cf}--\u200b]++",
@@ -56,9 +64,9 @@ def _unicode() -> regex.Pattern[str]:
     return regex.compile(pattern, regex.V1)
 
 
-def split(text: str) -> list[str]:
+def split(text: str, writing: Writing) -> list[str]:
     """`[gap, token, gap, ..., token, gap]`, which joins back into `text`."""
-    parts: list[str] = _ASCII.split(text) if text.isascii() else _unicode().split(text)
+    parts: list[str] = (_ascii(writing) if text.isascii() else _unicode(writing)).split(text)
     return parts
 
 

@@ -4,12 +4,15 @@ import functools
 import re
 
 from ucwm.text.languages.english import English
+from ucwm.text.languages.french import French
+from ucwm.text.languages.german import German
 from ucwm.text.languages.language import Language
 from ucwm.text.languages.regions import Region, region_of
+from ucwm.text.languages.spanish import Spanish
 
 __all__ = ["Language", "Region", "language_of"]
 
-_KNOWN = {"en": English}
+_KNOWN = {"en": English, "es": Spanish, "de": German, "fr": French}
 _TAG = re.compile(r"(?P<code>[a-z]{2,3})(?P<script>-(?:latn|cyrl|arab|han[st]))?(?:-(?P<region>.*))?")
 
 

@@ -27,6 +27,11 @@ class Phrases:
     def __init__(self, text: "Numerals") -> None:
         self.text, self.word, self.gaps, self.known = text, text.word, text.gaps, text.known
 
+    @staticmethod
+    def may_start(word: str) -> bool:
+        """Whether a word that no table lists may be a number."""
+        return False
+
     def phrase(self, start: int, first: Phrase | None = None) -> Phrase | None:
         """The longest number that starts here. `first` is its numeral, if it starts with one."""
         if first and first.amount < 1 and first.scale == 1:
@@ -34,6 +39,8 @@ class Phrases:
         first = first or self._opening_fraction(start)
         if not (terms := self._terms(start, first)):
             return None
+        if not first and terms[-1].end == start + 1 and self.word(start) in self.known.articles:
+            return self._counted_by_article(start)
         whole = self._sum(
             self._range_start(start, first, terms) if len(terms) > 1 or terms[0].scale > 1 else terms
         )
@@ -41,11 +48,23 @@ class Phrases:
         part = self._over_denominator(start, whole) if can_count_parts else None
         return self._of_scale(part) if part else whole
 
+    def _counted_by_article(self, start: int) -> Phrase | None:
+        """Where "one" is also "a", it is a number only before a fraction, a unit or a currency."""
+        one, after = Phrase(start + 1, _ONE), start + 1
+        if (
+            part := self._over_denominator(start, one)
+            if self._is_fraction_word(after) or self._ends_fraction(after + 1)
+            else None
+        ):
+            return self._of_scale(part)
+        is_alone = start == 0 and not self.word(after)
+        return one if is_alone or self.text.is_unit(after) or self.text.is_currency(after) else None
+
     def _sum(self, terms: list[Phrase]) -> Phrase:
         amount = sum((term.amount for term in terms), Decimal(0))
         return Phrase(terms[-1].end, amount, terms[-1].scale if len(terms) == 1 else _ONE, terms[-1].ordinal)
 
-    def _past_hyphen(self, at: int) -> int:
+    def past_hyphen(self, at: int) -> int:
         """Spaces may stand on both sides of the hyphen, as in tokenized text, but not on one."""
         return at + (self.word(at) == "-" and bool(self.gaps[at]) == bool(self.gaps[at + 1]))
 
@@ -60,13 +79,13 @@ class Phrases:
             terms = [Phrase(after, known.counts[word])]
         elif word in known.decimal_digits and word not in known.units:
             return [point] if (point := self._decimals(start + 1)) else []
-        elif opening := self._small(start) or self._decimals(start):
+        elif opening := self.small(start) or self._decimals(start):
             terms = [opening]
         else:
             return []
         for _ in range(_MAX_TERMS):
             last = terms[-1]
-            at = self._past_hyphen(last.end)
+            at = self.past_hyphen(last.end)
             if last.ordinal or at == stop or self.gaps[at].count("\n") > 1:
                 break
             if not last.scale and self.word(at) in known.partitives and self._scale(self._past_article(at)):
@@ -105,16 +124,16 @@ class Phrases:
     def _addition(self, start: int, last: Phrase) -> Phrase | None:
         if not last.scale:
             return None
-        at = self._past_hyphen(last.end)
+        at = self.past_hyphen(last.end)
         if joined := self.word(at) in self.known.joiners:
-            at = self._past_hyphen(at + 1)
+            at = self.past_hyphen(at + 1)
             if part := self._simple_fraction(at):
                 of_scale = last.scale not in (1, 100) and not self._scale(part.end)
                 return part._replace(amount=part.amount * last.scale) if of_scale else part
         elif decimals := self._decimals(at):
             return decimals
         elif self.word(at) == "," and last.scale >= 1000 and not self.text.is_numeral(start):
-            small = self._small(at + 1)
+            small = self.small(at + 1)
             at += bool(small and 100 <= (self._scale(small.end) or 0) < last.scale)
         if last.scale < 100:
             return None
@@ -122,7 +141,7 @@ class Phrases:
             end, amount = self.text.numeral(at)
             term = Phrase(end, amount) if amount else None
         else:
-            term = self._small(at)
+            term = self.small(at)
         if not term or not 0 < term.amount < last.scale:
             return None
         # Beside digits, a small number more likely counts something else: "$5 million two years ago".
@@ -138,17 +157,20 @@ class Phrases:
             return None
         return term._replace(joined=joined)
 
-    def _small(self, at: int) -> Phrase | None:
+    def small(self, at: int) -> Phrase | None:
         """One word, or tens and units."""
-        units, ordinals = self.known.units, self.known.ordinals
-        if (amount := units.get(self.word(at))) is None:
-            rank = ordinals.get(self.word(at))
-            return Phrase(at + 1, rank, ordinal=True) if rank else None
-        if 20 <= amount < 100 and amount % 10 == 0:
-            word = self.word(after := self._past_hyphen(at + 1))
-            if (unit := units.get(word) or ordinals.get(word)) and unit < 10:
-                return Phrase(after + 1, amount + unit, ordinal=word not in units)
-        return Phrase(at + 1, amount, Decimal(100) if amount >= 100 else _ONE)
+        first = self.one_word(at)
+        if first and not first.ordinal and 20 <= first.amount < 100 and first.amount % 10 == 0:
+            unit = self.one_word(self.past_hyphen(at + 1))
+            if unit and 0 < unit.amount < 10:
+                return unit._replace(amount=first.amount + unit.amount)
+        return first
+
+    def one_word(self, at: int) -> Phrase | None:
+        if (amount := self.known.units.get(self.word(at))) is not None:
+            return Phrase(at + 1, amount, Decimal(100) if amount >= 100 else _ONE)
+        rank = self.known.ordinals.get(self.word(at))
+        return Phrase(at + 1, rank, ordinal=True) if rank else None
 
     def _decimals(self, at: int) -> Phrase | None:
         if self.word(at) not in self.known.points:
@@ -156,12 +178,10 @@ class Phrases:
         digits, end = "", at + 1
         while len(digits) < _MAX_TERMS and self.word(end) in self.known.decimal_digits:
             digits, end = f"{digits}{self.known.decimal_digits[self.word(end)]}", end + 1
-        if not digits.strip("0") and (pair := self._small(end)) and not pair.ordinal:
+        if not digits.strip("0") and (pair := self.small(end)) and not pair.ordinal:
             digits, end = f"{digits}{pair.amount}", pair.end
         elif (
-            not digits
-            and self.word(end).isdecimal()
-            and (self.text.is_numeral(at - 1) or self._small(at - 1))
+            not digits and self.word(end).isdecimal() and (self.text.is_numeral(at - 1) or self.small(at - 1))
         ):
             digits, end = self.word(end)[:_MAX_TERMS], end + 1
         # In "at one point five people left", the point is a moment.
@@ -179,13 +199,13 @@ class Phrases:
         if self.known.part.get(self.word(at)) == 2:
             return Phrase(at + 1, _ONE / 2, Decimal(0))
         if self.word(at) in self.known.articles:
-            below = self.known.part.get(self.word(end := self._past_hyphen(at + 1)))
+            below = self.known.part.get(self.word(end := self.past_hyphen(at + 1)))
             if below and (
                 self._is_fraction_word(end) or self._ends_fraction(end + 1) or self.text.is_unit(end + 1)
             ):
                 return Phrase(end + 1, 1 / below, Decimal(0))
             return None
-        above = self._small(at)
+        above = self.small(at)
         if self.word(at).isdecimal() and len(self.word(at)) < 3:
             above = Phrase(at + 1, Decimal(self.word(at)))
         part = self._over_denominator(at, above) if above and not above.ordinal else None
@@ -206,7 +226,7 @@ class Phrases:
         known, before = self.known, self.word(start - 1)
         if not (below := known.part.get(self.word(start))) or before in known.periods:
             return None
-        after = self._past_hyphen(start + 1)
+        after = self.past_hyphen(start + 1)
         if self._is_fraction_word(start):
             counts = self._scale(self._past_article(after)) or self.text.is_unit(self._past_article(after))
             free = (below == 2 or before in known.articles) and after == start + 1
@@ -221,17 +241,17 @@ class Phrases:
 
     def _past_article(self, at: int) -> int:
         at = self._past_partitive(at)
-        return self._past_hyphen(at + 1) if self.word(at) in self.known.articles else at
+        return self.past_hyphen(at + 1) if self.word(at) in self.known.articles else at
 
     def _of_scale(self, part: Phrase) -> Phrase:
-        at = self._past_article(self._past_hyphen(part.end))
+        at = self._past_article(self.past_hyphen(part.end))
         scale = self.known.scales.get(self.word(at))
         return Phrase(at + 1, part.amount * scale, Decimal(0)) if scale else part
 
     def _over_denominator(self, start: int, above: Phrase) -> Phrase | None:
         """As in "two thirds", "one twenty-fifth" and "three quarter inch"."""
         known = self.known
-        at = self._past_hyphen(above.end)
+        at = self.past_hyphen(above.end)
         if not above.scale or (self.word(start - 1) in known.periods and self.word(at) not in known.ordinals):
             return None
         last, rest = self._denominator(at)
@@ -264,10 +284,10 @@ class Phrases:
 
     def _denominator(self, at: int) -> tuple[int, Decimal]:
         """Where its last word is, and the number before that: the twenty of "twenty-fifths"."""
-        small = self._small(at) if self.word(at) in self.known.units else None
+        small = self.small(at) if self.word(at) in self.known.units else None
         if not small:
             return at, Decimal(0)
-        after = self._past_hyphen(small.end)
+        after = self.past_hyphen(small.end)
         if (self.known.parts.get(self.word(after)) or 0) >= 100:
             return after, small.amount
         # Only a round number can open one, which keeps a long row of number words from being read again.
@@ -276,7 +296,7 @@ class Phrases:
         whole = self._sum(self._terms(at, None))
         if whole.ordinal:
             return whole.end - 1, whole.amount - self.known.ordinals[self.word(whole.end - 1)]
-        return self._past_hyphen(whole.end), whole.amount
+        return self.past_hyphen(whole.end), whole.amount
 
     def _range_start(self, start: int, first: Phrase | None, terms: list[Phrase]) -> list[Phrase]:
         """In "between five hundred and two thousand", the "and" parts two numbers."""

@@ -42,6 +42,16 @@ def region_of(language: str, code: str) -> Region:
     return Region(code, day_first, locale.first_week_day, tuple(sorted(currencies.items())))
 
 
+def decimal_mark(language: str, code: str | None) -> str:
+    from babel import UnknownLocaleError
+    from babel.numbers import get_decimal_symbol
+
+    for name in (f"{language}_{code}", language):
+        with suppress(UnknownLocaleError, ValueError):
+            return "," if get_decimal_symbol(name) == "," else "."
+    return "."
+
+
 def _locale(language: str, code: str) -> "Locale":
     """English in Brazil follows the conventions of Brazil's own language."""
     from babel import Locale, UnknownLocaleError

@@ -7,8 +7,9 @@ from decimal import Decimal
 from itertools import groupby
 from typing import NamedTuple
 
-from ucwm.text.languages.number_phrases import Phrase
+from ucwm.text.languages.number_phrases import Phrase, Phrases
 from ucwm.text.scan import Scan
+from ucwm.text.sentences import is_ordinal_dot
 from ucwm.text.values.numerals import Numerals
 from ucwm.text.values.vocabulary import vocabulary
 
@@ -52,6 +53,10 @@ def unsettled(scan: Scan) -> list[tuple[int, int]]:
 
 def _readings(scan: Scan) -> Readings:
     openers = vocabulary(scan.lexicon.keywords).openers
+    if scan.lexicon.language.number_phrases.may_start is not Phrases.may_start:
+        openers = openers.union(
+            filter(scan.lexicon.language.number_phrases.may_start, (e.word for e in scan.lexemes))
+        )
     starts = [
         at for at, each in enumerate(scan.lexemes) if each.word in openers or "number" in each.kind.selectors
     ]
@@ -69,6 +74,7 @@ def _readings(scan: Scan) -> Readings:
 class _Amounts(Numerals):
     def __init__(self, scan: Scan, document: int) -> None:
         super().__init__(scan, document)
+        self._closers = ",?!)" if scan.lexicon.language.writing.ordinal_dots else ".,?!)"
         self.phrase = scan.lexicon.language.number_phrases(self).phrase
 
     def read(self, starts: Iterable[int]) -> list[Reading]:
@@ -105,7 +111,7 @@ class _Amounts(Numerals):
         if after.isalpha():
             ends = bool(self.gaps[at + 1]) and after not in self.known.followers
         else:
-            ends = not after or (after in ".,?!)" and not self.is_numeral(at + 2))
+            ends = not after or (after in self._closers and not self.is_numeral(at + 2))
         leads = before in self.known.signs or (before in self.known.range_links and typed.endswith("000"))
         return ends and (not before or (before.isalpha() and not leads and not self.is_currency(at - 1)))
 
@@ -117,7 +123,8 @@ class _Amounts(Numerals):
             end, amount = self.numeral(start)
             if amount is None:
                 return end, None
-            if self.word(end) in known.ordinal_endings and self.touches(end):
+            is_dotted = is_ordinal_dot(self.lexicon, self.lexemes, self.gaps, end)
+            if is_dotted or (self.word(end) in known.ordinal_endings and self.touches(end)):
                 is_rank = amount == int(amount)
                 return end + 1, Phrase(end + 1, amount, ordinal=is_rank)
             if self._is_name(start, end):

@@ -33,8 +33,9 @@ class Numerals:
         base, end = scan.starts[document], scan.end(document)
         self.lexemes = scan.lexemes[base:end] + [END] * _MARGIN
         self.gaps = scan.gaps[base:end] + [" "] * _MARGIN
+        self.lexicon = scan.lexicon
         self.known = vocabulary(scan.lexicon.keywords)
-        self.comma_is_decimal = scan.lexicon.language.decimal_mark == ","
+        self.comma_is_decimal = scan.lexicon.language.writing.decimal_mark == ","
         self.unsettled: list[tuple[int, int]] = []
         """Numerals that may mean something other than what they are read as."""
 
@@ -77,10 +78,16 @@ class Numerals:
             is_exponent = typed.isdigit() and not typed.isdecimal() and self.touches(at)
             return None if is_exponent else Decimal(str(unicodedata.numeric(typed)))
         try:
-            amount = Decimal(self.word(at).replace(",", "." if self.comma_is_decimal else ""))
+            amount = Decimal(self._with_point(self.word(at)))
         except InvalidOperation:
             return None
         return amount if amount.is_finite() and amount.adjusted() < _MAX_DIGITS else None
+
+    def _with_point(self, numeral: str) -> str:
+        """Where both marks are there, or one is there twice, the numeral itself tells which is which."""
+        if self.comma_is_decimal and numeral.count(",") == 1 and numeral.rfind(".") < numeral.find(","):
+            return numeral.replace(".", "").replace(",", ".")
+        return numeral.replace(",", "")
 
     def _link(self, at: int) -> str:
         """The mark or space that ties the numeral before `at` to another."""
@@ -89,7 +96,9 @@ class Numerals:
                 self.word(at) if self.touches(at) and self.is_numeral(at + 1) and self.touches(at + 1) else ""
             )
         is_group = (
-            self.is_numeral(at) and len(self.word(at).partition(".")[0]) == 3 and self.word(at).isascii()
+            self.is_numeral(at)
+            and len(self._with_point(self.word(at)).partition(".")[0]) == 3
+            and self.word(at).isascii()
         )
         return " " if is_group and self.gaps[at] in _GROUP_SPACES else ""
 

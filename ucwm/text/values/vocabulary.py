@@ -4,6 +4,7 @@ from decimal import Decimal
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
+from ucwm.text.forms import in_haste, tidy
 from ucwm.text.keywords import Keywords
 from ucwm.text.lexicon import NUMBER_JOINER, NUMBER_SCALE, NUMBER_SUFFIX, NUMBER_WORD
 
@@ -68,7 +69,10 @@ class Vocabulary:
     def _amounts(self, name: str) -> dict[str, Decimal]:
         found = self._classes.get(self._hidden.get(name, name))
         values = found.values.items() if found else ()
-        return {word.casefold(): Decimal(str(value)) for word, value in values if not isinstance(value, str)}
+        amounts = {
+            tidy(w).casefold(): Decimal(str(value)) for w, value in values if not isinstance(value, str)
+        }
+        return {way: amount for word, amount in amounts.items() for way in in_haste(word)} | amounts
 
     def _entries(self, name: str) -> set[str]:
         entries: set[str] = set()

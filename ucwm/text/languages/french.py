@@ -1,0 +1,62 @@
+"""French."""
+
+from decimal import Decimal
+
+from ucwm.text.languages.language import Language
+from ucwm.text.languages.number_phrases import Phrase, Phrases
+from ucwm.text.languages.regions import Region
+from ucwm.text.languages.writing import Writing
+
+_ACCENTS = {"e": "éèê", "a": "àâ", "c": "ç", "i": "îï", "o": "ô", "u": "ûù", "oe": "œ"}
+_ELIDED = {
+    **{f"{word[0]}'": word for word in ("ce", "de", "je", "le", "me", "ne", "se", "te")},
+    **{f"{word[:-1]}'": word for word in ("que", "jusque", "lorsque", "puisque", "quoique")},
+}
+_LIGATURES = str.maketrans({"œ": "oe", "æ": "ae"})
+
+
+class FrenchNumbers(Phrases):
+    """As in "vingt et un", "soixante-dix-sept", "quatre-vingt-dix"."""
+
+    def small(self, at: int) -> Phrase | None:
+        if not (first := self._below_twenty(at)) or first.ordinal:
+            return first
+        twenty = self.one_word(self.past_hyphen(first.end))
+        if first.amount == 4 and twenty and twenty.amount == 20:
+            first = twenty._replace(amount=Decimal(80))
+        if first.ordinal or not 20 <= first.amount < 100 or first.amount % 10:
+            return first
+        after = self.past_hyphen(first.end)
+        is_joined = self.word(after) in self.known.joiners
+        rest = self._below_twenty(self.past_hyphen(after + 1) if is_joined else after)
+        room = 20 if first.amount in (60, 80) else 10
+        if rest and 0 < rest.amount < room and (not is_joined or rest.amount in (1, 11)):
+            return rest._replace(amount=first.amount + rest.amount)
+        return first
+
+    def _below_twenty(self, at: int) -> Phrase | None:
+        first = self.one_word(at)
+        unit = self.one_word(self.past_hyphen(at + 1)) if first and first.amount == 10 else None
+        return unit._replace(amount=10 + unit.amount) if unit and 7 <= unit.amount <= 9 else first
+
+
+class French(Language):
+    writing = Writing(decimal_mark=",", elisions=tuple(each[:-1] for each in _ELIDED))
+    region = Region(day_first=True)
+    number_phrases = FrenchNumbers
+    accents = _ACCENTS
+
+    def corrected(self, word: str, lemma: str) -> str:
+        return _ELIDED.get(word, lemma)
+
+    def other_bases(self, word: str) -> tuple[str, ...]:
+        return {"l'": ("la",), "s'": ("si",)}.get(word, ())
+
+    def spellings(self, entry: str, inflected: bool) -> list[str]:
+        """In haste, "c'est" is "cest". That it is also "c est" needs no other spelling."""
+        joined = entry.replace("'", "")
+        is_taken = any(word in self.dictionary for word in set(joined.split()) - set(entry.split()))
+        return [entry] if is_taken or entry.endswith("'") else list(dict.fromkeys([entry, joined]))
+
+    def plain(self, word: str) -> str:
+        return super().plain(word.translate(_LIGATURES))
