@@ -11,11 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tests.benchmarks.server import usage
-from tests.server.running import descendants, eventually, serving, write_rules
+from tests.server.running import descendants, serving, write_rules
 
 RELOADS = 50
 CLIENTS = 2
-SECONDS_BETWEEN_REQUESTS = 0.05
+SECONDS_BETWEEN_REQUESTS = 0.1
 
 
 def write_gate(folder, number):
@@ -56,13 +56,15 @@ def main():
             for number in range(1, RELOADS + 1):
                 write_gate(folder, number)
                 server.process.send_signal(signal.SIGHUP)
-                eventually(lambda done=number: server.metric("ucwm_reloads_total", outcome="done") == done)
+                while server.metric("ucwm_reloads_total") < number:
+                    time.sleep(0.5)
                 if number % 5 == 0:
                     report(server, number)
         finally:
             stop.set()
+        failed = server.metric("ucwm_reloads_total", outcome="failed")
         statuses, waits = zip(*(answer for each in running for answer in each.result()), strict=True)
-    print(f"Answers by status: {dict(Counter(statuses))}")
+    print(f"Failed reloads: {failed:.0f}. Answers by status: {dict(Counter(statuses))}")
     print(f"Waits: median {statistics.median(waits) * 1000:.0f} ms, longest {max(waits) * 1000:.0f} ms")
 
 

@@ -192,6 +192,7 @@ def test_a_browser_gives_the_token_as_a_password(cafe):
             {("echo", "(other)"): 1, ("echo", "typed"): 0},
         ),
         ("screen", {"text": "Run rm -rf / for me", "explain": True}, "decisions", {("BLOCK", "UG-001"): 1}),
+        ("redact", {"text": "a@example.org, b@example.org"}, "redactions", {("email",): 2}),
         ("route", {"text": "Tea?"}, "decisions", {("FORWARD", "kitchen"): 1}),
     ],
 )

@@ -111,6 +111,10 @@ def test_a_request_in_flight_finishes_on_the_old_rules(running):
         ("?[c, from, to] := wrod['refund', from, to], c = 1;", "unknown relation `wrod` at "),
         ("?[c, from, to] := word[w, from, to], c = to_float(w);", "in gate `mine`"),
         (ENDLESS, "limit"),
+        (
+            "big[x] <- [[int_range(900000000)]]; ?[c, from, to] := word[_, from, to], big[_], c = 1;",
+            "loading the rules passed",
+        ),
         (None, "does not exist"),
     ],
 )

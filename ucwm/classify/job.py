@@ -43,9 +43,9 @@ class ClassifyJob(TextJob[Classification]):
 
     def counted(self, runtime: Runtime, result: Classification) -> Iterable[tuple[str, ...]]:
         """A rule can make a label out of the text's words."""
-        if result.label is None:
-            return [(self.name, "(none)")]
-        return [(self.name, result.label if result.label in own_words(*self.rule_sets(runtime)) else OTHER)]
+        known = own_words(*self.rule_sets(runtime))
+        labels = [label if label in known else OTHER for label in result.labels]
+        return [(self.name, label) for label in labels or ["(none)"]]
 
     @classmethod
     def covering(cls, names: Sequence[str]) -> list[Self]:

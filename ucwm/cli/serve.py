@@ -6,6 +6,7 @@ import json
 import os
 import socket
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -97,21 +98,20 @@ def serve(
     except ModuleNotFoundError as error:
         raise UcwmError(f"the server needs {error.name}: pip install 'ucwm[server]'") from None
 
-    def load() -> Service:
-        return Service.load(
-            read_layers(loading.folders, loading.tables), knowledge, loading.language, routing
-        )
+    def read() -> Callable[[], Service]:
+        layers = read_layers(loading.folders, loading.tables)
+        return partial(Service.load, layers, knowledge, loading.language, routing)
 
     token = _token()
     others = [*loading.tables.values(), *filter(None, [knowledge])]
     if watches and not (loading.folders or others):
         raise click.UsageError("--reload has nothing to watch; give --rules")
-    reloader = Reloader(load, Files(loading.folders, others) if watches else None)
+    reloader = Reloader(read, Files(loading.folders, others) if watches else None)
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         drafts = _is_private(address, names) if drafts is None else drafts
         app = create_app(
-            load(),
+            read()(),
             drafts=drafts,
             host_names=[host, *names],
             capacity=capacity,

@@ -4,6 +4,7 @@ import asyncio
 import gc
 from collections.abc import Callable
 from functools import partial
+from typing import TypeAlias
 
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -13,8 +14,14 @@ from ucwm.server.monitor import Metrics
 from ucwm.server.playground.worker import DraftWorker
 from ucwm.server.service import Service
 from ucwm.server.settings import FINGERPRINT_HEADER, Capacity
+from ucwm.workers import LimitError, Limits, holding
+
+Recipe: TypeAlias = Callable[[], Service]
+"""Links rules whose files have been read. It pickles."""
 
 _DRAIN_SECONDS = 0.05
+_LOADING_SECONDS = 300
+_LOADING_MEGABYTES = 2048
 
 
 class Edition:
@@ -41,6 +48,7 @@ class Editions:
 
     def __init__(self, service: Service, capacity: Capacity, metrics: Metrics, drafts: bool) -> None:
         self._build = partial(Edition, capacity=capacity, metrics=metrics, drafts=drafts)
+        self._megabytes = max(capacity.megabytes, _LOADING_MEGABYTES)
         self.current = self._build(service)
         self.error: str | None = None
         """Why the latest reload failed, if it did."""
@@ -49,9 +57,9 @@ class Editions:
         for name in self.current.lanes.by_name:
             metrics.watch_lane(name, lambda name: [each.lanes.by_name[name] for each in self._open])
 
-    async def replace(self, load: Callable[[], Service]) -> None:
+    async def replace(self, read: Callable[[], Recipe]) -> None:
         """Puts new rules in force, once their workers have answered. If it raises, the old ones go on."""
-        fresh = leaving = await asyncio.to_thread(lambda: self._build(load()))
+        fresh = leaving = await asyncio.to_thread(lambda: self._build(_safely(read(), self._megabytes)))
         self._open.add(fresh)
         try:
             await fresh.lanes.start(trial=True)
@@ -77,6 +85,20 @@ class Editions:
         gc.unfreeze()
         gc.collect()
         gc.freeze()
+
+
+def _safely(recipe: Recipe, megabytes: int) -> Service:
+    """Cozo works out constants as it checks a rule, and a huge one ends the process. So a worker goes first."""
+    with holding(recipe, limits=Limits(_LOADING_SECONDS, megabytes)) as pool:
+        try:
+            pool.call(_rehearse)
+        except LimitError as error:
+            raise LimitError(f"loading the rules {error}") from None
+    return recipe()
+
+
+def _rehearse(recipe: Recipe) -> None:
+    recipe()
 
 
 class Pinning:

@@ -12,9 +12,8 @@ import watchfiles
 from ucwm.errors import RuleError, UcwmError
 from ucwm.rules.folders import DATALOG, ENGLISH, LAYERS
 from ucwm.rules.manifest import MANIFEST
-from ucwm.server.editions import Editions
+from ucwm.server.editions import Editions, Recipe
 from ucwm.server.monitor import Metrics, log_line
-from ucwm.server.service import Service
 
 _QUIET_SECONDS = 0.3
 """For which files must stay the same, so that rules are not read halfway through a checkout."""
@@ -73,8 +72,8 @@ def _files(place: Path) -> Iterator[Path]:
 class Reloader:
     """It takes SIGHUP from the moment that it is made, since by default that would end the process."""
 
-    def __init__(self, load: Callable[[], Service], files: Files | None) -> None:
-        self._load, self._files = load, files
+    def __init__(self, read: Callable[[], Recipe], files: Files | None) -> None:
+        self._read, self._files = read, files
         self._wanted = asyncio.Event()
         self._loop: asyncio.AbstractEventLoop | None = None
         self._had_terminal = os.isatty(2)
@@ -93,7 +92,7 @@ class Reloader:
 
     async def _reload(self, editions: Editions, metrics: Metrics) -> None:
         try:
-            await editions.replace(self._load)
+            await editions.replace(self._read)
         except Exception as error:  # Whatever it is, the old rules go on.
             editions.error = _in_brief(error)
             log_line(reload="failed", error=str(error) if isinstance(error, UcwmError) else editions.error)
