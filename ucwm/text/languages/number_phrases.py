@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ucwm.text.values.numerals import Numerals
 
 _MAX_TERMS = 20
+_MAX_DENOMINATOR = 10**12
 _ONE = Decimal(1)
 
 
@@ -265,7 +266,7 @@ class Phrases:
         )
         if rest and last > at + 1 and not below and above.amount < rest and ends:
             below = known.compound_parts.get(word)
-        if not below:
+        if not below or rest > _MAX_DENOMINATOR:
             return None
         if rest < below and below >= 100:
             below *= rest or 1

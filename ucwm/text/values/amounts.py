@@ -229,7 +229,7 @@ class _Amounts(Numerals):
     def _with_shared_scale(self, lower: Reading, upper: Phrase) -> Reading:
         """In "two to three million" the two are millions too, and in "8-9,000" the 8 are thousands."""
         amount, scale, most = Decimal(str(lower.amount)), upper.scale, 10
-        if scale == 1 and upper.amount % 500 == 0 and upper.amount > 1000:
+        if scale == 1 and 1000 < upper.amount < 1_000_000 and upper.amount % 500 == 0:
             scale, most = Decimal(1000), 2 if amount > 1 else 0
         elif scale < 1000:
             most = 2
