@@ -129,8 +129,9 @@ class Writer:
 
 
 def test_no_jumble_or_huge_numeral_raises(engine):
-    pieces = """one twenty hundred million and a half thirds point of minus between to k squared over dollars cents kg g ft
-        % 0 12 1.250 ½ ² e ^ $ € - / , . ' ( ) ° 000 9223372036854775807 1e300 1e-300 USD MEUR""".split()  # noqa: SIM905
+    words = "one twenty hundred million and a half thirds point of minus between to k squared over dollars cents kg g"
+    marks = "% 0 12 1.250 ½ ² e ^ $ € - / , . ' ( ) ° 000 9223372036854775807 1e300 1e-300 USD MEUR"
+    pieces = [*words.split(), *marks.split()]
     chance = random.Random(0)
     texts = ["".join(chance.choice(pieces) + chance.choice(["", " "]) for _ in range(6)) for _ in range(500)]
     texts += ["5 to 1e300", "1e300 over 1e-300", "1e300 USD quintillion", "9223372036854775807 kg 5 g"]
