@@ -147,7 +147,7 @@ class Proof:
                 if origin.role != "rival":
                     yield from self._pieces(pattern, condition.relation, instance.pattern(condition), depth)
             elif piece and (step := self._piece(pattern, piece, instance, condition, depth)):
-                names = (name for name in variables(condition) if is_position(name))
+                names = (name for name in variables(condition) if is_position(name, pattern))
                 ends = sorted(instance.values[name] for name in names)
                 yield (ends[0], ends[-1]), step
 

@@ -28,7 +28,7 @@ from ucwm.datalog.syntax import (
 )
 from ucwm.limits import MAX_REPEATS
 from ucwm.rules.patterns.linking import END, START, LinkedPattern, capture, denied_by, has_gap
-from ucwm.rules.patterns.pieces import Absent, Either, Gap, Leaf, Perhaps, Piece, Repeat, Spanned, ways
+from ucwm.rules.patterns.pieces import Absent, Either, Gap, Leaf, Perhaps, Piece, Repeat, Spanned, walk, ways
 
 Rules: TypeAlias = dict[str, list[Clause]]
 Role: TypeAlias = Literal["match", "part", "longest", "rival"]
@@ -75,8 +75,11 @@ def expanded(pattern: LinkedPattern, name: str, longest: bool = False) -> Rules:
     return expansion.rules
 
 
-def is_position(variable: str) -> bool:
-    return variable in (START, END) or variable.startswith(_AT)
+def is_position(variable: str, pattern: LinkedPattern) -> bool:
+    """A position that `[ ]` captures goes by the name of its capture."""
+    spans = (piece for piece in walk(pattern.root) if isinstance(piece, Spanned))
+    captured = {capture(piece.slot + side) for piece in spans for side in (_LEFT, _RIGHT)}
+    return variable in (START, END, *captured) or variable.startswith(_AT)
 
 
 class _Expansion:
