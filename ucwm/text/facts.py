@@ -44,7 +44,8 @@ class FactReader:
     def __init__(
         self, keywords: Keywords, language: str, tokenizer: Tokenizer | None, wanted: Collection[str]
     ):
-        self.lexicon = Lexicon(keywords, language, tokenizer, wanted)
+        read = [name for each in wanted if each in RELATIONS for name in RELATIONS[each].classes]
+        self.lexicon = Lexicon(keywords, language, tokenizer, wanted, read)
         lazy = [selector for selector in wanted if not is_scanned(selector)]
         self.from_context = [selector for selector in lazy if selector.startswith("context_")]
         self.on_request = [selector for selector in lazy if not selector.startswith(("context_", CLASS_KEY))]

@@ -117,13 +117,24 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
     """
 
     def __init__(
-        self, keywords: Keywords, language: str, tokenizer: Tokenizer | None, wanted: Collection[str]
+        self,
+        keywords: Keywords,
+        language: str,
+        tokenizer: Tokenizer | None,
+        wanted: Collection[str],
+        shipped_classes: Collection[str] = (),
     ):
         self.keywords = keywords
         self.tokenizer = tokenizer
         self.language = language_of(language)
         self._dictionary = self.language.dictionary
-        self._wanted = {*wanted, LETTERS, STOP, "number", *map(self.selector, _ALWAYS_READ)}
+        self._wanted = {
+            *wanted,
+            LETTERS,
+            STOP,
+            "number",
+            *map(self.selector, (*_ALWAYS_READ, *shipped_classes)),
+        }
         if "keyword" in wanted or "context_keyword" in wanted:
             self._wanted.update(f"keyword:{name}" for name in keywords.classes)
         self._wanted.update(s.removeprefix("context_") for s in wanted if s.startswith("context_keyword:"))

@@ -18,6 +18,13 @@ def rows(scan: Scan) -> list[tuple[str, Any, int, int]]:
     return found
 
 
+def of_class(scan: Scan, shipped_class: str) -> list[tuple[int, int, Any]]:
+    """For a fact that lists the class among those that it reads."""
+    selector = scan.lexicon.selector(shipped_class)
+    single = ((at, at + 1) for at in members(scan.tokens.get(selector, 0)))
+    return captured(scan, selector.partition(":")[2], [*single, *scan.spans.get(selector, ())])
+
+
 def captured(scan: Scan, name: str, matches: Iterable[tuple[int, ...]]) -> list[tuple[int, int, Any]]:
     """Each match of the class with its keys, or else with its normalised words."""
     return [

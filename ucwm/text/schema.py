@@ -23,3 +23,5 @@ class Relation(NamedTuple):
     """Works out the rows, if a rule asks for them. They need a position column, counted as the scan counts."""
     private: bool = False
     """Whether it is for the shipped rules alone, and so no promise."""
+    classes: tuple[str, ...] = ()
+    """The shipped keyword classes that `make` reads, which must be scanned even if no rule names them."""
