@@ -3,7 +3,7 @@
 from functools import partial
 
 from ucwm.text.schema import SPAN, Relation
-from ucwm.text.values import amounts, days, fields, identifiers, regional, strings
+from ucwm.text.values import amounts, days, fields, identifiers, months, regional, strings, zones
 
 _private = partial(Relation, private=True)
 
@@ -40,7 +40,36 @@ RELATIONS = (
         make=days.day_first,
     ),
     _private(
-        "calendar_holiday", (*SPAN, "year", "day"), "a holiday, as it falls in {year}", make=days.holidays
+        "calendar_holiday",
+        (*SPAN, "year", "day"),
+        "a holiday, as it falls in {year}",
+        make=days.holidays,
+        classes=(days.HOLIDAYS,),
+    ),
+    _private(
+        "calendar_month",
+        ("position", "month", "first", "last"),
+        "a month of the calendar, from day {first} to day {last}",
+        make=months.by_month,
+        classes=months.CLASSES,
+    ),
+    _private(
+        "calendar_month_near",
+        ("position", "hundred", "month", "first", "last", "name"),
+        "the month {name}, from day {first} to day {last}",
+        make=months.by_day,
+        classes=months.CLASSES,
+    ),
+    _private("written_offset", (*SPAN, "offset"), "the offset {offset}", make=zones.written_offsets),
+    _private(
+        "zone_of_place", (*SPAN, "zone"), "the time zone {zone}", make=zones.places, classes=zones.CLASSES
+    ),
+    _private(
+        "zone_offset_during",
+        ("position", "zone", "year", "since", "until", "offset"),
+        "a part of {year} in which {zone} has the offset {offset}",
+        make=zones.offsets,
+        classes=(*zones.CLASSES, *months.CLASSES),
     ),
     _private("region_code", ("position", "code"), "the region {code}", make=regional.codes),
     _private(

@@ -8,8 +8,12 @@ from ucwm.text import mentions
 from ucwm.text.scan import Scan
 
 _STAND_IN = datetime(2000, 1, 1)
-_HOLIDAYS = "holiday_name"
+HOLIDAYS = "holiday_name"
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+
+
+def now_of(scan: Scan, document: int) -> datetime:
+    return scan.settings[document].now or _STAND_IN
 
 
 def today(scan: Scan) -> Iterator[tuple[int, int, int, int, bool]]:
@@ -32,17 +36,14 @@ def day_first(scan: Scan) -> Iterator[tuple[int, bool | None]]:
 
 def holidays(scan: Scan) -> Iterator[tuple[int, int, int, int]]:
     """In the years around `now`, and in any year that is written just after the name."""
-    selector = scan.lexicon.selector(_HOLIDAYS)
-    for name, rule, start, end in scan.once(mentions.rows):
-        if f"keyword:{name}" == selector:
-            year = (scan.settings[scan.document_of[start]].now or _STAND_IN).year
-            after = (
-                each.word for each in scan.lexemes[end : min(end + 2, scan.end(scan.document_of[start]))]
-            )
-            written = (int(word) for word in after if len(word) == 4 and word.isdecimal())
-            for each in {year - 1, year, year + 1, *written}:
-                if 1 < each < MAXYEAR and (day := _holiday(str(rule), each)):
-                    yield start, end, each, day
+    for start, end, rule in mentions.of_class(scan, HOLIDAYS):
+        document = scan.document_of[start]
+        year = now_of(scan, document).year
+        after = (each.word for each in scan.lexemes[end : min(end + 2, scan.end(document))])
+        written = (int(word) for word in after if len(word) == 4 and word.isdecimal())
+        for each in {year - 1, year, year + 1, *written}:
+            if 1 < each < MAXYEAR and (day := _holiday(str(rule), each)):
+                yield start, end, each, day
 
 
 @lru_cache(1024)

@@ -12,14 +12,14 @@ Run = tuple[str, int, int, list[str]]
 
 
 def pairs(scan: Scan) -> Iterator[tuple[object, ...]]:
-    return ((mark, start, end, *fields) for mark, start, end, fields in scan.once(_runs) if len(fields) == 2)
+    return ((mark, start, end, *fields) for mark, start, end, fields in scan.once(runs) if len(fields) == 2)
 
 
 def triples(scan: Scan) -> Iterator[tuple[object, ...]]:
-    return ((mark, start, end, *fields) for mark, start, end, fields in scan.once(_runs) if len(fields) == 3)
+    return ((mark, start, end, *fields) for mark, start, end, fields in scan.once(runs) if len(fields) == 3)
 
 
-def _runs(scan: Scan) -> list[Run]:
+def runs(scan: Scan) -> list[Run]:
     """Whole runs only, so that no part of a longer code passes for a date."""
     lexemes, found = scan.lexemes, []
     reached = dict.fromkeys(_MARKS, 0)
