@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal, InvalidOperation
+from math import gcd
 
 from ucwm.text.lexicon import END
 from ucwm.text.scan import Scan
@@ -115,15 +116,21 @@ class Numerals:
             text += link + self.word(end - 1)
         if (grouped := _GROUPED.fullmatch(text)) and self._is_grouped(grouped, start, end):
             return end, Decimal(f"{grouped['whole'].replace(grouped['mark'], '')}.{grouped['part'] or 0}")
-        in_brackets = self.word(start - 1) in ("(", "[", "{") and self.word(end) in (")", "]", "}")
+        in_list = self._is_in_list(start, end)
         if end > start + 1 and _DECIMAL_COMMA.fullmatch(text) and len(text) < _MAX_DIGITS:
-            is_part = text.startswith("0,") and not in_brackets
+            is_part = text.startswith("0,") and not in_list
             if self.comma_is_decimal or is_part or self._is_counted(start, end):
                 return end, Decimal(text.replace(",", "."))
-        is_pair = end == start + 3 and self.word(start + 1) == "," and not in_brackets
+        is_pair = end == start + 3 and self.word(start + 1) == "," and not in_list
         if is_pair or (grouped and grouped["mark"] == " " and self.word(start - 1) not in self.known.labels):
             self.unsettled.append((start, end))  # One number, or several.
         return (end, None) if end > start + 1 and text.replace(".", "").isdigit() else None
+
+    def _is_in_list(self, start: int, end: int) -> bool:
+        """As in "(3,4)", "(-6,0)" and "1,2,-2"."""
+        before = self.word(start - 1 - (self.word(start - 1) == "-"))
+        in_brackets = before in ("(", "[", "{") and self.word(end) in (")", "]", "}")
+        return in_brackets or (self.word(end) == "," and self.goes_on(end))
 
     def _is_counted(self, start: int, end: int) -> bool:
         return self.is_money(start, end) or self.is_unit(end) or self.word(end) in self.known.multipliers
@@ -222,7 +229,8 @@ class Numerals:
         if not all(n.isdecimal() and len(n) <= _MAX_FRACTION_DIGITS and n[0] != "0" for n in (above, below)):
             return None
         # "110/220" is more likely a choice, and "5/2031" a month.
-        is_usual = int(below) <= 100 or (
-            int(below) not in _YEARS and (len(above) == 1 or not below.strip("10"))
+        part, whole = int(above), int(below)
+        is_usual = whole <= 100 or (
+            whole not in _YEARS and (gcd(part, whole) == 1 or part < 10 or not below.strip("10"))
         )
-        return (end, Decimal(above) / Decimal(below)) if is_usual and int(above) < int(below) else None
+        return (end, Decimal(part) / whole) if is_usual and part < whole else None
