@@ -106,6 +106,8 @@ class Request(Place):
             return self._string(key, kind, fields)
         if key in _SCHEMAS:
             return Schema()
+        if key == "metadata":
+            return Metadata()
         if key in ("headers", "extra_headers"):
             return Headers()
         if key in _PARTS and isinstance(value, Mapping):
@@ -152,7 +154,11 @@ class Request(Place):
             return None if isinstance(fields[key], bytes) else File(media_type=media_type(fields))
         if key == "name" and _has_speaker(fields):
             return Speaker("name")
-        is_prose = key in _PROSE or key in _PARTS or key in ("arguments", "args", "data", "title")
+        is_prose = (
+            key in _PROSE
+            or key in _PARTS
+            or key in ("arguments", "args", "data", "title", "prompt_cache_key")
+        )
         return Data() if is_prose else Data().field(key, fields)
 
 
@@ -199,6 +205,14 @@ class Speaker(Data):
 
     def spelt(self, text: str) -> str:
         return text.replace("[", "").replace("]", "")
+
+
+@dataclass(frozen=True)
+class Metadata(Data):
+    """The id of a session here groups its calls in a trace, and is no credential."""
+
+    def field(self, key: str, fields: Mapping[Any, Any]) -> Place | None:
+        return Data() if key == "session_id" else super().field(key, fields)
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from ucwm.text.escapes import Reading, readings
 from ucwm.text.spans import Span
 
 _WORD = re.compile(r"[^\W_]+")
+_PHRASE = re.compile(r'(?=.*[ ,;])[^"\r\n]{1,100}')
 _SHORTEST_ECHO = 4
 
 
@@ -97,12 +98,7 @@ class Redactor:
 
     def _find(self, texts: Iterable[_Text], facts: Mapping[int, Any]) -> _Found:
         found: _Found = {text: [] for text in texts}
-        items = (
-            {"text": cue + reading.text, "cue": len(cue), "of": text, "reading": reading}
-            for text in found
-            for cue in [text.cue and f"{text.cue}: "]
-            for reading in readings(text.words)
-        )
+        items = (_item(text, reading) for text in found for reading in readings(text.words))
 
         def document(item: Mapping[str, Any]) -> Any:
             return self._runtime.document(item["text"], facts=facts[item["of"].facts])
@@ -115,6 +111,13 @@ class Redactor:
                     elif isinstance(so_far := found[item["of"]], list):
                         so_far += _findings(result, item["cue"], item["reading"])
         return found
+
+
+def _item(text: _Text, reading: Reading) -> dict[str, Any]:
+    """The rules read `key: value`. Quotes tell them that several words are one value, as a password may be."""
+    quote = '"' if text.cue and _PHRASE.fullmatch(reading.text) else ""
+    cue = text.cue and f"{text.cue}: {quote}"
+    return {"text": cue + reading.text + quote, "cue": len(cue), "of": text, "reading": reading}
 
 
 def _texts(asked: Asked) -> list[_Text] | UcwmError:
@@ -150,7 +153,7 @@ def _findings(result: Any, cue: int, reading: Reading) -> Iterator[Finding]:
     else:
         spans = [(each.kind, each.span) for each in result]
     for kind, span in spans:
-        if (start := max(span.start - cue, 0)) < (end := span.end - cue):
+        if (start := max(span.start - cue, 0)) < (end := min(span.end - cue, len(reading.text))):
             given = reading.original(Span(start=start, end=end, text=reading.text[start:end]))
             if given.start < given.end:
                 yield Finding(given.start, given.end, kind)
