@@ -113,6 +113,11 @@ def test_tools_keep_their_structure(engine):
     assert Redactor(runtime_of(engine)).redact(asked) == {"tools": tools("[EMAIL]"), "seed": CARD}
 
 
+def test_data_under_the_name_of_structure_is_redacted(engine):
+    given = {"type": "function_call_output", "output": CARD, "parameters": {"ssn": 536221234}}
+    assert hide(engine, [given]) == [given | {"output": "[CARD_1]", "parameters": {"ssn": "[SSN_1]"}}]
+
+
 def test_a_text_file_and_a_speaker_are_redacted(engine):
     def chat(name, text):
         encoded = base64.b64encode(text.encode()).decode()

@@ -31,9 +31,11 @@ _SCHEMAS = _names("""
     parameters input_schema output_schema inputSchema schema parametersJsonSchema responseSchema response_schema
     responseJsonSchema
 """)
-_PROSE = _names(
-    "text instructions description refusal thinking reasoning reasoning_content stop stop_sequences"
-)
+_PROSE = _PARTS | _names("""
+    text instructions description refusal thinking reasoning reasoning_content stop stop_sequences title data
+    args arguments json response prompt_cache_key
+""")
+"""Their names say nothing of what they hold, and so are no cue."""
 _TOKENS = _names("""
     role type model status detail format media_type mime_type mimeType source_type syntax effort tool_choice
     function_call call_id tool_call_id tool_use_id toolUseId file_id container_id item_id connector_id skill_id
@@ -69,6 +71,7 @@ _NAMED = _PARTS | _names("""
 """)
 """Where a `name` is that of a tool or a schema."""
 _TOKEN = re.compile(r"[\w.:/+=|-]*")
+_SETTING = re.compile(r"\w*(tokens|index|seed|_at|penalty)|temperature|top_[pk]|n")
 _LINK = re.compile(r"(?!data:)[a-z][\w+.-]*:/\S+|files/\S+")
 
 _SUBSCHEMAS = _names("""
@@ -79,6 +82,7 @@ _NAMED_SCHEMAS = _names("properties patternProperties dependentSchemas $defs def
 _SCHEMA_WORDS = _names("""
     type format pattern required dependentRequired propertyOrdering discriminator $schema $id $ref $anchor
 """)
+_LIMIT = re.compile(r"(min|max|exclusive)(imum|[A-Z]\w+)|multipleOf")
 
 
 @dataclass(frozen=True)
@@ -113,11 +117,11 @@ class Request(Place):
         if key in _PARTS and isinstance(value, Mapping):
             is_tools_own = key == "input" or not _is_part(value)
             return Data() if is_tools_own else type(self)(key)
+        if isinstance(value, int | float):
+            return None if _SETTING.fullmatch(key) else Data().field(key, fields)
         if key in _PARTS or key in _OBJECTS:
             return type(self)(key)
-        if key in _PROSE or key in ("args", "arguments", "json", "response"):
-            return Data()
-        return None if isinstance(value, int | float) and _is_setting(key) else Data().field(key, fields)
+        return Data() if key in _PROSE else Data().field(key, fields)
 
     def _is_structure(self, key: str, value: Any, kind: str, fields: Mapping[Any, Any]) -> bool:
         if callable(value) or self._is_signed(key, fields):
@@ -154,12 +158,7 @@ class Request(Place):
             return None if isinstance(fields[key], bytes) else File(media_type=media_type(fields))
         if key == "name" and _has_speaker(fields):
             return Speaker("name")
-        is_prose = (
-            key in _PROSE
-            or key in _PARTS
-            or key in ("arguments", "args", "data", "title", "prompt_cache_key")
-        )
-        return Data() if is_prose else Data().field(key, fields)
+        return Data() if key in _PROSE else Data().field(key, fields)
 
 
 @dataclass(frozen=True)
@@ -180,13 +179,13 @@ class Schema(Place):
             return Schema(key)
         if key in _SUBSCHEMAS or key in _NAMED_SCHEMAS:
             return Schema(self.of, is_listing=key in _NAMED_SCHEMAS)
-        if key in _SCHEMA_WORDS or (
-            key != "default" and key != "const" and isinstance(fields[key], int | float)
-        ):
+        if key in _SCHEMA_WORDS or _LIMIT.fullmatch(key):
             return None
         if key in ("enum", "const", "title") or (key == "default" and "enum" in fields):
             return Choice()
-        return Data().field(self.of, {}) if key in ("default", "examples", "example") else Data()
+        if key == "description":
+            return Data()
+        return Data().field(self.of if key in ("default", "examples", "example") else key, {})
 
 
 @dataclass(frozen=True)
@@ -248,13 +247,4 @@ def _has_speaker(fields: Mapping[Any, Any]) -> bool:
     role = fields.get("role") or fields.get("type")
     return isinstance(role, str) and role.lower().startswith(
         ("user", "human", "assistant", "ai", "system", "dev")
-    )
-
-
-def _is_setting(key: str) -> bool:
-    return key.endswith(("tokens", "index", "seed", "_at", "penalty")) or key in (
-        "temperature",
-        "top_p",
-        "top_k",
-        "n",
     )

@@ -98,7 +98,7 @@ class Redactor:
 
     def _find(self, texts: Iterable[_Text], facts: Mapping[int, Any]) -> _Found:
         found: _Found = {text: [] for text in texts}
-        items = (_item(text, reading) for text in found for reading in readings(text.words))
+        items = (item for text in found for item in _items(text))
 
         def document(item: Mapping[str, Any]) -> Any:
             return self._runtime.document(item["text"], facts=facts[item["of"].facts])
@@ -113,11 +113,12 @@ class Redactor:
         return found
 
 
-def _item(text: _Text, reading: Reading) -> dict[str, Any]:
-    """The rules read `key: value`. Quotes tell them that several words are one value, as a password may be."""
-    quote = '"' if text.cue and _PHRASE.fullmatch(reading.text) else ""
-    cue = text.cue and f"{text.cue}: {quote}"
-    return {"text": cue + reading.text + quote, "cue": len(cue), "of": text, "reading": reading}
+def _items(text: _Text) -> Iterator[dict[str, Any]]:
+    """The rules read `key: value`. Quotes then tell them that several words are one value, as a password may be."""
+    for reading in readings(text.words):
+        for quote in ("", '"') if text.cue and _PHRASE.fullmatch(reading.text) else ("",):
+            cue = text.cue and f"{text.cue}: {quote}"
+            yield {"text": cue + reading.text + quote, "cue": len(cue), "of": text, "reading": reading}
 
 
 def _texts(asked: Asked) -> list[_Text] | UcwmError:

@@ -79,7 +79,8 @@ def sent(data: Mapping[str, Any]) -> dict[str, Any]:
     metadata = data.get("metadata") or {}
     if "litellm_metadata" in data or not isinstance(metadata, dict):
         return fields | {"metadata": copy.copy(metadata)}
-    own = metadata.get("requester_metadata", metadata)  # Here the proxy has added its own to the client's.
+    # Here the proxy has added its own to the client's, of which it keeps a copy.
+    own = _inside(metadata, "requester_metadata") if "requester_metadata" in metadata else metadata
     return fields | {"metadata": {name: own[name] for name in own if not _METADATA_SETTING.fullmatch(name)}}
 
 
@@ -113,19 +114,21 @@ def replace(data: dict[str, Any], fields: Mapping[str, Any], safe: Mapping[str, 
         changes[name] = name, hmac.new(_SALT, ascii(fields[name]).encode(), "sha256").hexdigest()[:32]
     if "metadata" in changes and isinstance(own := fields["metadata"], dict):
         inside = _changes(own, changes.pop("metadata")[1] or dict.fromkeys(own))
-        holders = [
-            each for name in ("metadata", "litellm_metadata") if isinstance(each := data.get(name), dict)
-        ]
-        for holder in (*holders, *(each.get("requester_metadata") or {} for each in holders)):
+        holders = [_inside(data, "metadata"), _inside(data, "litellm_metadata")]
+        for holder in (*holders, *(_inside(each, "requester_metadata") for each in holders)):
             _apply(holder, {name: each for name, each in inside.items() if holder.get(name) == own[name]})
     _apply(data, changes)
-    _apply((data.get("proxy_server_request") or {}).get("body") or {}, changes)
+    _apply(_inside(_inside(data, "proxy_server_request"), "body"), changes)
     if call := data.get("litellm_logging_obj"):
         _apply(call.model_call_details, changes)
-        _apply(call.model_call_details.get("litellm_params") or {}, changes)
+        _apply(_inside(call.model_call_details, "litellm_params"), changes)
         call.update_messages(next(filter(None, map(data.get, _CHATS)), []))
         # It logs a reply as the client got it, with the words back in.
         call.standard_callback_dynamic_params["turn_off_message_logging"] = True
+
+
+def _inside(holder: Mapping[str, Any], name: str) -> dict[str, Any]:
+    return found if isinstance(found := holder.get(name), dict) else {}
 
 
 def _changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, tuple[str, Any]]:

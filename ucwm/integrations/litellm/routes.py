@@ -26,6 +26,12 @@ _HOOKLESS = re.compile(
 )
 _NO_MODEL = re.compile(r"(/v1)?/(mcp|mcp-rest|token|introspect|agents|claude-code|vector_store)(/.*)?")
 """LiteLLM counts these among its routes to models."""
+_BODILESS = ("GET", "HEAD", "OPTIONS", "DELETE")
+_REFUSAL = {
+    "message": "calls to this route cannot be redacted",
+    "type": "invalid_request_error",
+    "code": "400",
+}
 
 _redactors: WeakKeyDictionary[Any, Redactor] = WeakKeyDictionary()
 """Of the guardrails in force."""
@@ -54,18 +60,14 @@ async def _count(count: Any, request: Any, call_endpoint: bool = False, **option
     """Every route that counts tokens ends here, once the caller is authenticated."""
     from fastapi import HTTPException
 
+    settings = {name: options.pop(name) for name in options.keys() & {"request_litellm_params"}}
     try:
         for redactor in list(_redactors.values()) if call_endpoint else ():
-            asked = Asked(
-                [request, {n: options[n] for n in options if n != "request_litellm_params"}],
-                Placeholders(),
-                place=Request(),
-            )
-            request, safe = await asyncio.to_thread(redactor.redact, asked)
-            options |= safe
+            asked = Asked([request, options], Placeholders(), place=Request())
+            request, options = await asyncio.to_thread(redactor.redact, asked)
     except InputError as error:
         raise HTTPException(400, str(error)) from None
-    return await count(request, call_endpoint, **options)
+    return await count(request, call_endpoint, **options, **settings)
 
 
 async def _log_failure(log: Any, request_data: dict[str, Any], *args: Any, **options: Any) -> Any:
@@ -86,33 +88,22 @@ class _Gate:
         self._app, self._route_of, self._is_to_a_model = app, get_request_route, RouteChecks.is_llm_api_route
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        from starlette.requests import Request
         from starlette.responses import JSONResponse
         from starlette.websockets import WebSocketClose
 
         app = self._app
         if _redactors and scope["type"] == "websocket":
             app = WebSocketClose(1008, "a WebSocket cannot be redacted")
-        elif (
-            _redactors
-            and scope["type"] == "http"
-            and self._is_shut(self._route_of(Request(scope)), scope["method"])
-        ):
-            error = {
-                "message": "calls to this route cannot be redacted",
-                "type": "invalid_request_error",
-                "code": "400",
-            }
-            app = JSONResponse({"error": error}, 400)
+        elif _redactors and scope["type"] == "http" and self._is_shut(scope):
+            app = JSONResponse({"error": _REFUSAL}, 400)
         await app(scope, receive, send)
 
-    def _is_shut(self, route: str, method: str) -> bool:
+    def _is_shut(self, scope: Any) -> bool:
+        from starlette.requests import HTTPConnection
+
+        route = self._route_of(HTTPConnection(scope))  # type: ignore[arg-type]
         if _HOOKLESS.fullmatch(route):  # No hook could say whether the guardrail applies to this caller.
             return True
-        if (
-            method in ("GET", "HEAD", "OPTIONS", "DELETE")
-            or _GUARDED.fullmatch(route)
-            or _NO_MODEL.fullmatch(route)
-        ):
+        if scope["method"] in _BODILESS or _GUARDED.fullmatch(route) or _NO_MODEL.fullmatch(route):
             return False
         return any(each.default_on for each in _redactors) and self._is_to_a_model(route)
