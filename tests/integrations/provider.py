@@ -26,7 +26,7 @@ class Provider(mock_models.Handler):
                 "choices": [choice],
                 "usage": usage,
             }
-        elif self.path.endswith("/responses"):
+        elif self.path.endswith(("/responses", "/compact")):
             reply = response(request)
             if request.get("stream"):
                 event = {"type": "response.completed", "sequence_number": 0, "response": reply}

@@ -224,6 +224,12 @@ def test_a_completion_is_redacted_and_restored(proxy):
     assert proxy.completions.create(model="old", prompt=f"To {ANA}", suffix=ANA).choices[0].text.endswith(ANA)
 
 
+def test_a_completion_is_answered_and_a_compaction_redacted(proxy, models):
+    assert "We open at nine." in post(proxy, "/completions", {"model": "old", "prompt": "Your hours?"})
+    post(proxy, "/responses/compact", {"model": "native", "input": ANA})
+    assert [each["input"] for each in models.requests] == ["[EMAIL_1]"]
+
+
 def test_every_field_is_redacted(proxy, models):
     extra = {"documents": [{"id": ANA}], "extra_body": {"url": ANA}, "prompt_cache_key": ANA, ANA: 1}
     for user in (ANA, "bo@example.com"):
