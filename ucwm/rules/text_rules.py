@@ -120,7 +120,7 @@ class TextRulebook(Rulebook):
     def reader(self, selectors: Collection[str]) -> FactReader:
         """What makes the facts among `selectors` that come from the text."""
         wanted = {selector for selector in selectors if selector.partition(":")[0] in RELATIONS}
-        return FactReader(self.keywords, self.language, self.tokenizer, wanted)
+        return FactReader(self.keywords, self._spoken, self.tokenizer, wanted)
 
     def fingerprint(self, packs: Collection[str], *others: object) -> str:
         """As for any rulebook, and over everything that decides the facts."""

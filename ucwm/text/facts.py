@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 from ucwm.bitsets import EVERYTHING, SpanExtent, bitset, members
 from ucwm.text import mentions, sentences
 from ucwm.text.keywords import Keywords
+from ucwm.text.languages import Language
 from ucwm.text.lexicon import END, LETTERS, Lexicon
 from ucwm.text.relations import RELATIONS
 from ucwm.text.scan import Scan
@@ -27,7 +28,15 @@ _new = tuple.__new__  # Half the time of a NamedTuple's own constructor, and a c
 _ANYWHERE = [(EVERYTHING,) * 3]
 _FORMS = {"token": attrgetter("typed"), "word": attrgetter("word"), "lemma": attrgetter("lemma")}
 _SCANNED = frozenset(
-    {"capitalized", "dictionary_word", "unknown_word", "dictionary_name", "inflected", "number"}
+    {
+        "capitalized",
+        "name_capital",
+        "dictionary_word",
+        "unknown_word",
+        "dictionary_name",
+        "inflected",
+        "number",
+    }
 )
 
 
@@ -42,7 +51,11 @@ class FactReader:
     """Makes the facts named in `wanted`. Safe to share between threads."""
 
     def __init__(
-        self, keywords: Keywords, language: str, tokenizer: Tokenizer | None, wanted: Collection[str]
+        self,
+        keywords: Keywords,
+        language: Language | str,
+        tokenizer: Tokenizer | None,
+        wanted: Collection[str],
     ):
         read = [name for each in wanted if each in RELATIONS for name in RELATIONS[each].classes]
         self.lexicon = Lexicon(keywords, language, tokenizer, wanted, read)

@@ -14,7 +14,8 @@ from ucwm.text.edges import HYPHEN
 from ucwm.text.index import Index, Node
 from ucwm.text.keyword_files import compile_pattern
 from ucwm.text.keywords import KeywordClass, Keywords
-from ucwm.text.languages import language_of
+from ucwm.text.languages import Language, language_of
+from ucwm.text.languages.writing import AFTER_ORDINAL, BEFORE_ORDINAL
 from ucwm.text.schema import ANY_FORM, CLASS_KEY, EXACT_FORM
 from ucwm.text.shapes import Shapes, containing
 from ucwm.text.tokenizer import Tokenizer
@@ -49,6 +50,8 @@ _ALWAYS_READ = (
     LABEL_ABBREVIATION,
     SPEECH_TAG,
     CLAUSE_BREAK,
+    BEFORE_ORDINAL,
+    AFTER_ORDINAL,
     FUNCTION_WORD,
 )
 
@@ -119,14 +122,14 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
     def __init__(
         self,
         keywords: Keywords,
-        language: str,
+        language: Language | str,
         tokenizer: Tokenizer | None,
         wanted: Collection[str],
         shipped_classes: Collection[str] = (),
     ):
         self.keywords = keywords
         self.tokenizer = tokenizer
-        self.language = language_of(language)
+        self.language = language_of(language) if isinstance(language, str) else language
         self._dictionary = self.language.dictionary
         self._wanted = {
             *wanted,
@@ -188,24 +191,33 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         # Shapes may backtrack, so a token that is no word at all is judged by its ends.
         ends = word if len(word) <= 2 * _WORD_END else word[:_WORD_END] + word[-_WORD_END:]
         letters = word[:1].isalpha()
-        common = self._dictionary.get(tidy.lower(), "") if letters else ""
-        proper = self._dictionary.get(tidy.capitalize(), "") if letters else ""
+        common, proper = self._entries(tidy) if letters else ("", "")
+        if meant := letters and not (common or proper) and self.language.restored(word):
+            common, proper = self._entries(meant.capitalize() if tidy.istitle() else meant)
         lemma = forms.tidy(given_lemma).casefold() if given_lemma else (common or proper or word).casefold()
         if not given_lemma:
             lemma = self.language.corrected(word, lemma)
         index = self.index
         edges = index.edges(tidy, word, (word, lemma, *self.language.other_bases(ends)))
+        if meant:
+            edges += index.edges(
+                meant, meant.casefold(), (meant.casefold(), lemma, *self.language.other_bases(meant))
+            )
         typos = index.typo_edges(word, edges) if letters and not (common or proper) else ()
         edges += typos
         spellings = (f"token:{typed}", f"word:{word}", f"lemma:{lemma}") if self._forms_wanted else ()
         facts = [*filter(self._wanted.__contains__, spellings)]
         if letters:
-            facts += LETTERS, "dictionary_word" if common and not common[0].isupper() else "unknown_word"
+            if marks_names := self.language.writing.capitals_mark_names:
+                is_common = bool(common) and not common[0].isupper()
+            else:
+                is_common = bool(common or proper or self.language.other_bases(ends))
+            facts += LETTERS, "dictionary_word" if is_common else "unknown_word"
             if tidy[0].istitle():
-                facts.append("capitalized")
+                facts += "capitalized", *["name_capital"] * (marks_names or not is_common)
             if lemma != word:
                 facts.append("inflected")
-            if common[:1].isupper() or proper[:1].isupper():
+            if marks_names and (common[:1].isupper() or proper[:1].isupper()):
                 facts.append("dictionary_name")
             if FOREIGN in self._wanted:
                 facts += self._origin(tidy, word, known=bool(common or proper))
@@ -227,6 +239,12 @@ class Lexicon(dict[str | tuple[str, str], Lexeme]):
         key = (traits[0], *[node if node.edges else node.classes for node in traits[1]], *traits[2:])
         kind = self._kinds.get(key) or self._kinds.setdefault(key, self._classify(*traits))
         return Lexeme(typed, tidy, word, lemma, kind, edges, len(typos))
+
+    def _entries(self, tidy: str) -> tuple[str, str]:
+        """The dictionary's lemmas of it in lower case, and with a capital. Where nouns have one, it picks the noun."""
+        common, proper = self._dictionary.get(tidy.lower(), ""), self._dictionary.get(tidy.capitalize(), "")
+        is_noun = proper and tidy.istitle() and not self.language.writing.capitals_mark_names
+        return ("" if is_noun else common), proper
 
     def _origin(self, tidy: str, word: str, known: bool) -> tuple[str, ...]:
         if word in self.language.foreign_words:

@@ -21,6 +21,7 @@ RELATIONS = {
             make=mentions.rows,
         ),
         Relation("capitalized", SPAN, "a word with a capital first letter"),
+        Relation("name_capital", SPAN, "a word whose capital may mark a name", private=True),
         Relation("dictionary_word", SPAN, "a common word of the language"),
         Relation("unknown_word", SPAN, "a word that is not a common one"),
         Relation("dictionary_name", SPAN, "a word that the dictionary also lists as a name"),

@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from ucwm.text.forms import in_haste
 from ucwm.text.languages.language import Language
 from ucwm.text.languages.number_phrases import Phrase, Phrases
 from ucwm.text.languages.regions import Region
@@ -87,16 +88,27 @@ class German(Language):
     accents = _ACCENTS
 
     def other_bases(self, word: str) -> tuple[str, ...]:
-        """The noun that it may be, whatever its case. A compound that no dictionary has is a kind of its last part."""
-        if noun := self.dictionary.get(word.capitalize()):
-            return (noun.casefold(),)
-        if word in self.dictionary:
-            return ()
+        """Its lemmas as a noun and as any other word. A compound that no dictionary has is a kind of its last part."""
+        if lemmas := self._lemmas(word):
+            return lemmas
         for cut in range(_SHORTEST_PART - 1, len(word) - _SHORTEST_PART + 1):
             head = self.dictionary.get(word[cut:].capitalize())
             if head and any(self._is_word(word[:cut].removesuffix(link)) for link in _LINKS):
                 return (head.casefold(),)
         return ()
 
+    def spellings(self, entry: str, inflected: bool) -> list[str]:
+        return list(dict.fromkeys([entry, *in_haste(entry)[1:]]))
+
+    def is_another_word(self, accented: str, bare: str) -> bool:
+        return bool(self._lemmas(accented.casefold()) and self._lemmas(bare.casefold()))
+
+    def _lemmas(self, word: str) -> tuple[str, ...]:
+        """`word` is case-folded, which has made "ß" into "ss"."""
+        spellings = (each for way in (word, word.replace("ss", "ß")) for each in (way, way.capitalize()))
+        return tuple(
+            dict.fromkeys(lemma.casefold() for each in spellings if (lemma := self.dictionary.get(each)))
+        )
+
     def _is_word(self, part: str) -> bool:
-        return len(part) > 2 and (part in self.dictionary or part.capitalize() in self.dictionary)
+        return len(part) > 2 and bool(self._lemmas(part))
