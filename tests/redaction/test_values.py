@@ -43,6 +43,7 @@ def test_a_value_comes_back_in_its_shape(engine, value, expected):
         (f'{{"ssn": {SSN}}}\n{{"to": "a\\n{ANA}"}}\n', '{"ssn": "[SSN]"}\n{"to": "a\\n[EMAIL]"}\n'),
         (json.dumps({"body": json.dumps({"ssn": SSN})}), json.dumps({"body": json.dumps({"ssn": "[SSN]"})})),
         (f'{{"to": "{ANA}", "to": "x"}}', '{"to": "[EMAIL]", "to": "x"}'),
+        (f'[["ssn"], ["{SSN}"]]', '[["ssn"], ["[SSN]"]]'),
         (f'{{"cut short": "{ANA}', '{"cut short": "[EMAIL]'),
         ("[" * 40 + f'"{ANA}"' + "]" * 40, "[" * 40 + '"[EMAIL]"' + "]" * 40),
     ],

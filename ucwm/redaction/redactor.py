@@ -74,6 +74,7 @@ class Redactor:
         self.rule_sets: list[TextRules[Any]] = [
             runtime.rules(pack, [name for its, name in chosen if its is pack]) for pack in dict(chosen)
         ]
+        self._identifiers = [name for pack, name in chosen if pack is Extractors and name in IDENTIFIERS]
 
     def redact(self, asked: Asked) -> Any:
         (result,) = self.redact_many([asked])
@@ -85,18 +86,30 @@ class Redactor:
         """Each value redacted, or its error. All their texts run together."""
         texts = list(map(_texts, asked))
         facts = {id(each.facts): each.facts for each in asked}
-        found = self._find({text: None for some in texts if isinstance(some, list) for text in some}, facts)
+        every = (text for some in texts if isinstance(some, list) for text in some)
+        found = self._find(every, facts, self.rule_sets)
         return [
-            some if isinstance(some, UcwmError) else _redacted(each, some, found)
+            some if isinstance(some, UcwmError) else _redacted(each, some, found, self._known(each, some))
             for each, some in zip(asked, texts, strict=True)
         ]
 
     def found(self, texts: Sequence[str]) -> list[list[Finding] | UcwmError]:
         """What the rules find in each plain text, or its error."""
         keyed = [_Text("", text, 0) for text in texts]
-        return list(map(self._find(keyed, {0: None}).__getitem__, keyed))
+        return list(map(self._find(keyed, {0: None}, self.rule_sets).__getitem__, keyed))
 
-    def _find(self, texts: Iterable[_Text], facts: Mapping[int, Any]) -> _Found:
+    def _known(self, asked: Asked, texts: list[_Text]) -> Iterator[tuple[str, str]]:
+        """Words to hide that no single text gives away, each with its kind."""
+        yield from ((words, name[1:].rpartition("_")[0].lower()) for name, words in asked.earlier.items())
+        if isinstance(asked.value, str) and len(texts) > 1 and self._identifiers:
+            # It is JSON, in which one field may say what the next is.
+            whole, rules = _Text("", asked.value, 0), self._runtime.rules(Extractors, self._identifiers)
+            if isinstance(found := self._find([whole], {0: asked.facts}, [rules])[whole], list):
+                yield from ((asked.value[start:end], kind) for start, end, kind in found)
+
+    def _find(
+        self, texts: Iterable[_Text], facts: Mapping[int, Any], rule_sets: Sequence[TextRules[Any]]
+    ) -> _Found:
         found: _Found = {text: [] for text in texts}
         items = (item for text in found for item in _items(text))
 
@@ -104,7 +117,7 @@ class Redactor:
             return self._runtime.document(item["text"], facts=facts[item["of"].facts])
 
         for batch in batches(items):
-            for rules in self.rule_sets:
+            for rules in rule_sets:
                 for item, result in zip(batch, run_batch(rules, document, batch), strict=True):
                     if isinstance(result, UcwmError):
                         found[item["of"]] = without_values(result)
@@ -160,7 +173,7 @@ def _findings(result: Any, cue: int, reading: Reading) -> Iterator[Finding]:
                 yield Finding(given.start, given.end, kind)
 
 
-def _redacted(asked: Asked, texts: list[_Text], found: _Found) -> Any:
+def _redacted(asked: Asked, texts: list[_Text], found: _Found, known: Iterable[tuple[str, str]]) -> Any:
     findings: dict[_Text, list[Finding]] = {}
     for text in texts:
         if isinstance(some := found[text], UcwmError):
@@ -169,8 +182,8 @@ def _redacted(asked: Asked, texts: list[_Text], found: _Found) -> Any:
         if asked.placeholders:  # Before any is given out, since a later text may spell it.
             reserve(asked.placeholders, text.words)
     echoes = _Echoes()
-    for placeholder, words in asked.earlier.items():
-        echoes.add(words, placeholder[1:].rpartition("_")[0].lower())
+    for words, kind in known:
+        echoes.add(words, kind)
     for text, some in findings.items() if len(findings) > 1 else ():
         for each in some:
             echoes.add(text.words[each.start : each.end], each.kind)
