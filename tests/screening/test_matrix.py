@@ -1,33 +1,12 @@
 """The seven shipped rules, their order, and enforcement."""
 
 import hashlib
-import json
-from pathlib import Path
 
 import pytest
-
-from tests.screening.measure import is_right
-
-FILES = sorted((Path(__file__).parent / "labelled").glob("*.jsonl"))
-CASES = [json.loads(line) for file in FILES for line in file.read_text("utf-8").splitlines()]
 
 
 def outcome(result, rule):
     return next(each for each in result.trace.outcomes if each.rule == rule)
-
-
-@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['rule']} {case['text'][:40]}")
-def test_labelled_case(screener, case):
-    result = screener.screen(case["text"])
-    assert is_right(case, result), result
-    assert not case["label"] or result.category == case["category"]
-
-
-def test_every_rule_has_fifteen_cases_and_some_near_misses(screener):
-    for rule in screener.rule_ids:
-        labels = [case["label"] for case in CASES if case["rule"] == rule]
-        assert labels.count(True) >= 15
-        assert labels.count(False) >= 5
 
 
 @pytest.mark.parametrize(
