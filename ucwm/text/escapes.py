@@ -30,8 +30,8 @@ _ENCODED = r"""
   | (?P<digit> [\d--0-9] )
   | (?P<nothing> [\p{Cf}--\u200d]++ | \r?\n (?: (?=@) | (?<=\w@\r?\n) ) )
     # A comma between two cells, which a numeral's token would swallow: 7,415-555-0142 and 67 89,100.
-  | (?P<comma> , (?<=\d,) (?: (?= \d{3} (?: [-/ ]\d{2} | \.\d++\.\d | [\w.]{0,40}@ ) )
-                           | (?<= \d[ :-]{1,2}\d{1,3}, ) (?=\d{3}) ) )"""
+  | (?P<comma> , (?<=\d,) (?: (?= \d{3} (?: [\p{Pd}/\s]\d{2} | \.\d++\.\d | [\w.]{0,40}@ ) )
+                           | (?<= (?: \d[ -] | :[\da-f]{0,3} ) \d{1,3}, ) (?=\d{3}) ) )"""
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "b": " ", "f": " "}
 _FIXED = {"colour": "\x1b", "space": " ", "at": "@", "dot": ".", "nothing": "", "comma": ";"}
 

@@ -1,44 +1,76 @@
+"""What holds of generated identifiers and secrets. Each rule's own examples are in its translation."""
+
+import csv
+import io
+import json
+import random
 import subprocess
 import sys
 
 import pytest
+from stdnum import numdb
 
-from tests.extract.shipped.reading import cases, values
-
-KINDS = ["email", "url", "ip", "phone", "card", "iban", "ssn"]
-
-
-@cases(
-    {
-        "Write to Jo.O'Neil+x@Example.org.": [("email", "jo.o'neil+x@example.org")],
-        "See HTTPS://Example.org/A_(b)?q=1, or (www.example.org/a).": [
-            ("url", "https://example.org/A_(b)?q=1"),
-            ("url", "www.example.org/a"),
-        ],
-        "Try example.com or example.co.uk/help.": [("url", "example.com"), ("url", "example.co.uk/help")],
-        "192.0.2.7:8080 and 2001:DB8:0:0::1.": [("ip", "192.0.2.7"), ("ip", "2001:db8::1")],
-        "+44 (0)20 7946 0958, (202) 555-0142, 202.555.0143": [
-            ("phone", "+442079460958"),
-            ("phone", "+12025550142"),
-            ("phone", "+12025550143"),
-        ],
-        "020 7946 0958": [("phone", "02079460958")],
-        "Call me on 5550142.": [("phone", "5550142")],
-        "4111 1111 1111 1111 12/31": [("card", "4111111111111111")],
-        "3782-822463-10005": [("card", "378282246310005")],
-        "gb82 west 1234 5698 7654 32": [("iban", "GB82WEST12345698765432")],
-        "Pay BE68 5390 0754 7034 from here": [("iban", "BE68539007547034")],
-        "536-22-8741, or my SSN 536228741": [("ssn", "536-22-8741")] * 2,
-        "4111 1111 1111 1112; GB82 WEST 1234 5698 7654 33; 000-12-3456; 999.1.1.1; 536228741": [],
-        "Order 202-555-0142 of version 1.2.3.4 at 10:30:15, in main.py. Call on 2031-05-03.": [],
-    }
-)
-def test_identifiers(engine, text, expected):
-    assert [(each.kind, each.fields["value"]) for each in engine.extract(text, KINDS)] == expected
+from tests.extract.shipped import surroundings
+from tests.extract.shipped.surroundings import HARMLESS, identifiers, matrix, secrets, survives
 
 
-def test_digits_of_other_scripts_are_normalised(engine):
-    assert values(engine, "card", "４１１１１１１１１１１１１１１１") == ["4111111111111111"]
+def is_bare_and_named_otherwise(case):
+    """Digits with no country's code are an order's number, if a label or a prefix says so."""
+    labelled = case.text.startswith(("Reference", "order", "ID", "to-"))
+    return labelled and case.kind == "phone" and (case.written.isdigit() or case.written.startswith("020"))
+
+
+def test_no_identifier_survives_its_surroundings(engine):
+    cases = [each for each in matrix(0) if not is_bare_and_named_otherwise(each)]
+    results = engine.redact([each.text for each in cases])
+    assert [result for case, result in zip(cases, results, strict=True) if survives(case, result)] == []
+
+
+def test_no_secret_survives(engine):
+    assert [case.text for case in secrets(0) if survives(case, engine.redact(case.text))] == []
+
+
+def test_harmless_texts_stay_as_they_are(engine):
+    assert [engine.redact(text) for text in HARMLESS] == HARMLESS
+
+
+def test_every_registered_country_has_its_iban_found(engine):
+    rng, numbers = random.Random(0), []
+    for _, country, _, about, _ in numdb.get("iban").prefixes:
+        fields = about["bban"].replace("!", " ").replace("n", "n,").replace("a", "a,").replace("c", "c,")
+        sizes = [field.split() for field in fields.split(",") if field]
+        letters = {"n": "0123456789", "a": "BKNW", "c": "B7K2"}
+        account = "".join("".join(rng.choices(letters[kind], k=int(size))) for size, kind in sizes)
+        numbers.append(surroundings.iban(country, account))
+    found = engine.extract(" and ".join(surroundings.grouped(each, " ") for each in numbers), ["iban"])
+    assert [each.fields["value"] for each in found] == numbers
+
+
+def rows_of_details():
+    others = ["Priya Raman", "14 Alder Close", "https://example.org/a", "password=Fig42leaf"]
+    cells = [written for _, written in identifiers(random.Random(1))] + others
+    return [
+        [first, "7", second, "100", third]
+        for first, second, third in zip(cells, cells[::-1], cells[3:], strict=False)
+    ]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t|")
+def test_a_redacted_table_keeps_its_rows_and_columns(engine, delimiter):
+    rows = rows_of_details()
+    text = engine.redact("\n".join(delimiter.join(row) for row in rows))
+    after = list(csv.reader(io.StringIO(text), delimiter=delimiter))
+    assert [(len(row), row[1], row[3]) for row in after] == [(5, "7", "100")] * len(rows)
+    assert all(row[at].endswith("]") for row in after for at in (0, 2, 4))
+
+
+def test_redacted_json_in_a_log_still_parses(engine):
+    values = ['<"' + "\n".join(row) + '">\\' for row in rows_of_details()]
+    values += [each.text for each in secrets(1)[::3]]
+    for value in values:
+        line = engine.redact(f"INFO {json.dumps({'body': value, 'ok': True})}")
+        after = json.loads(line.removeprefix("INFO "))
+        assert (after["ok"], after["body"] != value) == (True, True)
 
 
 @pytest.mark.slow

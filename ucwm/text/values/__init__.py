@@ -93,8 +93,9 @@ RELATIONS = (
     ),
     _private(
         "written_string",
-        (*SPAN, "form", "length", "quoted"),
-        "a string of {length} characters, of the form {form} (in quotes: {quoted})",
+        ("form", *SPAN, "length"),
+        "a string of {length} characters, of the form {form}",
+        keyed=True,
         make=strings.strings,
     ),
     _private("cell_start", ("position",), "the first token of a table's cell", make=strings.cell_starts),

@@ -20,15 +20,20 @@ _BARE = r"""
 # The first that fits the whole string is its form.
 _FORMS = {
     "template": r"\$\{.*|\$\(.*|\$[A-Z_][A-Z_\d]*|\$[a-z_]+"
-    r"|\{.*\}|\{\{.*|<.*>|<[\w-]+|\[[\w -]+\]|%\w+%|%\(?\w*\)?s|\#\{.*",
+    r"|\{.*\}|\{\w+\}.*|\{\{.*|<.*>|<[\w-]+|\[[\w -]+\]|%\w+%|%\(?\w*\)?s|\#\{.*",
     "mask": r"[\W_]*|.{0,20}?(?:[*•]{3}|[xX]{5}|\.{3}|…).{0,8}|.{0,20}?[*•xX]{8,}.{0,8}|[xX]+",
+    "short": r".{1,2}",
     "code": r"[A-Za-z_$][A-Za-z_\d]*(?:(?:\??\.|->|::)[A-Za-z_]+\d{0,2}[A-Za-z_]*)*"
-    r"(?:[(\[](?:[A-Za-z_:][\w.]*)?(?:[()\[\].].*)?)"
-    r"|[a-z_$]+(?:(?:\??\.|->)[A-Za-z_]+)+|[A-Z][A-Za-z]+(?:\.[A-Za-z_]+)+",
-    "path": r"(?:~|\.\.?)?(?:/[a-z_.][\w.-]{0,20})+/?|[a-z]+://.*",
+    r"(?:[(\[](?:[A-Za-z_:][\w.]*)?(?:[()\[\].'=].*)?)"
+    r"|[A-Za-z_$]+(?:(?:\??\.|->)[A-Za-z_]+)+(?i:(?<=key)|(?<=secret)|(?<=token)|(?<=password)|(?<=value))"
+    r"|(?:self|this|process|os|env|config|settings|req|request|args|var)(?:\.\w+)+",
+    "path": r"(?:~|\.\.?)?(?:/[a-z_.][\w.-]{0,20})+/?|(?:[a-z]+:)?//.*|[\w.+-]+@[\w-]+(?:\.[a-z]{2,})+",
+    "setting": r"[A-Za-z_][A-Za-z_.-]{1,30}[=:][^=].*",
     "digits": r"\d+",
+    "figures": r"[\d\W]+",
     "word": r"[^\W\d_][^\W\d_A-Z]{0,19}|[A-Z]{1,15}",
-    "name": r"[a-z]+(?:[A-Z][a-z]{2,})+|(?:[A-Z][a-z]{2,})+|_?[A-Za-z]{1,15}(?:[_-][A-Za-z]{1,15})+",
+    "name": r"[a-z]+(?:[A-Z][a-z]{2,})+|(?:[A-Z][a-z]{2,})+|_?[A-Za-z]{1,15}(?:[_./-][A-Za-z]{1,15})+"
+    r"|[A-Za-z]+-\d{1,4}|\d{1,3}-[a-z]+",
     "phrase": r".*\s.*",
     "random": r"(?=.*?\d[A-Za-z]+\d|.*?[a-z][A-Z]{2}|.*?[A-Za-z]{3}\d{6}|.*?\d{5}[A-Za-z])[\w+/=.~:%|!@#$^&*-]{16,}",
     "mixed": r".*",
@@ -36,13 +41,18 @@ _FORMS = {
 _FORM = re.compile("|".join(f"(?P<{name}>{shape})" for name, shape in _FORMS.items()))
 _CELL_MARK = re.compile(r"\t|\||[,;](?=\S)(?!(?<=\d,)\d{3}\b)")
 _ROW = re.compile(rf"^(?=.*?\S ?(?:{_CELL_MARK.pattern})).*", re.MULTILINE)
+_INSIDE = re.compile(r"[A-Za-z\d_./\\@$%+!~^})-]")
+"""After one of these, a token goes on with a string and starts none."""
 _MAX_LENGTH = 8_000
 _REACH = 16
-_CUES = ("password_name", "loose_key_name", "pin_name", "known_secret", "account_name")
+_CUES = ("secret_name", "loose_key_name", "pin_name", "known_secret")
 
 
-def strings(scan: Scan) -> Iterator[tuple[int, int, str, int, bool]]:
-    """Only those that start at or soon after a word for a secret or an account, since the rest are many."""
+def strings(scan: Scan) -> Iterator[tuple[str, int, int, int]]:
+    """Only those that start at or soon after a word for a secret, since the rest are many.
+
+    A string in quotes has a second row, of the form `quoted`, unless it is short or only stands for a value.
+    """
     places: set[int] = set()
     for cue in _CUES:
         for at in members(scan.starts_of(scan.lexicon.selector(cue))):
@@ -51,13 +61,16 @@ def strings(scan: Scan) -> Iterator[tuple[int, int, str, int, bool]]:
         document = scan.document_of[at]
         text, edges, first = scan.texts[document], scan.offsets(document), scan.starts[document]
         start = edges[2 * (at - first)]
-        if start and text[start - 1].isalnum() and text[start].isalnum() and text[start - 1].isascii():
+        if start and _INSIDE.match(text, start - 1):
             continue
         quoted = _quoted(text, start)
         if string := quoted or _unquoted(text, start):
-            form = _FORM.fullmatch(string[:200])
+            fitting = _FORM.fullmatch(string[:200])
+            form = (fitting and fitting.lastgroup) or "mixed"
             end = first + (bisect_left(edges, start + len(string)) + 1) // 2
-            yield at, end, (form and form.lastgroup) or "mixed", len(string), bool(quoted)
+            yield form, at, end, len(string)
+            if quoted and form not in ("template", "mask", "short"):
+                yield "quoted", at, end, len(string)
 
 
 def cell_starts(scan: Scan) -> Iterator[tuple[int]]:
@@ -87,7 +100,7 @@ def _quoted(text: str, start: int) -> str:
 
 def _unquoted(text: str, start: int) -> str:
     """Without the punctuation of the sentence or the markup around it."""
-    found = _bare().match(text, start, start + _MAX_LENGTH)
+    found = None if text[start] in _CLOSING else _bare().match(text, start, start + _MAX_LENGTH)
     string = found[0] if found else ""
     if not string.endswith("..."):
         string = string.rstrip(".:?")
