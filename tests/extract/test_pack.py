@@ -95,3 +95,9 @@ def test_examples_are_checked_field_by_field(shop_rules):
     assert failures[0] == 'expected "4" {"n": 5}, but n found "4" {"n": 4}'
     assert "the words come first" in failures[1]
     assert failures[2].startswith("expected nothing")
+
+
+def test_an_older_folder_keeps_a_name_that_a_shipped_extractor_has_since_taken():
+    own = "?[confidence, from, to] := word['boss', from, to], confidence = 0.9;"
+    engine = ucwm.Engine(ucwm.Rule(own, "# person\n\nFinds the boss.", pack="extract"))
+    assert [each.span.text for each in engine.extract("Ana Lopez is the boss", "person")] == ["boss"]

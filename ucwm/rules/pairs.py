@@ -63,6 +63,11 @@ class RulePair:
         found = [_directive(each.script.source, name) for each in self.files]
         return None if found.count(None) == len(found) else " ".join(filter(None, found))
 
+    @property
+    def yields(self) -> bool:
+        """A shipped rule that came after users' folders could have taken its name gives way to theirs."""
+        return self.shipped and self.directive("yields") is not None
+
     def clause_places(self, rule: str) -> list[Place]:
         """Those of its clauses as they are written, in which an `or` is one."""
         return list(dict.fromkeys(clause.place for clause in self.script.rules.get(rule, ())))
@@ -195,7 +200,7 @@ class PackReader:
             yield Diagnostic(
                 "bad-name", "the engine's own rules cannot be added to or replaced", Place(source)
             )
-        elif replaces is None and namespace in self.pairs:
+        elif replaces is None and namespace in self.pairs and not self.pairs[namespace].yields:
             advice = f"choose another name, or say that you mean it with the line `# @replaces {name}`"
             message = f"`{name}` is already defined in {self.pairs[namespace].script.source.path}"
             yield Diagnostic("duplicate", message, Place(source), advice)
