@@ -7,7 +7,6 @@ from tests.conftest import ROOT
 from ucwm.diagnostics import Source
 from ucwm.text.facts import FactReader
 from ucwm.text.keywords import Keywords
-from ucwm.text.languages import language_of
 
 READINGS = {
     "fractions": {
@@ -132,10 +131,9 @@ def test_tables_with_only_the_four_public_classes_still_give_values():
     assert [amount for _, _, amount in rows] == [3202, 2000, -4, 1250.75]
 
 
-def test_a_language_says_which_mark_is_decimal(monkeypatch):
-    monkeypatch.setattr(language_of("eo"), "decimal_mark", ",")
+def test_a_language_says_which_mark_is_decimal():
     rows = (
-        FactReader(Keywords([], [], []), "eo", None, ["value"])
+        FactReader(Keywords([], [], []), "de", None, ["value"])
         .read("12,5; 1.500; 1,250; 1.250,75")
         .rows("value")
     )
