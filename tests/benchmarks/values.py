@@ -3,6 +3,7 @@
 python -m tests.benchmarks.values [accuracy] [speed] [dense]
 """
 
+import gc
 import os
 import resource
 import subprocess
@@ -10,6 +11,7 @@ import sys
 import time
 import warnings
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import ucwm
@@ -18,6 +20,18 @@ from tests.extract.shipped import scoring
 
 DATA = Path(os.environ.get("UCWM_DATA", Path(__file__).parents[3] / "shared" / "data"))
 NOW = datetime(2031, 5, 7, 9)
+VALUES = (
+    "number",
+    "ordinal",
+    "percent",
+    "money",
+    "measure",
+    "date",
+    "time",
+    "duration",
+    "period",
+    "datetime",
+)
 DENSE = {
     "numerals": "1 2.5 300 ",
     "words": "twenty one and a half million ",
@@ -95,21 +109,27 @@ def cpu_time(work, *arguments):
 
 def speed(engine):
     corpus = Corpus()
-    one = engine.evaluate, lambda text: engine.extract(text, now=NOW)
-    many = (
-        (lambda texts: list(engine.evaluate_many(texts))),
-        lambda texts: list(engine.extract_many(texts, now=NOW)),
-    )
+    other = ucwm.Engine()  # With a cache of tokens of its own, which the values have not filled.
+    one = [engine.evaluate, partial(engine.extract, kinds=VALUES, now=NOW), partial(other.extract, now=NOW)]
+    many = [
+        lambda texts: list(engine.evaluate_many(texts)),
+        lambda texts: list(engine.extract_many(texts, VALUES, now=NOW)),
+        lambda texts: list(other.extract_many(texts, now=NOW)),
+    ]
     loads = {
-        "warming up": (one, corpus.sentences(500)),
+        "warming up": (one, [*corpus.sentences(500), *(corpus.document(10_000) for _ in range(3))]),
         "a sentence": (one, corpus.sentences(1000)),
-        "a batch of 500": (many, [corpus.sentences(500) for _ in range(4)]),
-        "10,000 characters": (one, [corpus.document(10_000) for _ in range(15)]),
+        "a batch of 500": (many, [corpus.sentences(500) for _ in range(6)]),
+        "10,000 characters": (one, [corpus.document(10_000) for _ in range(18)]),
     }
     for name, (calls, inputs) in loads.items():
+        gc.freeze()  # Or one sweep of the dictionaries is charged to whichever call it falls in.
         times = [[cpu_time(call, each) for call in calls] for each in inputs]
-        gates, extractors = (1000 * sum(column) / len(inputs) for column in zip(*times, strict=True))
-        print(f"{name}: gates {gates:.2f} ms, extractors {extractors:.2f} ms, ratio {extractors / gates:.2f}")
+        gates, values, every = map(sum, zip(*times, strict=True))
+        print(
+            f"{name}: gates {1000 * gates / len(inputs):.2f} ms; "
+            f"values {values / gates:.2f} times that, all extractors {every / gates:.2f}"
+        )
 
 
 def dense(_engine):
