@@ -41,6 +41,12 @@ def test_a_file_comes_back_as_it_was_saved(redact, write, name, content, encodin
     assert (folder / f"safe-{name}").read_bytes() == expected
 
 
+def test_a_key_of_several_lines_is_hidden_whole(redact, write):
+    body = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj\n" * 3
+    write({"a.txt": f"Before\n-----BEGIN PRIVATE KEY-----\n{body}-----END PRIVATE KEY-----\nAfter\n"})
+    assert redact("a.txt").stdout == "Before\n[SECRET]\nAfter\n"
+
+
 def test_columns_choose_what_is_redacted_and_nothing_is_dropped(redact, write):
     def record(to, kept=ANA):
         chat = [{"role": "user", "content": to}, {"role": "assistant", "content": to}]

@@ -26,6 +26,8 @@ ANA, BO, CARD, SSN = "ana@example.com", "bo@example.com", 4111111111111111, 5362
         ({ANA: 1, BO: 2, "[EMAIL]": 3}, {"[EMAIL] (2)": 1, "[EMAIL] (3)": 2, "[EMAIL]": 3}),
         ({"ssn": SSN, "note": f"Filed as {SSN}."}, {"ssn": "[SSN]", "note": "Filed as [SSN]."}),
         ({"ssn": f"{SSN}.0", "price": "5.0"}, {"ssn": "[SSN]", "price": "5.0"}),
+        ({"db": {"password": "correct horse battery"}}, {"db": {"password": "[SECRET]"}}),
+        ({"password": "password", "lastName": "quix"}, {"password": "[SECRET]", "lastName": "[PERSON]"}),
         (CARD, "[CARD]"),
         (None, None),
     ],
