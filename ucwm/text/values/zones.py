@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from functools import lru_cache
-from itertools import groupby, pairwise
+from functools import cache, lru_cache
+from itertools import pairwise
 
 from ucwm.bitsets import members
 from ucwm.text import mentions
@@ -53,15 +53,22 @@ def _stretches(name: str, year: int) -> list[tuple[int, int, str]]:
     except (KeyError, ValueError, OSError):
         return []
 
+    @cache
     def offset(moment: int) -> str | None:
         local = (datetime.min + timedelta(seconds=moment - _DAY)).replace(tzinfo=zone)
         settled = local.utcoffset() == local.replace(fold=1).utcoffset()
         return local.isoformat()[len("2031-05-03T09:00:00") :] if settled else None
 
+    def turns(before: int, after: int) -> list[int]:
+        """The moments at which the offset changes, found by halving."""
+        if offset(before) == offset(after):
+            return []
+        middle = before + (after - before) // (2 * _QUARTER_HOUR) * _QUARTER_HOUR
+        return [after] if middle == before else [*turns(before, middle), *turns(middle, after)]
+
     start, end = datetime(year, 1, 1).toordinal() * _DAY, (datetime(year, 12, 31).toordinal() + 1) * _DAY
     moments = [start]
     for before, after in pairwise([*range(start, end, 7 * _DAY), end - _QUARTER_HOUR]):
-        if offset(before) != offset(after):
-            moments += range(before, after + 1, _QUARTER_HOUR)
-    changes = [(next(group), each) for each, group in groupby(moments, offset)]
+        moments += turns(before, after)
+    changes = [(moment, offset(moment)) for moment in moments]
     return [(since, until, each) for (since, each), (until, _) in pairwise([*changes, (end, None)]) if each]
