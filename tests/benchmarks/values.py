@@ -89,12 +89,15 @@ def accuracy(engine):
     print("| Kind | Items | ucwm right | wrong | Peer | right | wrong |\n|---|---|---|---|---|---|---|")
     for kind in scoring.KINDS:
         rows = scoring.rows(DATA, kind)
-        name, peer = (
-            ("dateparser", by_dateparser) if kind in ("date", "time") else ("quantulum3", by_quantulum)
-        )
+        if kind == "period":  # No peer reads these, and the first day of the week matters.
+            name, peer = 'ucwm with "en-US"', scoring.ours(ucwm.Engine(language="en-US"), kind)
+        elif kind in ("date", "time"):
+            name, peer = "dateparser", by_dateparser(kind)
+        else:
+            name, peer = "quantulum3", by_quantulum(kind)
         ours, theirs = (
             " | ".join(f"{share:.2f}" for share in scoring.shares(rows, find))
-            for find in (scoring.ours(engine, kind), peer(kind))
+            for find in (scoring.ours(engine, kind), peer)
         )
         print(f"| {kind} | {sum(len(row['expected']) for row in rows)} | {ours} | {name} | {theirs} |")
     recall, precision = scoring.recall_and_precision(engine, scoring.rows(DATA, "identifier"))

@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from datetime import datetime
 
-KINDS = ("number", "money", "measure", "date", "time", "duration")
+KINDS = ("number", "money", "measure", "date", "time", "duration", "period")
 IDENTIFIERS = ("email", "url", "ip", "phone", "card", "iban", "ssn")
 
 
@@ -21,8 +21,9 @@ def now_of(row):
 
 def ours(engine, kind):
     def find(row):
-        found = engine.extract(row["text"], [kind], now=now_of(row))
-        return [(each.span.start, each.span.end, each.fields["value"]) for each in found]
+        found = engine.extract(row["text"], [kind], now=now_of(row), day_first=False)
+        valued = (each for each in found if each.fields["value"] is not None)
+        return [(each.span.start, each.span.end, each.fields["value"]) for each in valued]
 
     return find
 

@@ -16,6 +16,7 @@ pytestmark = pytest.mark.slow
         ("date", 0.86, 0.08),
         ("time", 0.88, 0.05),
         ("duration", 0.77, 0.10),
+        ("period", 0.78, 0.08),
     ],
 )
 def test_values(engine, shared_data, kind, least_right, most_wrong):

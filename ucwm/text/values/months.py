@@ -21,8 +21,8 @@ _CALENDAR_WORDS = (
     *("month_name", "weekday_name", "named_day", "holiday_name", "calendar_unit", "clock_unit"),
     *("year_part", "unit_to_date"),
 )
-_UNITS = "time_unit_name"
-CLASSES = (*_CALENDAR_WORDS, _UNITS)
+_UNITS, _DECADES = "time_unit_name", "decade_name"
+CLASSES = (*_CALENDAR_WORDS, _UNITS, _DECADES)
 _YEAR = 365.2425 * 86400
 _NEAR = 16
 """How many tokens apart a length of time and the year that it counts from may be."""
@@ -102,6 +102,9 @@ def _written_years(scan: Scan, numbers: dict[int, tuple[int, float]]) -> Iterato
         if 13 <= n <= 20 and not scan.lexemes[start].word.isdecimal():
             end = numbers[start][0]
             yield from ((start, n * 100 + int(numbers[at][1])) for at in (end, end + 1) if at in numbers)
+    for start, _, year in mentions.of_class(scan, _DECADES):
+        if isinstance(year, int):
+            yield from ((start, year), (start, year + 9))
     for _, start, _, digits in scan.once(fields.runs):
         yield from ((start, int(each)) for each in digits if len(each) == 4)
         if len(digits) == 3 and len(digits[2]) == 2:
