@@ -26,6 +26,7 @@ _FORMS = {
     "code": r"[A-Za-z_$][A-Za-z_\d]*(?:(?:\??\.|->|::)[A-Za-z_]+\d{0,2}[A-Za-z_]*)*"
     r"(?:[(\[](?:[A-Za-z_:][\w.]*)?(?:[()\[\].'=].*)?)"
     r"|[A-Za-z_$]+(?:(?:\??\.|->)[A-Za-z_]+)+(?i:(?<=key)|(?<=secret)|(?<=token)|(?<=password)|(?<=value))"
+    r"|(?:[a-z]{3,}|[A-Z]{4,}|[A-Za-z]+(?:[._][A-Za-z]+)+)[(\[][\w.+-].*"
     r"|(?:self|this|process|os|env|config|settings|req|request|args|var)(?:\.\w+)+",
     "path": r"(?:~|\.\.?)?(?:/[a-z_.][\w.-]{0,20})+/?|(?:[a-z]+:)?//.*|[\w.+-]+@[\w-]+(?:\.[a-z]{2,})+",
     "setting": r"[A-Za-z_][A-Za-z_.-]{1,30}[=:][^=].*",
@@ -45,18 +46,21 @@ _INSIDE = re.compile(r"[A-Za-z\d_./\\@$%+!~^})-]")
 """After one of these, a token goes on with a string and starts none."""
 _MAX_LENGTH = 8_000
 _REACH = 16
-_CUES = ("secret_name", "loose_key_name", "pin_name", "known_secret")
+_CUES = ("secret_name", "login_word", "loose_key_name", "pin_name", "known_secret")
 
 
 def strings(scan: Scan) -> Iterator[tuple[str, int, int, int]]:
-    """Only those that start at or soon after a word for a secret, since the rest are many.
+    """Only those that start near a word for a secret, since the rest are many.
 
     A string in quotes has a second row, of the form `quoted`, unless it is short or only stands for a value.
     """
     places: set[int] = set()
     for cue in _CUES:
         for at in members(scan.starts_of(scan.lexicon.selector(cue))):
-            places.update(range(at, min(at + _REACH, scan.end(scan.document_of[at]))))
+            document = scan.document_of[at]
+            places.update(
+                range(max(at - _REACH, scan.starts[document]), min(at + _REACH, scan.end(document)))
+            )
     for at in sorted(places):
         document = scan.document_of[at]
         text, edges, first = scan.texts[document], scan.offsets(document), scan.starts[document]
