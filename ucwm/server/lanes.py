@@ -27,6 +27,7 @@ _SPARE_WORKERS = 4
 _LONG_WORKERS = 2
 _LONGEST_TIMES = 30
 _LONG_MEMORY_TIMES = 4
+_TRIAL_TIMES = 3  # It runs every pack, in a cold worker, while the old ones keep the machine busy.
 _TABLE_ROWS_A_SECOND = 25_000  # A new worker loads the user's tables during its first request.
 _CLIENT_HAS_GONE = 499
 
@@ -49,9 +50,8 @@ class Lanes:
 
     async def start(self, trial: bool = False) -> None:
         """Raises if no worker answers or, in a `trial`, if a user's rule fails on a plain sentence."""
-        ticket = Ticket(
-            Greet(trial), {"text": SAMPLE}, 0, self._seconds + self._loading_seconds, shares=False
-        )
+        seconds = self._seconds * (_TRIAL_TIMES if trial else 1) + self._loading_seconds
+        ticket = Ticket(Greet(trial), {"text": SAMPLE}, 0, seconds, shares=False)
         self.fingerprints = json.loads((await self._short.answer(ticket)).value)
 
     async def run(self, request: Request, work: Work, item: Item) -> Response:
