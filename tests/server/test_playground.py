@@ -101,7 +101,7 @@ def test_records_are_shown_with_their_fields(page):
     page.fill("#text", "🎉 Pay €12.50 by 3 May 2031.").click("#packs button", "Extractors")
     assert page.texts(".rule[value=date] .detail") == ["3 May 2031 value 2031-05-03"]
     page.choose("money")
-    assert page.texts("#outcome .detail") == ["€12.50 value 12.5 currency EUR"]
+    assert page.texts("#outcome .detail") == ["€12.50 value 12.5 currency EUR unit euro"]
     assert page.marked("evidence") == ["€12.50"]
 
 
