@@ -98,7 +98,9 @@ def main(pipeline="en_core_web_sm"):
         harmless["Web sentences that name nobody, altered"] = [row["text"] for row in web if not row["spans"]]
         for name in ("asks_code", "asks_about_text"):
             texts = [row["text"] for row in rows(Path(data, "traffic", f"{name}.jsonl"))]
-            harmless[f"Prompts of {name} altered"] = [text for text in texts if ucwm.is_held_out(text)]
+            harmless[f"Prompts of {name}, some with names, altered"] = [
+                text for text in texts if ucwm.is_held_out(text)
+            ]
         prose = " ".join(row["text"] for row in web)
         for title, labelled in (("Names on the web", web), ("Names in templates", templates)):
             finders = finder(engine, "person"), lambda text: their_spans(text, "PERSON")

@@ -97,6 +97,7 @@ RELATIONS = (
         "a string of {length} characters, of the form {form}",
         keyed=True,
         make=strings.strings,
+        classes=strings.CUES,
     ),
     _private("cell_start", ("position",), "the first token of a table's cell", make=strings.cell_starts),
 )

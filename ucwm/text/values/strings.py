@@ -46,7 +46,7 @@ _INSIDE = re.compile(r"[A-Za-z\d_./\\@$%+!~^})-]")
 """After one of these, a token goes on with a string and starts none."""
 _MAX_LENGTH = 8_000
 _REACH = 16
-_CUES = ("secret_name", "login_word", "loose_key_name", "pin_name", "known_secret")
+CUES = ("secret_name", "login_word", "loose_key_name", "pin_name", "url_password")
 
 
 def strings(scan: Scan) -> Iterator[tuple[str, int, int, int]]:
@@ -55,7 +55,7 @@ def strings(scan: Scan) -> Iterator[tuple[str, int, int, int]]:
     A string in quotes has a second row, of the form `quoted`, unless it is short or only stands for a value.
     """
     places: set[int] = set()
-    for cue in _CUES:
+    for cue in CUES:
         for at in members(scan.starts_of(scan.lexicon.selector(cue))):
             document = scan.document_of[at]
             places.update(
