@@ -21,7 +21,7 @@ def held_out_rows(folder, joint):
 
 def own_rows():
     """Each of our prompts, labelled for every gate."""
-    prompts = tomllib.loads(Path(__file__).with_name("prompts.toml").read_text("utf-8"))
+    prompts = tomllib.loads(Path(__file__).with_name("untuned.toml").read_text("utf-8"))
     gates = [gate for gate in prompts if gate != "none"]
     return [
         {"text": text, "gate": gate, "label": gate == task}
@@ -37,11 +37,13 @@ def balanced_accuracies(engine, rows):
 
 def main(folder):
     engine = ucwm.Engine(rules=["@tasks"])
-    sets = {name: held_out_rows(folder, joint) for name, joint in JOINTS.items()} | {"own": own_rows()}
+    sets = {name: held_out_rows(folder, joint) for name, joint in JOINTS.items()}
     for name, rows in sets.items():
         scores = balanced_accuracies(engine, rows)
         listed = ", ".join(f"{gate} {score:.3f}" for gate, score in scores.items())
         print(f"{name}: mean {statistics.fmean(scores.values()):.3f}; {listed}")
+    for gate, score in ucwm.score(own_rows(), engine=engine).gates.items():
+        print(f"Our own prompts, {gate}: recall {score.recall}, true negatives {score.true_negative_rate}")
 
 
 if __name__ == "__main__":

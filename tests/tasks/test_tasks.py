@@ -20,7 +20,7 @@ def test_the_folder_adds_five_gates(engine, tasks):
 
 
 def test_the_standard_gates_answer_as_without_it(engine, tasks):
-    texts = [row["text"] for row in accuracy.own_rows()[:500:25]]
+    texts = [row["text"] for row in accuracy.own_rows()[:200:10]]
     for plain, overlaid in zip(engine.evaluate_many(texts), tasks.evaluate_many(texts), strict=True):
         assert all(plain[gate] == overlaid[gate] for gate in engine.gate_ids)
 
