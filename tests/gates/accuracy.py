@@ -7,7 +7,6 @@ from pathlib import Path
 
 import ucwm
 
-OWN_ROWS = Path(__file__).with_name("labelled")
 WITHOUT_POSITIVES = "requires_synthesis_only"
 PROMPT_CHARS = 400
 

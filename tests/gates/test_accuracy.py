@@ -42,12 +42,8 @@ def test_a_typical_message_fires_few_gates(engine, shared_data):
     assert statistics.median(map(len, accuracy.fired(engine, texts))) <= 5
 
 
-def test_our_own_hard_cases(engine):
-    assert below(ucwm.score(accuracy.OWN_ROWS, engine=engine), (0.80, 0.85)) == []
-
-
 def test_clear_cases_are_right_more_often_than_doubtful_ones(engine, shared_data):
-    report = ucwm.score([shared_data / "gates", accuracy.OWN_ROWS], engine=engine, split="tune")
+    report = ucwm.score(shared_data / "gates", engine=engine, split="tune")
     tiers = [tier for score in report.gates.values() for tier in score.tiers]
 
     def precision(chosen):

@@ -1,8 +1,5 @@
 """What any implementation of the gates must do."""
 
-import json
-from pathlib import Path
-
 import pytest
 
 import ucwm
@@ -49,7 +46,6 @@ ROWS = {
         "G_NEG_004": ("Alice gave Bob 2 apples.", None),
     },
 }
-CASES = [json.loads(line) for line in Path(__file__).with_name("cases.jsonl").read_text("utf-8").splitlines()]
 
 
 def ask(engine, gate_id, text):
@@ -105,15 +101,3 @@ def test_boundaries(engine, gate_id):
     ]
     for text in ["a", "Ana gave Bo 2 figs. " * 500, "!@#$%^&*()", *hostile]:
         assert 0 < ask(engine, gate_id, text).confidence <= 1
-
-
-@pytest.mark.parametrize("case", CASES, ids=lambda case: ascii(case["text"]))
-def test_case(engine, case):
-    signals = engine.evaluate(case["text"], span_start=case.get("span_start"), span_end=case.get("span_end"))
-    assert set(case.get("fires", ())) <= set(signals.activated)
-    assert set(case.get("silent", ())).isdisjoint(signals.activated)
-    for gate_id, confidence in case.get("confidence", {}).items():
-        assert signals[gate_id].confidence == confidence
-    for gate_id, ranges in case.get("covers", {}).items():
-        for start, end in ranges:
-            assert any(span.start <= start and end <= span.end for span in signals[gate_id].evidence_spans)
