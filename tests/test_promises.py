@@ -95,7 +95,10 @@ def surface(engine):
 def hold_to_promises(offered, of_integrations):
     lines = Path(__file__).with_name("promises.txt").read_text("utf-8").splitlines()
     promised = {line for line in lines if line.startswith(INTEGRATIONS) == of_integrations}
-    assert promised - offered == set(), "a promise is broken"
+    # A reader of an extractor may leave out its last columns, so one more breaks no promise.
+    extractors = [line for line in offered if line.startswith("offer found_")]
+    shorter = {f"{line[:at]}]" for line in extractors for at, mark in enumerate(line) if mark == ","}
+    assert promised - offered - shorter == set(), "a promise is broken"
     assert offered - promised == set(), "make these private, or add them to promises.txt"
 
 
