@@ -1,8 +1,12 @@
-"""Fifty reloads of a server that is answering requests: `python -m tests.benchmarks.reloads`. Needs Linux."""
+"""Fifty reloads of a server that is answering requests: `python -m tests.benchmarks.reloads`. Needs Linux.
+
+Any arguments are options for the server.
+"""
 
 import os
 import signal
 import statistics
+import sys
 import tempfile
 import threading
 import time
@@ -10,12 +14,14 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import httpx
+
 from tests.benchmarks.server import usage
 from tests.server.running import descendants, serving, write_rules
 
 RELOADS = 50
 CLIENTS = 2
-SECONDS_BETWEEN_REQUESTS = 0.1
+SECONDS_BETWEEN_REQUESTS = 0.2
 
 
 def write_gate(folder, number):
@@ -26,9 +32,10 @@ def write_gate(folder, number):
 def asking(server, stop):
     """The status and the wait of each request."""
     answers = []
-    while not stop.wait(SECONDS_BETWEEN_REQUESTS):
-        answer = server.send("/v1/gates", {"text": "A refund, please.", "gates": ["mine"]})
-        answers.append((answer.status_code, answer.elapsed.total_seconds()))
+    with httpx.Client(base_url=server.url, timeout=120, trust_env=False) as client:
+        while not stop.wait(SECONDS_BETWEEN_REQUESTS):
+            answer = client.post("/v1/gates", json={"text": "A refund, please.", "gates": ["mine"]})
+            answers.append((answer.status_code, answer.elapsed.total_seconds()))
     return answers
 
 
@@ -46,7 +53,7 @@ def main():
     with (
         tempfile.TemporaryDirectory() as folder,
         open(os.devnull, "w") as log,
-        serving("--rules", write_gate(folder, 0), log=log) as server,
+        serving(*sys.argv[1:], "--rules", write_gate(folder, 0), log=log) as server,
         ThreadPoolExecutor(CLIENTS) as clients,
     ):
         running = [clients.submit(asking, server, stop) for _ in range(CLIENTS)]
@@ -57,7 +64,7 @@ def main():
                 write_gate(folder, number)
                 server.process.send_signal(signal.SIGHUP)
                 while server.metric("ucwm_reloads_total") < number:
-                    time.sleep(0.5)
+                    time.sleep(1)
                 if number % 5 == 0:
                     report(server, number)
         finally:

@@ -1,5 +1,6 @@
 """New rules in a running server, and what it says of the rules that answer."""
 
+import io
 import json
 import os
 import pty
@@ -93,14 +94,15 @@ def test_under_load_no_request_fails_and_each_names_the_rules_that_answered(runn
 
 def test_a_request_in_flight_finishes_on_the_old_rules(running):
     server, folder, _ = running
-    old, request = confidence(server), raw_request("/v1/gates", **ASKED)
+    old = confidence(server)
+    request = raw_request("/v1/gates", **ASKED | {"text": "A refund." + " " * 200_000})
     request = request.replace(b"Host:", b"Authorization: Bearer sesame\r\nConnection: close\r\nHost:")
-
-    with server.connect(request[:-12]) as slow:
+    rest = io.BytesIO(request[-5000:])
+    with server.connect(request[:-5000]) as slow:
         write_gate(folder, 0.8)
         server.process.send_signal(signal.SIGHUP)
-        eventually(lambda: confidence(server) == 0.8)
-        slow.sendall(request[-12:])
+        eventually(lambda: slow.send(rest.read(1)) and confidence(server) == 0.8)  # A body must keep coming.
+        slow.sendall(rest.read())
         answer = slow.makefile("rb").read()
     assert json.loads(answer.partition(b"\r\n\r\n")[2])["mine"]["confidence"] == old
 
