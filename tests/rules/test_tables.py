@@ -115,3 +115,10 @@ def test_a_folder_cannot_name_code_as_its_tokenizer(write):
     folder = write(FILES | {"ucwm.toml": 'tokenizer = "spacy:antigravity"'})
     with pytest.raises(ucwm.InputError, match="antigravity"):
         ucwm.Engine(folder)
+
+
+def test_a_table_or_declared_facts_may_have_the_name_of_a_private_fact(write):
+    folder = write({"ucwm.toml": '[facts]\ncardinal_value = ["tier"]'})
+    engine = ucwm.Engine(folder, "en-GB", tables={"region_currency": [{"shop": "north"}]})
+    script = "?[shop, tier, sum] := region_currency[shop], cardinal_value[tier], found_money[_, _, _, sum]"
+    assert engine.query(script, "£5", facts={"cardinal_value": [["gold"]]}) == [("north", "gold", 5)]

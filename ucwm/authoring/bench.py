@@ -177,7 +177,7 @@ class Workbench:
         if pair.pack != ENGINE and pack.rulebook.is_sound(pack.program, pair):
             few_rows = [
                 *pack.few_rows,
-                *(n for n in pack.rulebook.own_inputs if not pack.program.inputs[n].stored),
+                *(n for n in pack.rulebook.own_inputs.values() if not pack.program.inputs[n].stored),
             ]
             found += lint(pack.rulebook, pack.program, pair, pack.read_by_pack, few_rows)
         return found

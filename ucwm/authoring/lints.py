@@ -86,6 +86,8 @@ def _private_names(rulebook: Rulebook, pair: RulePair) -> Iterator[Diagnostic]:
             or atom.relation in pair.script.rules
         ):
             continue
+        if atom.relation in rulebook.own_inputs:
+            continue
         advice = "it may change in a later release; copy it under a name of your own"
         if atom.relation in libraries and atom.relation not in libraries[atom.relation][0].exports:
             yield _warning("private", f"`{atom.relation}` is a private library rule", atom.place, advice)

@@ -34,12 +34,12 @@ class Document:
 class JoinedFacts:
     """The facts of some documents: those of their texts, and those of their `tables`."""
 
-    def __init__(self, text: TextFacts, documents: Sequence[Document], names: frozenset[str]) -> None:
-        """`names` are the relations that come from tables."""
+    def __init__(self, text: TextFacts, documents: Sequence[Document], names: Mapping[str, str]) -> None:
+        """`names` has, for each selector that comes from tables, the name of its table."""
         self.documents = text.documents
         self._text, self._given, self._names = text, documents, names
         self._tables = Tables(
-            {n: [row for each in documents for row in each.tables.get(n, ())] for n in names}
+            {s: [row for each in documents for row in each.tables.get(n, ())] for s, n in names.items()}
         )
 
     def present(self) -> Iterable[str]:
@@ -53,7 +53,8 @@ class JoinedFacts:
             return self._text.rows(selector, within)
         if self.documents is None:
             return self._tables.rows(selector)
-        return [(i, *row) for i, each in enumerate(self._given) for row in each.tables.get(selector, ())]
+        name = self._names[selector]
+        return [(i, *row) for i, each in enumerate(self._given) for row in each.tables.get(name, ())]
 
 
 def check_max_chars(max_chars: int) -> int:

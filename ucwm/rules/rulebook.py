@@ -35,8 +35,8 @@ class Rulebook:
     ) -> None:
         self.layers, self.language = tuple(layers), language
         self.inputs = {each.name: each for each in inputs}
-        self.own_inputs: Collection[str] = ()
-        """Those that users supply. In their rules, these shadow the shipped library's private names."""
+        self.own_inputs: Mapping[str, str] = {}
+        """The linked name of each that users supply. In their rules, these shadow the private shipped names."""
         self.problems: list[Diagnostic] = []
         self.keys: dict[tuple[str, str], str] = {}
         """Keys of inputs that mean something else in shipped rules. See `Unit.keys`."""
@@ -101,6 +101,8 @@ class Rulebook:
             self._library_columns[pair.shipped] = {n: _columns(found[0], n) for n, found in libraries}
         own = {name: _columns(pair, name) for name in pair.script.rules if name != ENTRY}
         inputs = {name: each.columns for name, each in self.inputs.items()}
+        if not pair.shipped:
+            inputs |= {name: inputs[linked] for name, linked in self.own_inputs.items()}
         return {**inputs, **self._library_columns[pair.shipped], **offered, **own}
 
     def check_reserved(self, offered: Collection[str]) -> Iterable[Diagnostic]:
@@ -171,7 +173,10 @@ class Rulebook:
         """`pair`, ready to link. `imports` are the linked names of what is `offered` to it."""
         libraries = {name: found[0].linked(name) for name, found in self.libraries(pair).items()}
         namespace = f"{pair.namespace}#{instance}" if instance else pair.namespace
-        written = Unit(namespace, pair.script, {**libraries, **imports}, self.keys if pair.shipped else {})
+        own = {} if pair.shipped else self.own_inputs
+        written = Unit(
+            namespace, pair.script, {**own, **libraries, **imports}, self.keys if pair.shipped else {}
+        )
         scope = FileScope(written, self.relations(pair, offered), self.shortest_entry)
         unit = scope.expanded(self.patterns(pair), short_records(pair.script, offered))
         self.problems += scope.problems

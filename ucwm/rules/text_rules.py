@@ -48,12 +48,12 @@ class TextRulebook(Rulebook):
         self.tables = {name: table for layer in layers for name, table in layer.tables.items()}
         self.facts = {name: columns for layer in layers for name, columns in layer.manifest.facts.items()}
         """The columns of each relation that a call may bring."""
-        self._reserved = {*self.inputs, *self.tables.keys() & self.facts.keys()}
+        private = {name for name, each in RELATIONS.items() if each.private}
+        self._reserved = {*self.inputs.keys() - private, *self.tables.keys() & self.facts.keys()}
         own = {name: as_input(name, table.columns, stored=True) for name, table in self.tables.items()}
-        self.own_inputs = own = own | {
-            n: as_input(n, columns, stored=False) for n, columns in self.facts.items()
-        }
-        self.inputs = own | self.inputs
+        own |= {name: as_input(name, columns, stored=False) for name, columns in self.facts.items()}
+        self.own_inputs = {name: f"<own> {name}" if name in private else name for name in own}
+        self.inputs = {self.own_inputs[name]: each for name, each in own.items()} | self.inputs
         self.store = TableStore({own[name].stored or "": table for name, table in self.tables.items()})
         named = [layer.manifest.tokenizer for layer in layers if layer.manifest.tokenizer]
         if tokenizer is None and named:

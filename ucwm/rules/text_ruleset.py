@@ -126,9 +126,14 @@ class TextRuleSet(RuleSet[Document, Result]):
         return list({atom.relation: atom for atom in atoms if atom.relation in TOKENIZER_RELATIONS}.values())
 
     @cached_property
-    def _per_call(self) -> frozenset[str]:
-        others = self.program.inputs.keys() - RELATIONS.keys() - self.linker.rulebook.tables.keys()
-        return frozenset(others.intersection(self.selectors))
+    def _per_call(self) -> dict[str, str]:
+        """The relations that come with each document, by their linked names."""
+        sent = {name: each.name for name, each in self.program.inputs.items() if not each.stored}
+        return {
+            linked: name
+            for linked, name in sent.items()
+            if linked in self.selectors and linked not in RELATIONS
+        }
 
     @cached_property
     def _database(self) -> Database | None:
