@@ -19,9 +19,9 @@ def now_of(row):
     return datetime.fromisoformat(row["now"]) if row.get("now") else None
 
 
-def ours(engine, kind):
+def ours(engine, kind, day_first=False):
     def find(row):
-        found = engine.extract(row["text"], [kind], now=now_of(row), day_first=False)
+        found = engine.extract(row["text"], [kind], now=now_of(row), day_first=day_first)
         valued = (each for each in found if each.fields["value"] is not None)
         return [(each.span.start, each.span.end, each.fields["value"]) for each in valued]
 
