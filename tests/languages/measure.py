@@ -57,7 +57,7 @@ def main(language, *kinds):
     for kind, rows in labelled(Path(os.environ["UCWM_DATA"]), language).items():
         if kinds and kind not in kinds:
             continue
-        if kind in scoring.KINDS:
+        if kind in engine.extractor_ids:
             values[kind] = value_outcomes(engine, kind, rows)
             for row, outcome, words, found in values[kind]:
                 if outcome != "right" and not ucwm.is_held_out(row["text"]):
