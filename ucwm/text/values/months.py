@@ -46,7 +46,7 @@ def years(scan: Scan) -> dict[int, set[int]]:
     numbers = {start: (end, n) for start, end, n in amounts.cardinals(scan)}
     written = sorted(_written_years(scan, numbers))
     marks = [at for at, _ in written] + [start for start, _, _ in amounts.ranks(scan)]
-    marks += [start for _, start, _, _ in scan.once(fields.runs)]
+    marks += [start for _, start, _, digits in scan.once(fields.runs) if len(digits) > 1]
     marks += [start for name in _CALENDAR_WORDS for start in _starts(scan, name)]
     anchors = {each: {now_of(scan, each).year} for each in {scan.document_of[at] for at in marks}}
     for at, year in written:
