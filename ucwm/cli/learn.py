@@ -11,12 +11,14 @@ from rich.console import Console
 from rich.markup import escape
 from rich.progress import Progress
 
-from ucwm.cli.measuring import confusions, files_argument, label_option, none_option
+from ucwm.cli.measuring import confusions, files_argument, label_option, none_option, redact_option
 from ucwm.cli.options import json_option, language_option
 from ucwm.cli.output import plain, print_json, show
 from ucwm.cli.record_options import reading_options
 from ucwm.diagnostics import printable
+from ucwm.evaluation.figures import figure
 from ucwm.learning import learner
+from ucwm.learning.material import MAX_CUES
 from ucwm.records import Reading
 
 _CONFUSIONS_SHOWN = 5
@@ -38,9 +40,8 @@ _CONFUSIONS_SHOWN = 5
 @click.option(
     "--max-cues",
     type=click.IntRange(1),
-    default=learner.MAX_CUES,
     metavar="N",
-    help=f"The most cues for a label. Fewer are easier to read.  [default: {learner.MAX_CUES}]",
+    help=f"The most cues for a label. Fewer are easier to read.  [default for a classifier: {MAX_CUES}]",
 )
 @click.option(
     "--unlabelled",
@@ -57,6 +58,12 @@ _CONFUSIONS_SHOWN = 5
     help=f"Learn from a sentence-embedding model too: a Hugging Face name or a folder.  [alone: {learner.TEACHER}]",
 )
 @click.option("--route", is_flag=True, help="Also write a route that forwards to whichever label wins.")
+@click.option(
+    "--background/--no-background",
+    default=True,
+    help="Whether to learn that everyday texts on other subjects have no label.  [default: background]",
+)
+@redact_option
 @reading_options
 @language_option
 @json_option
@@ -66,15 +73,19 @@ def learn(
     folder: Path,
     label: str,
     none: str | None,
-    max_cues: int,
+    max_cues: int | None,
     unlabelled: tuple[Path, ...],
     teacher: str | None,
     route: bool,
+    background: bool,
+    redact: bool,
     reading: Reading,
     language: str | None,
     as_json: bool,
 ) -> None:
     """Learn the classifier NAME from records of `text` and `label`, or a gate if the labels are yes and no.
+
+    From `spans`, or texts such as "to [Paris](city)", it learns the extractor NAME or, with labels too, NAME_slots.
 
     It writes a short rule, a table of cues and their English. In the table, mark a row `pinned` or `banned`
     to keep it through learning again.
@@ -90,7 +101,9 @@ def learn(
             teacher=teacher or False,
             max_cues=max_cues,
             route=route,
-            language=language or "en",
+            background=background,
+            redact=redact,
+            language=language,
             progress=progress,
             **asdict(reading),
         )
@@ -99,16 +112,27 @@ def learn(
     if as_json:
         print_json(learnt.model_dump())
         return
+    show(*(plain(f"wrote {path}") for path in learnt.files))
+    for each in filter(None, [learnt, learnt.slots]):
+        _show(each)
+
+
+def _show(learnt: learner.Learnt) -> None:
     score = learnt.held_out
     show(
-        *(plain(f"wrote {path}") for path in learnt.files),
-        f"Learnt the {learnt.kind} {name} from {learnt.examples:,} examples: {learnt.cues:,} cues, "
-        f"and a threshold of {learnt.threshold:g}. Its translation quotes some examples.",
-        f"Accuracy on {score.accuracy.total:,} held-out texts: {score.accuracy}.",
+        f"Learnt the {learnt.kind} {learnt.name} from {learnt.examples:,} examples: {learnt.cues:,} cues, "
+        f"and a threshold of {learnt.threshold:g}. Its translation quotes some examples."
     )
-    if learnt.kind == "classifier":
-        show(*confusions(score, _CONFUSIONS_SHOWN))
-    elif yes := score.labels.get("yes"):
+    if learnt.kind == "extractor":
+        slots = sum(each.recall.total for each in score.labels.values())
+        show(f"F1 on {slots:,} held-out slots: {figure(score.micro_f1)}.")
+    elif not score.accuracy.total:
+        show("No example could be held out, so its accuracy is unknown.")
+    else:
+        show(f"Accuracy on {score.accuracy.total:,} held-out texts: {score.accuracy}.")
+    if learnt.kind == "classifier" and score.accuracy.total:
+        show(f"Micro F1: {figure(score.micro_f1)}.", *confusions(score, _CONFUSIONS_SHOWN))
+    elif learnt.kind == "gate" and (yes := score.labels.get("yes")):
         show(f"Recall: {yes.recall}. Precision: {yes.precision}.")
 
 

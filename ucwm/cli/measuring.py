@@ -41,6 +41,11 @@ label_option = click.option(
     "--label", default="label", metavar="COLUMN", help="The field that holds the label.  [default: label]"
 )
 none_option = click.option("--none", metavar="LABEL", help='The label that means "none of these".')
+redact_option = click.option(
+    "--redact/--no-redact",
+    default=True,
+    help="Whether to keep out of the folder all that `ucwm redact` would hide.  [default: redact]",
+)
 
 
 def table(*headings: str) -> Table:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 from rich.text import Text
 
-from ucwm.cli.measuring import fail_if_any, files_argument, label_option, split_option
+from ucwm.cli.measuring import fail_if_any, files_argument, label_option, redact_option, split_option
 from ucwm.cli.options import json_option, language_option, rules_option
 from ucwm.cli.output import plain, print_json, show
 from ucwm.cli.record_options import reading_options
@@ -14,7 +14,6 @@ from ucwm.evaluation.examples import Example, as_label, as_truth, field, has_fie
 from ucwm.evaluation.split import Split, is_in
 from ucwm.learning.suggest import Advisor, Suggestion
 from ucwm.records import Reading
-from ucwm.rules.folders import language_for, read_layers
 
 _TEXTS_SHOWN = 3
 _TEXT_LENGTH = 100
@@ -31,6 +30,7 @@ _TEXT_LENGTH = 100
 )
 @label_option
 @split_option
+@redact_option
 @reading_options
 @rules_option
 @language_option
@@ -42,13 +42,14 @@ def suggest(
     chosen: str | None,
     label: str,
     split: Split,
+    redact: bool,
     reading: Reading,
     folders: tuple[Path, ...],
     language: str | None,
     as_json: bool,
 ) -> None:
     """Propose words to add and vetoes for GATE, from records of `text` and a yes-or-no `label`."""
-    advisor = Advisor(gate, folders, language_for(read_layers(folders), language))
+    advisor = Advisor(gate, folders, language, redact)
     examples, bad = [], []
     for record in read_records(paths, [reading.column, label], reading):
         try:

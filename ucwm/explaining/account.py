@@ -56,6 +56,10 @@ class Account:
         """The rows that each clause of a rule gives, before any aggregation."""
         return self._derived.heads(relation)
 
+    def support(self, relation: str, row: Row) -> Sequence[Instance]:
+        """The instance of a clause that proves one of `rows(relation)`, or those that an aggregate is made of."""
+        return self._derived.support(relation, row) or ()
+
     def why(self, relation: str, row: Row) -> Step:
         """The proof of one of `rows(relation)`: the lowest, unless the document is long."""
         return proved_once(Proof(self._explainer, self.words, self._derived).of(relation, row, 0))

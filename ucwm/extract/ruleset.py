@@ -13,6 +13,7 @@ from ucwm.explaining.briefs import because, brief, grounds, lack, ruled_out
 from ucwm.explaining.evidence import Evidence
 from ucwm.explaining.ruleset import TextRules
 from ucwm.explaining.steps import Explained, Step, quote
+from ucwm.extract.scorecard import Scorecard, is_scorecard
 from ucwm.rules.documents import Document
 from ucwm.rules.pairs import RulePair
 from ucwm.rules.positions import Words
@@ -141,11 +142,18 @@ class Extractors(TextRules[list[Extraction]]):
         shown = sorted(best.values(), key=lambda row: (row[1], -row[2]))[
             : 1 if account.is_long else _MAX_PROOFS
         ]
-        proofs, failures = evidence.proofs(shown), [] if result else evidence.failures()
+        card = Scorecard(pair, account) if is_scorecard(pair) else None
+        proofs = [(card and card.proof(row)) or evidence.proofs([row])[0] for row in shown]
+        nearest = card.nearest() if card and not result else None
+        failures = [] if result else [nearest] if nearest else evidence.failures()
         vetoes, omitted = evidence.vetoes(lambda row: "be a record")
         count = f"{len(result):,} record{'s' * (len(result) > 1)}" if result else "nothing"
         english = f"{pair.name} finds {count}."
-        if result:
+        if card and (best_step := next(iter(proofs), nearest)):
+            cues = [quote(each.span.text) for each in best_step.children if each.holds and each.span]
+            strongest = " and ".join([*dict.fromkeys(cues)][:3])
+            summary = brief(because(best_step), f"So {english}", strongest and f"It rests on {strongest}.")
+        elif result:
             below = () if ENTRY in pair.translation.sentences else proofs[0].children
             reason = because(proofs[0], next((each.english for each in below), None))
             summary = brief(reason, f"So {english}", _values(result[0], len(result)), grounds(proofs[0]))

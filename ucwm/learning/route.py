@@ -4,32 +4,27 @@ import zlib
 
 from ucwm.authoring.scaffolding import filled
 from ucwm.diagnostics import Source
-from ucwm.learning.english import quoted
-from ucwm.learning.folder import TEMPLATES, LearntFolder, write_files
-from ucwm.rules.folders import DATALOG, RuleFolder, read_layers
+from ucwm.learning.keeping import quoted
+from ucwm.learning.rule import TEMPLATES, LearntRule
+from ucwm.rules.folders import DATALOG
 from ucwm.rules.translation import FIRES, read_translation
 from ucwm.screening.screener import Screener
 
 _EXAMPLES = 3
 
 
-def write_route(folder: LearntFolder, language: str) -> list[str]:
-    """Returns its paths. A route that is there already is the person's own, and stays."""
-    name = f"route_{folder.name}"
-    if (folder.root / DATALOG / "screening" / f"{name}.cozo").exists():
-        return []
-    values = {"classifier": folder.name, "priority": 601 + zlib.crc32(name.encode()) % 99}
-    draft = filled(TEMPLATES, "screening", name, examples="", **values)
-    layers = [
-        *read_layers(folder.root),
-        RuleFolder({path: Source(path, text) for path, text in draft.items()}),
-    ]
+def propose_route(classifier: LearntRule) -> None:
+    """A route that is there already is the person's own, and stays."""
+    draft, name = classifier.draft, f"route_{classifier.name}"
+    if draft.read(f"{DATALOG}/screening/{name}.cozo"):
+        return
+    values = {"classifier": classifier.name, "priority": 601 + zlib.crc32(name.encode()) % 99}
+    draft.changes |= filled(TEMPLATES, "screening", name, examples="", **values)
     # Examples are tried among the shipped rules, so they must be texts that none of those claims.
-    screener = Screener(rules=layers, language=language)
-    known = read_translation(Source("", folder.read(folder.english))).examples
+    screener = Screener(rules=draft.layers(), language=draft.language)
+    known = read_translation(Source("", draft.changes[classifier.english])).examples
     routed = [
         each.text for each in known if each.section == FIRES and screener.screen(each.text).rule == name
     ]
     bullets = "\n".join(f"- {quoted(text)} -> FORWARD" for text in routed[:_EXAMPLES])
-    write_files(folder.root, filled(TEMPLATES, "screening", name, examples=bullets, **values))
-    return list(draft)
+    draft.changes |= filled(TEMPLATES, "screening", name, examples=bullets, **values)

@@ -1,7 +1,7 @@
-"""Words and vetoes that would mend a hand-written gate. Each is counted by trying it on a copy of the folder."""
+"""Words and vetoes that would mend a hand-written gate. Each is counted by trying it in a draft of the folder."""
 
 import json
-import tempfile
+import os
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,15 +18,18 @@ from ucwm.evaluation.examples import Example
 from ucwm.gates.ruleset import Gates
 from ucwm.gates.signals import GateSignal
 from ucwm.jobs.runtime import runtime_of
-from ucwm.learning.folder import copy_rules, write_files
-from ucwm.learning.words import Vocabulary, Word, phrases
+from ucwm.learning.folder import Draft
+from ucwm.learning.privacy import with_hidden
+from ucwm.learning.words import Vocabulary, Word, is_spelt, phrases
 from ucwm.rules.folders import KEYWORDS
 from ucwm.rules.signature import VETO
 from ucwm.rules.stated import stated_values
 from ucwm.rules.translation import RULES
+from ucwm.text.schema import CLASS_KEY
 
 _TRIED = 2  # How many are tried for each that is asked for.
 _MAX_CLASSES = 4
+_NOWHERE = Path(os.devnull, "rules")  # Without a folder of their own, edits can only be tried.
 _MAX_VETO_WORDS = 5
 
 
@@ -48,12 +51,17 @@ class Suggestion(BaseModel, frozen=True):
 class Advisor:
     """Edits go in the last of `folders`."""
 
-    def __init__(self, gate: str, folders: Sequence[Path], language: str) -> None:
+    def __init__(self, gate: str, folders: Sequence[Path], language: str | None, redact: bool = True) -> None:
+        self._redact, is_writable = redact, bool(folders) and folders[-1].is_dir()
+        self._draft = (
+            Draft(folders[-1], language, folders[:-1]) if is_writable else Draft(_NOWHERE, language, folders)
+        )
         self._engine = Engine(folders, language)
+        self._rulebook = runtime_of(self._engine).rulebook
         self._pair = runtime_of(self._engine).rules(Gates, [gate]).pairs[gate]
-        self._gate, self._folders, self._language = gate, folders, language.lower()
+        self._gate, self._folders = gate, folders
         self._added, self._vetoed = f"{gate}_added", f"{gate}_veto"
-        self._table = f"{KEYWORDS}/{self._language}/{gate}_suggested.toml"
+        self._table = f"{KEYWORDS}/{self._draft.language_code}/{gate}_suggested.toml"
         self.can_edit = bool(folders) and Path(self._pair.script.source.path).is_relative_to(folders[-1])
         """Whether the gate's own file is in that folder. If not, words can only be added to its classes."""
 
@@ -63,7 +71,11 @@ class Advisor:
         signals = dict(zip(texts, self._signals(self._engine, texts), strict=True))
         self._truth = {each.text: each.label for each in examples}
         self._fired = {text: signal.activated for text, signal in signals.items()}
-        self._vocabulary = Vocabulary(self._language)
+        self._vocabulary = Vocabulary(self._engine)
+        words = self._vocabulary.words(texts)
+        self._words = dict(
+            zip(texts, with_hidden(self._engine, texts, words) if self._redact else words, strict=True)
+        )
         found = list(self._additions(count * _TRIED))
         found += self._vetoes(signals, count * _TRIED) if self.can_edit else ()
         chosen, mended = [], set[str]()
@@ -74,17 +86,16 @@ class Advisor:
         return chosen[:count]
 
     def apply(self, suggestions: Iterable[Suggestion]) -> list[Path]:
-        if not self._folders:
+        if not self._folders or not self._folders[-1].is_dir():
             raise InputError("name the folder to write in with --rules")
         edits = [Edit(each.words, each.keyword_class) for each in suggestions]
         self._trial(edits, [])  # Raises before anything is written.
-        write_files(self._folders[-1], files := self._edited(edits))
-        return [self._folders[-1] / path for path in files]
+        return self._draft.save()
 
     def _additions(self, count: int) -> Iterator[Suggestion]:
         silent = [text for text, fired in self._fired.items() if not fired]
         missed = [text for text in silent if self._truth[text]]
-        found = (pair for words in self._vocabulary.words(missed) for pair in phrases(words).items())
+        found = (pair for text in missed for pair in phrases(self._words[text]).items())
         holders = self._promising(
             {phrase for phrase, words in found if not all(map(_is_weak, words))}, silent, count
         )
@@ -105,11 +116,11 @@ class Advisor:
         found = set()
         for text in (each for each in fired if not self._truth[each]):
             for span in signals[text].evidence_spans:
-                before, inside, after = self._vocabulary.words(
-                    [text[: span.start], span.text, text[span.end :]]
-                )
+                before = [each for each in self._words[text] if each.end <= span.start]
+                after = [each for each in self._words[text] if each.start >= span.end]
+                inside = [each for each in self._words[text][len(before) :] if each.start < span.end]
                 for words in (inside, [*before[-1:], *inside], [*inside, *after[:1]]):
-                    if len(words) <= _MAX_VETO_WORDS and all(each.base[0].isalpha() for each in words):
+                    if len(words) <= _MAX_VETO_WORDS and all(map(is_spelt, words)):
                         found.add(" ".join(each.base for each in words))
         for phrase, held in self._promising(found, fired, count).items():
             yield self._measured("veto", Edit(phrase, self._vetoed), held)
@@ -140,13 +151,13 @@ class Advisor:
         """Those that lead to the gate's evidence, its author's own first; and one that would be evidence alone."""
         rules, names, found = self._pair.script.rules, [ENTRY], []
         for name in names:
-            for atom in (atom for clause in rules[name] for atom in clause.atoms if not atom.negated):
+            for atom in (atom for atom in self._rulebook.atoms(self._pair, name) if not atom.negated):
                 if atom.relation in rules and atom.relation not in names:
                     names.append(atom.relation)
-                elif atom.relation == "keyword" and (key := key_of(atom)):
+                elif atom.relation in ("keyword", CLASS_KEY) and (key := key_of(atom)):
                     found.append(key)
         own = sorted(dict.fromkeys(found), key=self._is_shipped)
-        usable = [each for each in own if not runtime_of(self._engine).rulebook.is_private("keyword", each)]
+        usable = [each for each in own if not self._rulebook.is_private("keyword", each)]
         if self.can_edit:  # A word that is added to a shipped class would change other gates too.
             return list(dict.fromkeys([*(c for c in usable if not self._is_shipped(c)), self._added]))[
                 -_MAX_CLASSES:
@@ -154,22 +165,19 @@ class Advisor:
         return (usable or own)[:_MAX_CLASSES]
 
     def _is_shipped(self, keyword_class: str) -> bool:
-        rulebook = runtime_of(self._engine).rulebook
-        found = rulebook.keywords.classes.get(keyword_class)
-        return found is not None and any(found.source is each for each in rulebook.layers[0].files.values())
+        found = self._rulebook.keywords.classes.get(keyword_class)
+        return found is not None and any(
+            found.source is each for each in self._rulebook.layers[0].files.values()
+        )
 
     def _trial(self, edits: Sequence[Edit], texts: Sequence[str]) -> dict[str, bool]:
-        with tempfile.TemporaryDirectory() as scratch:
-            for folder in self._folders[-1:]:
-                copy_rules(folder, Path(scratch))
-            write_files(Path(scratch), self._edited(edits))
-            engine = Engine([*self._folders[:-1], scratch], self._language)
+        self._draft.changes = self._edited(edits)
+        engine = self._draft.engine()
         return {text: each.activated for text, each in zip(texts, self._signals(engine, texts), strict=True)}
 
     def _edited(self, edits: Sequence[Edit]) -> dict[str, str]:
         """The files that change, by path within the folder."""
-        old = self._folders[-1] / self._table if self._folders else None
-        tables = tomllib.loads(old.read_text("utf-8-sig")) if old and old.exists() else {}
+        tables = tomllib.loads(self._draft.read(self._table))
         for words, name in edits:
             entries = tables.setdefault(name, {}).setdefault("add" if self._is_shipped(name) else "words", [])
             entries += [] if words in entries else [words]
@@ -183,7 +191,7 @@ class Advisor:
     def _wired(self, classes: set[str]) -> dict[str, str]:
         """The gate and its translation, if they must first be made to read one of `classes`."""
         pair = self._pair
-        read = {key_of(atom) for clause in pair.script.clauses for atom in clause.atoms}
+        read = {key_of(atom) for atom in self._rulebook.atoms(pair)}
         datalog, english = pair.script.source.text.rstrip(), pair.english.text
         clauses = []
         if self._added in classes - read:

@@ -14,7 +14,8 @@ from ucwm.diagnostics import Diagnostic, Source, did_you_mean, printable
 from ucwm.errors import InputError, RuleError
 from ucwm.limits import MAX_RULE_BYTES, MAX_TABLE_BYTES
 from ucwm.rules.manifest import MANIFEST, Manifest, read_manifest
-from ucwm.rules.tables import Table, TableSource, as_table, cell
+from ucwm.rules.pending import pending
+from ucwm.rules.tables import Table, TableSource, as_table, cell, joinable
 from ucwm.rules.translation import title
 
 DATALOG = "rules_cozo"
@@ -161,7 +162,21 @@ def _folder(root: Path, shown_as: Path) -> RuleFolder:
     manifest = read_manifest(_read(path, shown_as / MANIFEST)) if path.is_file() else Manifest()
     tables: dict[str, Table] = {}
     files = _files(root, shown_as, tables)
-    return RuleFolder(files, tables=tables, manifest=manifest)
+    return with_texts(RuleFolder(files, tables=tables, manifest=manifest), pending(root), shown_as)
+
+
+def with_texts(folder: RuleFolder, texts: Mapping[str, str], shown_as: Path) -> RuleFolder:
+    """`folder`, as it would be read if its files at these paths held these texts."""
+    files, tables = dict(folder.files), dict(folder.tables)
+    for path, text in ((Path(path), text.removeprefix("\ufeff")) for path, text in texts.items()):
+        if path.suffix in _RULE_FILES:
+            files[path.as_posix()] = Source((shown_as / path).as_posix(), text)
+        else:
+            from ucwm.records import read_table
+
+            columns, rows = read_table(shown_as / path, text=text)
+            tables[path.stem] = Table(tuple(columns), [tuple(map(joinable, row)) for row in rows])
+    return replace(folder, files=files, tables=tables)
 
 
 def _kept_literal(folder: RuleFolder) -> dict[str, Source]:
