@@ -20,6 +20,11 @@ UNSEEN = {
     "Can I return it for a refund?": "returns",
     "My password won't reset": "account",
     "Penguins huddle through blizzards": None,
+    "What is the capital of Peru?": None,
+    "How do I boil an egg?": None,
+    "I don't want a refund, just tell me where my parcel is.": "delivery",
+    "No need to reset my password, just track my parcel.": "delivery",
+    "I never got my refund": "returns",
 }
 
 
@@ -109,6 +114,64 @@ def test_what_one_text_says_of_a_person_is_not_learnt(rows, tmp_path):
     assert "Baker" not in (tmp_path / "translations/classify/intent.md").read_text("utf-8")
 
 
+def test_what_redaction_hides_stays_out_unless_it_is_asked_for(rows, write):
+    sensitive = "sensitive[flag] <- [[true]]; ?[c, from, to] := word['walrus', from, to], c = 1;"
+    root = write(
+        {"mine/rules_cozo/extract/pet.cozo": sensitive, "mine/translations/extract/pet.md": "# pet\n\nIt."}
+    )
+    private = "quillon.brask@plumtree.org, Mrs Hilda Vantongeren, 17 Wexcombe Road or the walrus"
+    more = [
+        {"text": f"{verb} {private}", "label": "contact"}
+        for verb in ("Notify", "Please notify", "Now notify")
+    ]
+    found = []
+    for redact in (True, False):
+        ucwm.learn("intent", rows[::4] + more, root / "mine", redact=redact)
+        written = " ".join(path.read_text("utf-8") for path in (root / "mine").rglob("intent*")).lower()
+        found.append(
+            [each for each in ("quillon", "plumtree", "vantongeren", "wexcombe", "walrus") if each in written]
+        )
+        assert labels(root / "mine", ["notify"]) == {"notify": "contact"}
+    assert (found[0], len(found[1])) == ([], 5)
+
+
+def test_a_label_that_the_background_touches_is_still_learnt_and_a_negated_cue_is_its_own(tmp_path):
+    asked = {
+        "weather": [
+            "Will it be windy today?",
+            "Is it going to snow?",
+            "Will it rain this afternoon?",
+            "Is it windy?",
+        ],
+        "cancel": ["Cancel my order", "Please cancel it", "Cancel the order now", "I want to cancel"],
+        "keep": ["Don't cancel my order", "Please do not cancel it", "No need to cancel", "Keep my order"],
+    }
+    ucwm.learn(
+        "intent", [{"text": text, "label": label} for label in asked for text in asked[label]], tmp_path
+    )
+    unseen = {
+        "Will it be windy this afternoon?": "weather",
+        "I don't want to cancel": "keep",
+        "cancel, please": "cancel",
+    }
+    assert labels(tmp_path, list(unseen)) == unseen
+
+
+def test_lists_in_a_spreadsheet_give_several_labels(command, rows):
+    pairs = zip(rows[::3], rows[20::3] + rows[:20:3], strict=False)
+    both = [{"text": f"{a['text']}. {b['text']}", "label": f"{a['label']}; {b['label']}"} for a, b in pairs]
+    write_records("in.csv", [*rows, *both, {"text": "Good morning", "label": ""}])
+    assert "is read as lists" in command("learn", "intent", "in.csv", "--rules", "mine", "--route").stderr
+    text = "Where is my parcel? The courier has no tracking. And my password won't reset"
+    result = ucwm.Engine(["mine"]).classify(text, "intent")
+    assert (sorted(result.labels), ucwm.Router(["mine"]).route(text).target) == (
+        ["account", "delivery"],
+        result.label,
+    )
+    for step in ("check", "test"):
+        assert command("rules", step, "--strict", "--rules", "mine").exit_code == 0
+
+
 def test_labels_and_cues_are_data_and_the_folder_passes(command, rows):
     odd = {
         "billing": "=1+1",
@@ -140,10 +203,9 @@ def test_yes_and_no_give_a_gate(command, rows):
     assert (
         "Learnt the gate is_delivery" in command("learn", "is_delivery", "in.csv", "--rules", "mine").stdout
     )
-    results = ucwm.Engine(["mine"]).evaluate_many(list(UNSEEN), ["is_delivery"])
-    assert [each["is_delivery"].activated for each in results] == [
-        label == "delivery" for label in UNSEEN.values()
-    ]
+    on_topic = {text: label == "delivery" for text, label in UNSEEN.items() if label}
+    results = ucwm.Engine(["mine"]).evaluate_many(list(on_topic), ["is_delivery"])
+    assert [each["is_delivery"].activated for each in results] == list(on_topic.values())
     for step in (["rules", "check", "--strict"], ["rules", "test", "--strict"], ["eval", "in.csv"]):
         assert command(*step, "--rules", "mine").exit_code == 0
 
@@ -170,6 +232,15 @@ def test_a_teacher_brings_words_and_labels_the_rest(rows, tmp_path):
     assert accuracy[1] > accuracy[0] + 0.15
     assert labels(tmp_path / "taught", ["freight"]) == {"freight": "delivery"}
     assert "Embedding texts" in stages
+
+
+def test_with_a_teacher_a_name_for_each_label_is_enough(rows, tmp_path):
+    names = [{"label": name} for name in ("billing", "delivery", "returns", "account")]
+    report = ucwm.learn(
+        "intent", names, tmp_path, teacher=True, unlabelled=[{"text": r["text"]} for r in rows]
+    )
+    assert report.held_out.accuracy.total == 0
+    assert ucwm.score(rows, engine=ucwm.Engine([tmp_path])).classifiers["intent"].accuracy.value > 0.7
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ucwm.datalog.syntax import Row
+from ucwm.datalog.syntax import Atom, Row
 from ucwm.explaining.account import Account
 from ucwm.explaining.steps import Step, quote
 from ucwm.rules.pairs import RulePair
@@ -84,11 +84,8 @@ class Scorecard:
         """Each row of the table that the sum `row` rests on, with its weight."""
         linked = self._pair.linked
         for instance in self._account.support(relation, row):
-            read = {
-                atom.relation: instance.pattern(atom)
-                for atom in instance.template.clause.atoms
-                if not atom.negated
-            }
+            atoms = (each for each in instance.template.body if isinstance(each, Atom) and not each.negated)
+            read = {atom.relation: instance.pattern(atom) for atom in atoms}
             if weighs := read.get(linked("weighs")):
                 cue, place, _, weight = weighs
                 span = self._account.words.between(*read.get(linked("found"), (None, None, None))[1:])

@@ -16,9 +16,9 @@ from ucwm.learning.scorecard import COMMON, PRUNING, Array, Matrix, best_of_each
 PLACES = ("two before", "before", "first", "last", "after", "two after", "inside", "whole", "sentence")
 _PENALTY = 0.1
 _STEPS = 25
-_TOLL = 5
+_TOLL = 2
 _EDGES_SHARE = 0.4  # As in the rule `candidate`.
-_WEIGHTS_FOR_ONE_SLOT = 80  # And more by the square root of the slots.
+_WEIGHTS_FOR_ONE_SLOT = 100  # And more by the square root of the slots.
 _USUAL_THRESHOLD = 7
 _HIGHEST_SCORE = 60  # Any higher would overflow.
 
