@@ -46,7 +46,7 @@ def _listed(given: Any) -> list[Any]:
             with contextlib.suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
                 given = read(given)
                 break
-    if isinstance(given, list | tuple) or getattr(given, "ndim", 0):
+    if isinstance(given, list | tuple) or getattr(given, "ndim", None) == 1:
         return list(given)
     if isinstance(given, Mapping) or as_label(given):
         raise InputError("its spans are not a list")

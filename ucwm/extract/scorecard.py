@@ -90,7 +90,9 @@ class Scorecard:
                 cue, place, _, weight = weighs
                 span = self._account.words.between(*read.get(linked("found"), (None, None, None))[1:])
                 named = "" if span and span.text.casefold() == cue else f", by the cue {quote(str(cue))}"
-                where = f"for a length of {cue}" if place == "length" else _PLACES.get(place, place) + named
+                where = (
+                    f"for a length of {cue}" if place == "length" else _PLACES.get(place, str(place)) + named
+                )
                 yield (
                     weight,
                     Step(

@@ -86,11 +86,11 @@ class Course:
         folds = list(trials.folds(self._groups()))
         rounds = list(self._rounds(folds) if folds else self._teachers_round())
         results: list[list[trials.Trial]] = [[] for _ in options]
-        for number, (lessons, *held_out) in enumerate(rounds):
+        for number, (lessons, found, truth, stray) in enumerate(rounds):
             for index, settings in enumerate(options):
                 progress("Trying settings", number * len(options) + index, len(rounds) * len(options))
                 weights = fit(lessons, self._limits, settings) + self._limits.pinned
-                results[index].append(trials.tried(weights, *held_out, material.several))
+                results[index].append(trials.tried(weights, found, truth, stray, material.several))
         best = trials.best_of(tried := [trials.joined(each) for each in results])
         progress("Learning from every example", 0, 1)
         lessons = self._lessons(*self._taught(np.arange(len(material.texts))), self._background)

@@ -20,7 +20,7 @@ from ucwm.learning.privacy import with_hidden
 from ucwm.learning.route import propose_route
 from ucwm.learning.rule import CLASSIFY, EXTRACT, GATES, LearntRule
 from ucwm.learning.slots.course import SlotCourse, positioned
-from ucwm.learning.slots.kinds import found_kinds, possible_kinds, table_classes, template_values
+from ucwm.learning.slots.kinds import Kind, found_kinds, possible_kinds, table_classes, template_values
 from ucwm.learning.words import Vocabulary, Word
 from ucwm.rules.folders import DATALOG
 
@@ -145,14 +145,17 @@ class Drafter:
         kinds = [] if rule.edited else possible_kinds(self._draft.engine(), rows, classifier)
         rule.propose([], 1, classes, **template_values(kinds))
         engine, marked = self._draft.engine(), rule.cues.marked
-        found = found_kinds(engine, rule.name, texts)
+        found = list(found_kinds(engine, rule.name, texts))
         course = SlotCourse(rows, words, Vocabulary(engine), kinds, found, marked, self._options.max_cues)
         outcome = course.run(self._options.progress)
         rule.cues.respell({each.label for each in outcome.cues})
         cues = [*outcome.cues, *(each for each in rule.cues.marked if each.mark != BANNED)]
         used = [kind for kind in kinds if any(each.cue.startswith(kind.cue) for each in cues)]
         rule.propose(outcome.cues, outcome.threshold, classes, **template_values(used))
-        describe_slots(rule, rows, words, cues, outcome.threshold)
+        held: list[set[Kind]] = [set() for _ in rows]
+        for cue, text, *_ in found:
+            held[text].update(kind for kind in used if cue.startswith(kind.cue))
+        describe_slots(rule, rows, words, held, cues, outcome.threshold)
         return _report(rule, len(rows), outcome)
 
     def _whole_words(self, rows: Sequence[Row], words: dict[str, list[Word]]) -> list[Row]:

@@ -62,7 +62,8 @@ def read_rows(
     sources: Iterable[Labelled], column: str, reading: Reading, names_suffice: bool, notes: list[str]
 ) -> list[Row]:
     """If `names_suffice`, a label with no text stands for its own name."""
-    rows, as_typed, bad, unlabelled, size = [], {}, [], [], 0
+    rows, unlabelled = list[Row](), list[str]()
+    as_typed, bad, size = {}, [], 0
     for record in read_records(sources, [column if names_suffice else reading.column], reading):
         try:
             if has_field(record, "spans") and record.others.get("answer") in (
@@ -121,11 +122,11 @@ def as_material(
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     blank = []
     for row in rows:
-        labels = as_labels(row.label, separators)
-        if not labels and none != "" and not (several and row.label is not None):
+        its = as_labels(row.label, separators)
+        if not its and none != "" and not (several and row.label is not None):
             blank.append(row.text)
             continue
-        for label in labels or [""]:
+        for label in its or [""]:
             given[row.text].setdefault(label_key(label), row.place)
             spellings[label_key(label)][label] += 1
     if not any(spellings):

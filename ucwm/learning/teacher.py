@@ -1,5 +1,6 @@
 """A sentence-embedding model, which labels texts for the scorecard to learn from. Only learning uses it."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from ucwm.learning.scorecard import Array
 _MAX_TOKENS = 256
 _BATCH = 32
 _NEIGHBOURS = 10
+_FEW_EXAMPLES = 4
+_BORROWED = 15
 
 
 class Model:
@@ -89,9 +92,7 @@ class Teacher:
     def teach(self, rows: Array, targets: Array, words_a_label: int) -> tuple[Array, Array]:
         """What to learn from, given only the labels of `rows`: some rows among all three kinds, and their targets."""
         known = self._labelled[rows]
-        model = LogisticRegression(C=30, class_weight="balanced", max_iter=200).fit(
-            known, targets.argmax(axis=1)
-        )
+        model = self._fitted(known, targets.argmax(axis=1))
 
         def opinion(vectors: Array) -> Array:
             logs = np.full((len(vectors), targets.shape[1]), -np.inf, np.float32)
@@ -112,6 +113,26 @@ class Teacher:
             )
         return np.concatenate([at for at, _ in lessons]), np.concatenate([each for _, each in lessons])
 
+    def _fitted(self, known: Array, labels: Array) -> Any:
+        """Labels with very few examples first borrow the unlabelled texts that are most surely theirs."""
+        model = LogisticRegression(C=30, class_weight="balanced", max_iter=200)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # That examples are few.
+            model.fit(known, labels)
+        lacks = _FEW_EXAMPLES - np.bincount(labels)[model.classes_]
+        most = len(self._unlabelled) // (2 * len(lacks))
+        for share in (1 / 3, 2 / 3, 1) if (lacks > 0).any() and most else ():
+            chances = model.predict_proba(self._unlabelled)
+            best, rows = chances.argmax(axis=1), np.argsort(-chances.max(axis=1), kind="stable")
+            rows = np.concatenate(
+                [
+                    rows[best[rows] == at][: int(share * min(most, _BORROWED) * (lack > 0))]
+                    for at, lack in enumerate(lacks)
+                ]
+            )
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                model.fit(np.vstack([known, self._unlabelled[rows]]), [*labels, *model.classes_[best[rows]]])
+        return model
+
     def _label(self, alone: Array, known: Array) -> Array:
         """Texts lean toward their neighbours' labels. One that is far from every example is "none of these"."""
         agreed = alone
@@ -122,5 +143,6 @@ class Teacher:
         sure: Array = agreed**3 / (agreed**3).sum(axis=1, keepdims=True)
         search = NearestNeighbors(n_neighbors=1).fit(known)
         far = search.kneighbors(self._unlabelled)[0][:, 0] > np.quantile(search.kneighbors()[0], 0.995)
+        far &= len(known) >= _FEW_EXAMPLES * (sure.shape[1] - 1)  # Fewer do not show how far a label reaches.
         sure[far] = np.eye(sure.shape[1])[-1]
         return sure

@@ -13,7 +13,8 @@ _ENOUGH_HELD_OUT = 1500
 _LEAST_THRESHOLD = 0.1
 _RIGHT_ANSWERS_LOST = 0.005
 _BACKGROUND_REFUSED = 0.98
-_MOST_LOST_TO_BACKGROUND = 0.025
+_MOST_LOST_TO_BACKGROUND = 0.02
+_ALSO_LOST = 2  # Or among few examples, the weakest alone would set the threshold.
 _FEW_LABELS = 15  # More labels cover more of what people will say, so less is given up to refuse the rest.
 
 
@@ -46,7 +47,7 @@ class Trial(NamedTuple):
             lost = max(
                 _MOST_LOST_TO_BACKGROUND * min(1, _FEW_LABELS / self.sums.shape[1]), _RIGHT_ANSWERS_LOST
             )
-            least = min(wanted, right[int(lost * len(right))])
+            least = min(wanted, right[min(int(lost * len(right)) + _ALSO_LOST, len(right) // 5)])
         return round(max(float(least), _LEAST_THRESHOLD), 1)
 
 

@@ -132,7 +132,7 @@ class Sites:
         """As the extractor would find them at the threshold `least`: each one's score, label and positions."""
         sites = (self.features @ card.weights).toarray().round(3)
         opening, closing, _, whole, _ = np.split(sites, self._bounds)
-        found = []
+        found: list[tuple[float, int, int, int]] = []
         for length, scores in enumerate(self.scores(sites, card.lengths), 1):
             label, start = np.nonzero((scores.round(3) >= least) & (self.texts.room[:-length] >= length))
             starts, rows = self._wholes[length - 1]
@@ -226,7 +226,7 @@ class _Loss:
                 lengths.sum(axis=0),
                 [lengths.sum()],
             ]
-            return np.concatenate(parts)
+            return np.asarray(np.concatenate(parts))
 
         def curvature(weights: Array) -> Array:
             return penalty + totals([each * np.maximum(1 - each, 0.1) for each in chances(weights)[0]])
@@ -256,4 +256,4 @@ class _Loss:
         for length, (odds, fits) in enumerate(zip(scores, self._fits, strict=True), 1):
             running = running[: size - length] + parts[length - 1 : -1]
             odds *= running * fits
-        return scores, self._shares @ np.log(rivals) - right
+        return scores, float(self._shares @ np.log(rivals) - right)
