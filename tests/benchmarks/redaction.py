@@ -111,7 +111,7 @@ def main(pipeline="en_core_web_sm"):
     for title, texts in harmless.items():
         compare(title, tools, texts, lambda at, result, texts=texts: result != texts[at])
     for size in (10_000, 100_000):
-        text = (f"{prose}\n" * (size // len(prose) + 1))[:size]
+        text = prose[:10_000].ljust(10_000) * (size // 10_000)
         print(f"{size:,} characters:", " against ".join(f"{timed(each, [text])[1]:.0f} ms" for each in tools))
 
 

@@ -46,7 +46,7 @@ _INSIDE = re.compile(r"[A-Za-z\d_./\\@$%+!~^})-]")
 """After one of these, a token goes on with a string and starts none."""
 _MAX_LENGTH = 8_000
 _REACH = 16
-CUES = ("secret_name", "login_word", "loose_key_name", "pin_name", "url_password")
+CUES = ("secret_name", "login_word", "loose_key_name", "pin_name", "known_secret")
 
 
 def strings(scan: Scan) -> Iterator[tuple[str, int, int, int]]:
