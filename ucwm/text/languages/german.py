@@ -83,7 +83,8 @@ def _added_up(parts: list[str], known: "Vocabulary") -> Phrase | None:
 
 class German(Language):
     writing = Writing(decimal_mark=",", clitics=("s",), ordinal_dots=True, capitals_mark_names=False)
-    region = Region(day_first=True)
+    region = Region("DE", day_first=True)
+    national_ids = ("de.idnr", "de.vat", "at.vnr", "at.uid", "ch.ssn", "ch.uid")
     number_phrases = GermanNumbers
     accents = _ACCENTS
 

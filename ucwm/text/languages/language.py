@@ -23,6 +23,8 @@ class Language:
     """For what people type in haste, the letters that it may stand for."""
     number_phrases: type[Phrases] = Phrases
     """How its number words go together."""
+    national_ids: tuple[str, ...] = ()
+    """The modules of python-stdnum that check its countries' identifiers, such as "de.idnr"."""
     region = Region()
     """That of its tag, or else the conventions that hold wherever it is written."""
 

@@ -1,6 +1,7 @@
 """What libraries say of strings that have the shape of an identifier. Each is imported on its first candidate."""
 
 import functools
+import importlib
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -182,6 +183,12 @@ def _national_phones(scan: Scan, start: int, end: int) -> list[Form]:
     return [(start, end, _e164(digits, _region(scan, start), valid=True) or digits)]
 
 
+def _national_ids(scan: Scan, start: int, end: int) -> list[Form]:
+    text = _text(scan, start, end)
+    kinds = (importlib.import_module(f"stdnum.{name}") for name in scan.lexicon.language.national_ids)
+    return [(start, end, kind.compact(text)) for kind in kinds if kind.is_valid(text)][:1]
+
+
 _SEARCHES: dict[str, Search] = {
     "email_shape": _whole(str.lower),
     "url_shape": _whole(_url),
@@ -191,5 +198,6 @@ _SEARCHES: dict[str, Search] = {
     "ssn_shape": _whole(_ssn),
     "full_phone_shape": _full_phones,
     "national_phone_shape": _national_phones,
+    "national_id_shape": _national_ids,
     "local_phone_shape": _whole(_digits),  # Frozen folders have this class.
 }

@@ -19,7 +19,7 @@ from ucwm.text.values.days import now_of
 
 _CALENDAR_WORDS = (
     *("month_name", "weekday_name", "named_day", "holiday_name", "calendar_unit", "clock_unit"),
-    *("year_part", "unit_to_date"),
+    *("year_part", "unit_to_date", "unsure_day"),
 )
 _UNITS, _DECADES = "time_unit_name", "decade_name"
 CLASSES = (*_CALENDAR_WORDS, _UNITS, _DECADES)
