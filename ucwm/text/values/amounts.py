@@ -15,6 +15,7 @@ from ucwm.text.values.vocabulary import vocabulary
 
 _MINUS = frozenset("-–")
 _BEFORE_MINUS = frozenset('([{=:,;*/^+<>~×"')
+_RAISED_ENDINGS = ("º", "ª", "er")
 _MAX_PLAIN_DIGITS = 18
 
 Row = tuple[int, int, int | float]
@@ -111,9 +112,15 @@ class _Amounts(Numerals):
         if after.isalpha():
             ends = bool(self.gaps[at + 1]) and after not in self.known.followers
         else:
-            ends = not after or (after in self._closers and not self.is_numeral(at + 2))
+            goes_on = self.is_numeral(at + 2) or self._is_dotted_ending(at + 1)
+            ends = not after or (after in self._closers and not goes_on)
         leads = before in self.known.signs or (before in self.known.range_links and typed.endswith("000"))
         return ends and (not before or (before.isalpha() and not leads and not self.is_currency(at - 1)))
+
+    def _is_dotted_ending(self, at: int) -> bool:
+        """As in the Spanish "3.ª"."""
+        is_tied = self.word(at) == "." and self.touches(at) and self.touches(at + 1)
+        return is_tied and self.lexemes[at + 1].typed in _RAISED_ENDINGS
 
     def _unsigned(self, start: int, after_sum: bool) -> tuple[int, Phrase | None]:
         """Where to go on from, and the number if there is one. `after_sum` if it ends a range of sums."""
@@ -123,6 +130,7 @@ class _Amounts(Numerals):
             end, amount = self.numeral(start)
             if amount is None:
                 return end, None
+            end += self._is_dotted_ending(end) and self.word(end + 1) in known.ordinal_endings
             is_dotted = is_ordinal_dot(self.lexicon, self.lexemes, self.gaps, end)
             if is_dotted or (self.word(end) in known.ordinal_endings and self.touches(end)):
                 is_rank = amount == int(amount)
