@@ -96,3 +96,8 @@ def test_any_value_is_hidden_and_restored(engine, value):
     safe = engine.redact(value, "email", placeholders=names)
     assert "@" not in json.dumps(safe)
     assert names.restore(safe) == value
+
+
+def test_json_in_a_text_keeps_the_marks_that_it_escaped(engine):
+    text = r'{"to": "\u003coda@example.net\u003e a\/b"}'
+    assert engine.redact(text) == r'{"to": "\u003c[EMAIL]\u003e a\/b"}'

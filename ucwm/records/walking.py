@@ -26,6 +26,7 @@ Change: TypeAlias = Callable[[str, Place], str]
 
 _JSON_START = re.compile(r'\s*(?:[\[{]|"[^"\\]*+\\)')
 _JSON_SCALAR = re.compile(r'"(?:[^"\\]++|\\.)*+"|(?<![a-zA-Z])-?\d[\d.eE+-]*+')
+_ESCAPED_MARK = re.compile(r"\\/|\\u00(?:2[67bB]|3[c-eC-E])")
 _WHOLE = re.compile(r"\d+\.0")
 _SPACE = re.compile(r"\s*")
 _FILE = re.compile(r"(data:([^,\s]{0,200});base64,)?([\w+/\r\n-]++={0,2}\s*)", re.ASCII)
@@ -137,9 +138,17 @@ def _string(text: str, change: Change, place: Place, depth: int) -> str:
 
     def written(token: re.Match[str]) -> str:
         old, new = next(pairs)
-        return token[0] if new is old else json.dumps(new, ensure_ascii="\\u" in token[0])
+        return token[0] if new is old else _spelt_like(token[0], new)
 
     return _JSON_SCALAR.sub(written, text)
+
+
+def _spelt_like(token: str, text: str) -> str:
+    """`text` as JSON, with the escapes of `token`. A program that escapes `<` may rely on that in a page."""
+    spelt = json.dumps(text, ensure_ascii="\\u" in token)
+    for escape in sorted(set(_ESCAPED_MARK.findall(token))):
+        spelt = spelt.replace(json.loads(f'"{escape}"'), escape)
+    return spelt
 
 
 def text_of_file(encoded: str, media_type: str) -> str | None:
