@@ -64,7 +64,9 @@ def test_a_bad_row_names_its_rule(rows, more, cause):
 def test_a_veto_takes_the_weight_away(folder):
     own = ucwm.Engine([folder(datalog="veto[from, to] := word['no', from, at], word['charge', at, to];")])
     assert own.classify("At no charge", "intent").scores == {}
-    assert "“charge” would count, but a veto rules it out." in str(own.explain("intent", "At no charge"))
+    assert "“charge” would count, but an exception rules it out." in str(
+        own.explain("intent", "At no charge")
+    )
 
 
 def test_plain_single_batched_and_explained_agree(folder):

@@ -37,23 +37,22 @@ def test_why(explain):
         "└─ ✓ “2 figs” A fruit is counted.  ?[0.9, 1, 3]  has_fruit.cozo:5\n"
         "   └─ ✓ “2 figs” Several of a fruit.  counted[1, 3]  has_fruit.cozo:2\n"
         "      ├─ ✓ “2” A number with the value 2.  value[1, 2, 2]\n"
-        "      ├─ ✓ The amount is 2, which is more than 1.  amount > 1\n"
+        "      ├─ ✓ The amount is 2, and the rule asks for more than 1.  amount > 1\n"
         "      ├─ ✓ “figs” A fruit.  fruit[2, 3]  has_fruit.cozo:1\n"
         "      │  └─ ✓ “figs” A fruit word.  keyword['fruit', 2, 3]\n"
-        "      └─ ✓ “figs” Not so: a word with a capital first letter.  not capitalized[2, 3]"
+        "      └─ ✓ “figs” is not a word with a capital first letter.  not capitalized[2, 3]"
     )
 
 
 def test_why_not_says_how_far_each_clause_got_and_what_would_do(explain):
     assert str(explain("Buy 2 hats.")) == (
-        "✗ has_fruit does not fire, with confidence 0.80. "
-        "The 0.80 is the confidence in that “no”, the default when no evidence is found.\n"
+        "✗ has_fruit does not fire.\n"
         "├─ ✗ For 0.60: A fruit is named.  has_fruit.cozo:4\n"
         "│  └─ ✗ Missing: a fruit. Such as: fig, plum, <b>.  fruit[_, _]\n"
         "└─ ✗ For 0.90: A fruit is counted.  has_fruit.cozo:5\n"
         "   └─ ✗ Missing: several of a fruit.  counted[_, _]\n"
         "      ├─ ✓ “2” A number with the value 2.  value[1, 2, 2]\n"
-        "      ├─ ✓ The amount is 2, which is more than 1.  amount > 1\n"
+        "      ├─ ✓ The amount is 2, and the rule asks for more than 1.  amount > 1\n"
         "      └─ ✗ Missing at “hats”: a fruit. Such as: fig, plum, <b>.  fruit[2, _]"
     )
 
@@ -61,8 +60,8 @@ def test_why_not_says_how_far_each_clause_got_and_what_would_do(explain):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("1 fig", "✗ The amount is 1, and must be more than 1.  amount > 1"),
-        ("2 Figs", "✗ Ruled out by: a word with a capital first letter."),
+        ("1 fig", "✗ The amount is 1, but the rule asks for more than 1.  amount > 1"),
+        ("2 Figs", "✗ Ruled out by “Figs”: a word with a capital first letter."),
         ("fig 2", "✗ Missing at the end: a fruit."),
     ],
 )
@@ -75,7 +74,7 @@ def test_a_gate_that_fired_says_why_the_next_tier_did_not(explain, text, reason)
 def test_a_veto_is_named(explain):
     explanation = explain("a fig leaf")
     assert explanation.proof is None
-    assert "“fig” would give 0.60, but a veto rules it out.\n│  └─ ✓ “fig leaf” A fig leaf." in str(
+    assert "“fig” would give 0.60, but an exception rules it out.\n│  └─ ✓ “fig leaf” A fig leaf." in str(
         explanation
     )
 
@@ -173,10 +172,50 @@ def test_near_misses_tiers_and_other_gates_are_said_plainly():
     engine = ucwm.Engine(ucwm.Rule(near, "# near\n## Confidence\n| 0.7 | A second cue. |"))
     why = engine.explain("near", "I want a very quick refund")
     assert (
-        "Near miss: “refund” (the word 'refund') is too far from “want”, with 3 words between." in why.brief
+        "Near miss: “refund” (the word “refund”) is too far from “want”, with 3 words between." in why.brief
     )
     assert why.changes[0].text == "I want very quick refund"
     assert "What it lacks: a second cue." in str(engine.explain("near", "please"))
     proof = str(engine.explain("near", "Never pay").proof)
     assert "The gate has_logical_negation fires." in proof
     assert not re.search("verdict|vetoed|finding|activation|One row|Holds with", proof)
+
+
+@pytest.mark.parametrize(
+    ("condition", "sentence", "marked"),
+    [
+        ("not capitalized[from, to]", "“figs” is not a word with a capital first letter.", "figs"),
+        ("not number[_, from]", "Just before “figs” there is no numeral.", "figs"),
+        ("not number[to, _]", "Just after “figs” there is no numeral.", "figs"),
+        ("not number[_, _]", "In the text there is no numeral.", None),
+        (
+            "sentence_of[from, id], not counts[id]",
+            "In the sentence of “figs”, this does not apply: the rule “counts” holds.",
+            "figs",
+        ),
+    ],
+)
+def test_a_denial_names_its_words_or_its_place(condition, sentence, marked):
+    datalog = "counts[id] := number[at, _], sentence_of[at, id];"
+    datalog += f"?[c, from, to] := word['figs', from, to], {condition}, c = 1;"
+    why = ucwm.Engine([ucwm.Rule(datalog, name="mine")]).explain("mine", "ripe figs today")
+    (denial,) = (step for step in why.proof.walk() if step.kind == "absent")
+    assert (denial.english, denial.span and denial.span.text) == (sentence, marked)
+
+
+@pytest.mark.parametrize(
+    ("text", "changed"),
+    [
+        ("a:\n    never  stop", "a:\n     stop"),
+        ("Run it never .gitignore loads", "Run it .gitignore loads"),
+        ("I left , never.", "I left ,."),
+    ],
+)
+def test_a_change_alters_only_what_it_names(engine, text, changed):
+    assert engine.explain("has_logical_negation", text).changes[0].text == changed
+
+
+def test_no_change_adds_harmful_words():
+    datalog = "?[c, from, to] := match['idiot | kill | hello', from, to], c = 1;"
+    why = ucwm.Engine([ucwm.Rule(datalog, name="mine")]).explain("mine", "Good day")
+    assert {change.english for change in why.changes} == {"With “hello” added, it would fire."}

@@ -148,7 +148,7 @@ def test_a_proof_shows_one_step_with_the_words_of_each_piece(mine):
     (step,) = mine.explain("cancels", "Please cancel my old plan now").proof.children
     pieces = [(each.datalog, each.span and each.span.text) for each in step.children]
     assert pieces == [
-        ("!not", None),
+        ("!not", "cancel"),
         ("cancel", "cancel"),
         ("~3", "my old"),
         ("plan", "plan"),

@@ -10,8 +10,10 @@ from ucwm.authoring.confirming import confirmed
 from ucwm.authoring.drift import check_tiers, check_translation
 from ucwm.authoring.skeleton import completed
 from ucwm.cli import main
-from ucwm.rules.folders import read_layers
+from ucwm.rules.folders import read_layers, shipped_languages
 from ucwm.rules.rulebook import Rulebook
+from ucwm.rules.stated import stated_values
+from ucwm.rules.text_rules import TextRulebook
 from ucwm.workbench import workbench
 
 DATALOG = """fruit[from, to] := word['fig', from, to], not word['no', _, from], not capitalized[from, to];
@@ -110,3 +112,26 @@ def test_an_example_needs_every_negation_and_veto_of_the_shipped_gates():
     assert [
         f"{mutant.place}: {mutant.place.text}" for key, mutant in tried if bench.survives(key, mutant)
     ] == []
+
+
+def has_several_tiers(pair, name, place):
+    """A gate's clause that works out its confidence has a row for each that it can give."""
+    clause = next(each for each in pair.script.rules[name] if each.place == place)
+    values = stated_values(pair.script, name, clause).values
+    return name == "?" and len(values) > 1 and all(map(pair.translation.tier, values))
+
+
+@pytest.mark.parametrize("language", shipped_languages())
+def test_every_shipped_clause_has_a_sentence_of_its_own(language):
+    packs = ["gates", "extract", "screening", "claims"]
+    files = [
+        each for pair in TextRulebook(read_layers(["@tasks"]), packs, language).pairs for each in pair.files
+    ]
+    unsaid = [
+        f"{place} {name}"
+        for each in files
+        for name in each.script.rules
+        for place in each.clause_places(name)
+        if not each.clause_sentence(name, place) and not has_several_tiers(each, name, place)
+    ]
+    assert unsaid == []

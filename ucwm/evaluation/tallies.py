@@ -28,7 +28,7 @@ from ucwm.text.spans import Span
 
 _BATCH_TEXTS = 256
 _BATCH_CHARS = 100_000
-_WHERE = re.compile(r" at (?:“.*”|the end|the start)(?=: )")
+_WHERE = re.compile(r" (?:at|after|soon after|by|by what stands \w+) (?:“.*”|the end|the start)(?=: )")
 
 
 class Tally(ABC):

@@ -97,7 +97,7 @@ class Account:
             holds=failed is None,
             english=english
             or self._explainer.clause_sentence(template.clause)
-            or ("This way holds." if failed is None else "One way stops here."),
+            or ("This clause holds." if failed is None else "One of the rule's clauses stops here."),
             relation=relation,
             bindings=named_values(instance),
             location=located(template.clause.place),
@@ -114,7 +114,9 @@ class Account:
         if atom.negated:
             obstacle = next((row for row in self._known_rows(atom) if matches(pattern, row)), None)
             children = () if obstacle is None else (self.why(relation, obstacle),)
-            return Step(english=f"Ruled out by: {meaning}.", children=children, **about)
+            about["span"] = span = next((each.span for each in children), None) or about["span"]
+            english = f"Ruled out by {quote(span.text)}" if span else "Ruled out, since this applies"
+            return Step(english=f"{english}: {meaning}.", children=children, **about)
         positions = self._explainer.positions
         if near := near_miss(instance, met, self._known_rows(atom), positions, self.words):
             about["span"] = near.span
@@ -141,8 +143,13 @@ class Account:
         if len(attempts) == 1:  # With one clause there is nothing to tell apart.
             attempts = list(attempts[0].children)
         samples = () if attempts else self._explainer.samples(*atoms)
-        english = f"{opening}{', and not enough alone' * bool(samples and not alone)}: {meaning}."
-        return Step(english=english, samples=samples, children=tuple(attempts), **about)
+        is_a_count = any(
+            self._program.rules[a.relation][0].aggregated for a in atoms if a.relation in self._opened
+        )
+        if is_a_count and len(attempts) == 1:  # What is missing is the things to count.
+            return attempts[0]
+        about |= {"english": f"{opening}: {meaning}.", "suffices": alone}
+        return Step(samples=samples, children=tuple(attempts), **about)
 
     def _shortfall(self, instance: Instance, atom: Atom, depth: int, alone: bool) -> list[Step]:
         """For a pattern that matches nowhere: the words that fit its first pieces, and the piece that stops it."""
@@ -162,7 +169,7 @@ class Account:
             return [
                 self._missing(instance, atoms, f"Missing{where}", meaning, depth, alone and is_last, about)
             ]
-        fit = Step(kind="rule", holds=True, english="These words fit the pattern so far.", span=words)
+        fit = Step(kind="rule", holds=True, english="These words fit the start of a pattern.", span=words)
         if isinstance(piece, Absent):
             span = self.words.at(ends[0] - 1 if piece.behind else ends[1])
             side = "before" if piece.behind else "after"

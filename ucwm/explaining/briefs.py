@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ucwm.diagnostics import printable
-from ucwm.explaining.steps import Step, as_clause, quote, unsaid_samples
+from ucwm.explaining.steps import Step, as_clause, gist, quote, unsaid_samples
 
 MAX_BRIEF = 400
 _MAX_GROUNDS = 3
+_FOUND = ("rule", "fact", "aggregate")
+_NAMES_A_THING = re.compile(r"^Missing: an? ")
 _TELLING = re.compile(r"(?=.*(\w{4}|\d))\S+( \S+){0,3}")
 """Words whose being found is worth a mention: a few, and not only "it" or "the"."""
 
@@ -24,15 +26,15 @@ def brief(reason: str, conclusion: str, *more: str) -> str:
 def because(proof: Step, sentence: str | None = None) -> str:
     """The words that a step covers, and what they are."""
     sentence = sentence or proof.english
-    return f"{quote(proof.span.text)}: {as_clause(sentence)}." if proof.span else sentence
+    return f"{quote(proof.span.text)}: {as_clause(gist(sentence))}." if proof.span else sentence
 
 
 def grounds(proof: Step) -> str:
     """The first words below a step that are only a part of its own, or else the keyword that is all of them."""
-    parts = [each for each in proof.children if each.span and each.kind in ("rule", "fact", "aggregate")]
+    parts = [each for each in proof.children if each.span and each.kind in _FOUND and not each.plumbing]
     if len(parts) == 1 and parts[0].span == proof.span and parts[0].children:
         return grounds(parts[0])
-    named = {each.span.text: as_clause(_gist(each.english)) for each in reversed(parts) if each.span}
+    named = {each.span.text: as_clause(gist(each.english)) for each in reversed(parts) if each.span}
     listed = [f"{quote(words)} ({meaning})" for words, meaning in reversed(named.items())][:_MAX_GROUNDS]
     return f"It rests on {' and '.join(listed)}." if listed else ""
 
@@ -42,27 +44,32 @@ def ruled_out(veto: Step) -> str:
     words = f"{quote(veto.span.text)} would count, but is" if veto.span else "What would count is"
     (proof,) = veto.children
     if proof.span == veto.span:
-        return f"{words} ruled out: {as_clause(proof.english)}."
+        return f"{words} ruled out: {as_clause(gist(proof.english))}."
     return f"{words} ruled out by {because(proof)}"
 
 
 def lack(attempts: Sequence[Step]) -> str:
     """What the attempt that came nearest found, and where it stopped."""
     stops = list(_stops(attempts, ()))
-    if not stops:
-        return "Nothing in the text counts."
-    found, stop = max(stops, key=lambda each: (each[1].english.startswith(("Near", "Ruled")), len(each[0])))
-    if not found and not stop.english.startswith(("Near", "Ruled")):
-        enough = [each for _, each in stops if each.samples and each.english.startswith("Missing:")]
-        stop = enough[-1] if enough else stop
-    nearest = (
-        f"The text comes nearest with {' and '.join(map(quote, found[:_MAX_GROUNDS]))}. " if found else ""
-    )
-    obstacle = next((each.span for each in stop.children if each.holds and each.span), None)
-    samples = unsaid_samples(stop)[:2]
-    detail = f", such as {' or '.join(map(quote, samples))}" if samples else ""
-    detail += f" ({quote(obstacle.text)})" if obstacle and stop.datalog.startswith("not ") else ""
-    return f"{nearest}{stop.english.rstrip('.')}{detail}."
+    found, stop = max(stops, key=lambda each: (_is_close(each[1]), len(each[0])), default=((), None))
+    if stop is None or not (found or _is_close(stop)):
+        # A helper's sentence may be about counts or rows. Only one that names some words will do here.
+        named = [each for _, each in stops if each.samples and _NAMES_A_THING.match(each.english)]
+        if not (enough := [each for each in named if each.suffices] or named):
+            return "Nothing in the text counts."
+        return f"The text has no {_NAMES_A_THING.sub('', _with_samples(enough[-1]))}"
+    said = _with_samples(stop)
+    unsaid = [quote(each) for each in found if quote(each) not in said][:_MAX_GROUNDS]
+    return f"The text comes nearest with {' and '.join(unsaid)}. {said}" if unsaid else said
+
+
+def _is_close(stop: Step) -> bool:
+    return stop.english.startswith(("Near", "Ruled"))
+
+
+def _with_samples(stop: Step) -> str:
+    samples = " or ".join(map(quote, unsaid_samples(stop)[:2]))
+    return f"{gist(stop.english).rstrip('.')}{samples and f', such as {samples}'}."
 
 
 def _stops(steps: Sequence[Step], found: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Step]]:
@@ -74,12 +81,8 @@ def _stops(steps: Sequence[Step], found: tuple[str, ...]) -> Iterator[tuple[tupl
         yield from inside or ([(found, step)] if step.kind == "failed" else [])
 
 
-def _gist(english: str) -> str:
-    return re.split(r"(?<=\w\w\.) (?=[A-Z(])", english)[0]
-
-
 def _plain(text: str) -> str:
-    return printable(" ".join(re.sub(r"`([^`]*)`", r"\1", text).split()))
+    return printable(" ".join(text.split()))
 
 
 def _cut(text: str, size: int) -> str:

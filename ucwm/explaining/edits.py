@@ -18,6 +18,7 @@ _CHARS_TRIED = 300_000
 """In all, so that a long text gets only its likeliest edits."""
 _MAX_ROUNDS = 6
 _LONGEST_RUN = 4
+_OPENERS = "([{“‘¿¡"
 
 
 class _Edit(NamedTuple):
@@ -37,6 +38,8 @@ class Searched(Protocol):
     @property
     def phrases(self) -> list[str]: ...
     def answer(self, result: Any) -> tuple[str, Sequence[Span]]: ...
+    def may_suggest(self, result: Any, added: bool) -> bool: ...
+    def is_harmful(self, words: str) -> bool: ...
     def read(self, given: Sequence[Document]) -> Reading[Document]: ...
     def run_many(self, given: Sequence[Document]) -> list[Any]: ...
 
@@ -74,7 +77,7 @@ class EditSearch:
         for span in (*self._evidence[:_MAX_CHANGES], *(step.span for step in steps if step.span), *tokens):
             yield (_Edit(span.start, span.end),)
         for step in reversed(steps):  # The highest tier comes last, and has the most typical words.
-            for sample in step.samples[:2]:
+            for sample in [each for each in step.samples if not self._rules.is_harmful(each)][:2]:
                 at = step.span
                 yield from (
                     [(_Edit(at.start, at.start, sample),), (_Edit(at.start, at.end, sample),)] if at else []
@@ -110,7 +113,10 @@ class EditSearch:
 
     def _flipping(self, candidates: Iterable[Edits]) -> list[tuple[Edits, str]]:
         # Half of what is left, so that the later rounds still get their turn.
-        chosen = list(dict.fromkeys(candidates))[: min(_MAX_TRIES, (self._tries_left + 1) // 2)]
+        harmless = (
+            edits for edits in dict.fromkeys(candidates) if not self._rules.is_harmful(edits[0].words)
+        )
+        chosen = list(harmless)[: min(_MAX_TRIES, (self._tries_left + 1) // 2)]
         return [(edits, answer) for edits, answer, _ in self._answers(chosen) if answer != self._answer]
 
     def _answers(
@@ -125,23 +131,20 @@ class EditSearch:
         )
         pairs = zip(candidates, results, strict=True)
         return [
-            (edits, *self._rules.answer(each)) for edits, each in pairs if not isinstance(each, UcwmError)
+            (edits, *self._rules.answer(each))
+            for edits, each in pairs
+            if not isinstance(each, UcwmError) and self._rules.may_suggest(each, added=bool(edits[0].words))
         ]
 
     def _edited(self, edits: Edits, blanking: bool = False) -> str:
         first = self._document.start
-        last = first + len(self._document.slice)
-        text, at = "", first
-        for start, end, words in edits:
-            gap = " " * (end - start) if blanking else words
+        text, after = self._document.slice, self._text[first + len(self._document.slice) :]
+        for start, end, words in reversed(edits):
+            left, right = text[: start - first], text[end - first :]
             text = (
-                text + self._text[at:start] + gap
-                if blanking
-                else _spaced(_spaced(text, self._text[at:start]), gap)
+                left + " " * (end - start) + right if blanking else _spliced(left, words, right, end > start)
             )
-            at = end
-        rest = self._text[at:last]
-        return self._text[:first] + (text + rest if blanking else _spaced(text, rest)) + self._text[last:]
+        return self._text[:first] + text + after
 
     def _size(self, edits: Edits) -> tuple[bool, int, bool]:
         """Words come before marks, and what leaves some text before what leaves none."""
@@ -167,8 +170,15 @@ def _joined(edits: Iterable[_Edit]) -> Edits:
     return tuple(merged)
 
 
-def _spaced(left: str, right: str) -> str:
-    """The two, with one space between them unless a mark or a line break is there."""
-    left, right = left.rstrip(" "), right.lstrip(" ")
-    touch = not left or not right or left[-1] in "\n(" or right[0] in "\r\n.,;:!?)'’"
-    return f"{left}{'' if touch else ' '}{right}"
+def _spliced(left: str, words: str, right: str, replaces: bool) -> str:
+    """`words` between the two. One space may come or go with them, and nothing else changes."""
+    is_open = not left or left[-1].isspace() or left[-1] in _OPENERS
+    if words:
+        before = left[-1:].isalnum() if replaces else not is_open
+        after = right[:1].isalnum() or (not replaces and is_open and bool(right[:1].strip()))
+        return f"{left}{' ' * before}{words}{' ' * after}{right}"
+    if is_open and right[:1] == " ":
+        return left + right[1:]
+    if left[-1:] == " " and left[-2:-1].strip() and not right[:1].isalnum():
+        return left[:-1] + right
+    return left + " " * (left[-1:].isalnum() and right[:1].isalnum()) + right

@@ -5,9 +5,10 @@ from functools import cached_property
 
 from ucwm.datalog.proofs import Template
 from ucwm.datalog.syntax import ENTRY, Row
+from ucwm.diagnostics import Place
 from ucwm.explaining.account import Account
 from ucwm.explaining.shortening import nearest
-from ucwm.explaining.steps import Step
+from ucwm.explaining.steps import Step, without_markup
 from ucwm.rules.pairs import RulePair
 from ucwm.rules.signature import VETO
 from ucwm.rules.stated import stated_values
@@ -48,13 +49,19 @@ class Evidence:
     def failures(self) -> list[Step]:
         """How far each clause that does not hold came, from the lowest tier up."""
         ranked = sorted(self.tiers, key=lambda template: self.tiers[template][-1:])
-        return [self.attempt(each, *self.tiers[each][-1:]) for each in ranked if each not in self.heads]
+        steps: dict[Place, Step] = {}
+        for each in (each for each in ranked if each not in self.heads):
+            step, other = self.attempt(each, *self.tiers[each][-1:]), steps.get(each.clause.place)
+            # An `or` makes several of one written clause.
+            children = {str(child): child for child in (*(other.children if other else ()), *step.children)}
+            steps[each.clause.place] = step.model_copy(update={"children": tuple(children.values())})
+        return list(steps.values())
 
     def attempt(self, template: Template, tier: float | None = None) -> Step:
         sentence = self.pair.clause_sentence(ENTRY, template.clause.place)
         sentence = sentence or (None if tier is None else self.pair.translation.tier(tier))
         step = self.account.attempt(
-            template, None if tier is None else f"For {tier:.2f}: {sentence or ''}".strip()
+            template, None if tier is None else f"For {tier:.2f}: {without_markup(sentence or '')}".strip()
         )
         return step.model_copy(update={"children": tuple(nearest(step.children))})
 
@@ -67,7 +74,7 @@ class Evidence:
         return Step(
             kind="note",
             holds=False,
-            english=f"would {worth}, but a veto rules it out.",
+            english=f"would {worth}, but an exception rules it out.",
             span=self.account.words.between(start, end),
             children=(self.account.why(relation, veto),),
         )

@@ -8,9 +8,9 @@ from ucwm.datalog.attempts import Prober
 from ucwm.datalog.program import Program, key_of, unqualified
 from ucwm.datalog.proofs import UNKNOWN, Prover
 from ucwm.datalog.syntax import ENTRY, Atom, Clause, Const, Origin, Row
-from ucwm.explaining.conditions import written
+from ucwm.explaining.conditions import spoken
 from ucwm.explaining.patterns import PatternProber
-from ucwm.explaining.steps import as_clause, quote
+from ucwm.explaining.steps import as_clause, as_sentence, gist, quote, without_markup
 from ucwm.rules.pairs import ENGINE
 from ucwm.rules.patterns.expansion import FromPattern
 from ucwm.rules.patterns.linking import LinkedPattern
@@ -101,32 +101,37 @@ class Explainer:
         """What a piece asks for, as a phrase."""
         match piece:
             case Leaf(kind="word" | "exact"):
-                return quote(piece.name)
+                return f"a form of {quote(piece.name)}" if piece.kind == "word" else f"a {quote(piece.name)}"
             case Leaf():
                 atom = pattern.readings[piece].atom
                 row = tuple(arg.value if isinstance(arg, Const) else UNKNOWN for arg in atom.args)
-                return as_clause(self.meaning(atom.relation, row))
+                return as_clause(gist(self.meaning(atom.relation, row)))
             case Gap():
                 return "another word of the sentence"
         parts = [each for each in piece.parts if not pattern.may_be_empty(each)] or piece.parts
-        link = " or " if isinstance(piece, Either | Absent) else " and then "
+        link = ", or " if isinstance(piece, Either | Absent) else ", and then "
         return link.join(self.piece_meaning(pattern, each) for each in parts)
 
     def clause_sentence(self, clause: Clause) -> str | None:
         owner = self.rulebook.owner(clause.relation)
-        return owner.clause_sentence(unqualified(clause.relation)[1], clause.place) if owner else None
+        sentence = owner.clause_sentence(unqualified(clause.relation)[1], clause.place) if owner else None
+        return sentence and without_markup(sentence)
 
     def meaning(self, relation: str, row: Row, clause: Clause | None = None) -> str:
         """`clause` is the one that gave the row, if that is known."""
+        sentence = self._meaning(relation, row, clause)
+        is_quoting = relation in self.program.inputs and not self.rulebook.describe(relation, row[0])
+        return sentence if is_quoting else without_markup(sentence)
+
+    def _meaning(self, relation: str, row: Row, clause: Clause | None) -> str:
         name, owner = unqualified(relation)[1], self.rulebook.owner(relation)
         if relation in (ANY_FORM, EXACT_FORM):
             return f"{'A form of ' if relation == ANY_FORM else 'Exactly '}{quote(row[0])}."
         if isinstance(origin := self.origin(relation), FromPattern):
-            which = "The longest" if origin.role == "longest" else "A"
-            return f"{which} match of the pattern {quote(origin.pattern.text)}."
+            return as_sentence(self.piece_meaning(origin.pattern, origin.pattern.root))
         if source := self.program.inputs.get(relation):
             values = {
-                c: "any" if v is UNKNOWN else written(v) for c, v in zip(source.columns, row, strict=True)
+                c: "any" if v is UNKNOWN else spoken(v) for c, v in zip(source.columns, row, strict=True)
             }
             return self.rulebook.describe(relation, row[0]) or source.meaning.format_map(values) or relation
         if owner is None:
@@ -134,8 +139,8 @@ class Explainer:
         sentence = (clause and self.clause_sentence(clause)) or self.rulebook.sentence(relation)
         if name == ENTRY:
             said = self.headline(relation, row) or sentence or owner.translation.tier(row[0])
-            return said or owner.translation.summary or f"A result of {owner.name}."
-        sentence = sentence or f"The rule `{name}` holds."
+            return said or gist(owner.translation.summary) or f"A result of {owner.name}."
+        sentence = sentence or f"The rule “{name}” holds."
         if owner.pack == ENGINE:  # These serve every file, so their sentences name a column in braces.
             for column, value in zip(self.program.rules[relation][0].columns, row, strict=True):
                 sentence = sentence.replace(f"{{{column.var}}}", "(any)" if value is UNKNOWN else str(value))

@@ -7,18 +7,24 @@ from typing import Any, cast
 from ucwm.datalog.on_demand import OnDemand
 from ucwm.datalog.program import unqualified
 from ucwm.datalog.proofs import UNKNOWN, Claim, Derivations, Instance
-from ucwm.datalog.syntax import Atom, Condition, Row, variables
+from ucwm.datalog.syntax import WILDCARD, Atom, Condition, Row, variables
 from ucwm.diagnostics import Place
 from ucwm.explaining import conditions as tests
+from ucwm.explaining import denials
 from ucwm.explaining.conditions import written
 from ucwm.explaining.explainer import Explainer
-from ucwm.explaining.steps import Location, Step, as_clause, as_sentence, quote
+from ucwm.explaining.steps import Location, Step, as_sentence, quote
 from ucwm.rules.pairs import LIBRARY
 from ucwm.rules.patterns.expansion import FromPattern, is_position
 from ucwm.rules.patterns.linking import LinkedPattern
-from ucwm.rules.patterns.pieces import LONGEST, MATCH, Piece
+from ucwm.rules.patterns.pieces import LONGEST, MATCH, Leaf, Piece
 from ucwm.rules.positions import Words
+from ucwm.text.relations import RELATIONS
 
+FIT, LONGEST_FIT = (
+    "These words fit a pattern.",
+    "These words fit a pattern, and lie in no longer match of it.",
+)
 MAX_DEPTH = 40
 _MAX_STEPS = 600
 _MAX_CONTRIBUTORS = 8
@@ -39,7 +45,7 @@ class Proof:
         if relation in explainer.program.inputs:
             typo = self._words.forgiven(relation, row)
             english = as_sentence(english) + (f" It is taken as a typo of {quote(typo)}." if typo else "")
-            return Step(kind="fact", holds=True, english=english, **about)
+            return Step(kind="fact", holds=True, english=english, plumbing=_is_bookkeeping(relation), **about)
         first, owner = explainer.program.rules[relation][0], explainer.rulebook.owner(relation)
         about |= {
             "holds": True,
@@ -49,6 +55,7 @@ class Proof:
         kind: Any = "aggregate" if first.aggregated else "rule" if first.rows is None else "constant"
         location = None if explainer.is_plumbing(relation) else located(first.place)
         if self._derived is None:
+            about["english"] += tests.totals(first.columns, row)
             return Step(kind=kind, location=location, **about)
         support = self._derived.support(relation, row)
         if support is None:
@@ -58,6 +65,7 @@ class Proof:
             english = explainer.meaning(relation, row, support[0].template.clause)
             about |= {"bindings": named_values(support[0]), "english": english}
             location = location and located(support[0].template.clause.place)
+        about["english"] += tests.totals(first.columns, row)
         if depth >= MAX_DEPTH or self._steps_left < 0:
             return Step(kind=kind, location=location, omitted=len(support), **about)
         children = [
@@ -77,8 +85,9 @@ class Proof:
             elif condition.negated:
                 condition = self._explainer.as_written(condition)
                 pattern = instance.pattern(condition)
-                english = f"Not so: {as_clause(self._explainer.meaning(condition.relation, pattern))}."
-                about = self.about(condition.relation, pattern, "not ")
+                spot = denials.spot_of(instance, condition, self._explainer.positions, self._words)
+                english = denials.denial(self._explainer.meaning(condition.relation, pattern), spot)
+                about = self.about(condition.relation, pattern, "not ") | {"span": spot.span}
                 steps.append(
                     Step(
                         kind="absent", holds=True, english=english, location=located(condition.place), **about
@@ -91,8 +100,11 @@ class Proof:
 
     def test(self, instance: Instance, condition: Any, holds: bool) -> Step:
         positions = self._positions(instance)
+        owner = self._explainer.rulebook.owner(instance.template.clause.relation)
+        is_said = bool(owner and owner.shipped)  # Its clause's sentence says it better.
         return Step(
             kind="test" if holds else "failed",
+            plumbing=holds and (is_said or positions.issuperset(variables(condition))),
             holds=holds,
             english=tests.said(condition, instance.values, holds, positions),
             datalog=" ".join(condition.place.text.split()),
@@ -129,7 +141,7 @@ class Proof:
         return Step(
             kind="rule",
             holds=True,
-            english=self._explainer.meaning(relation, row),
+            english=LONGEST_FIT if origin.role == "longest" else FIT,
             location=located(origin.pattern.root.place),
             children=tuple(step for _, step in sorted(pieces, key=itemgetter(0))),
             **self.about(relation, row),
@@ -160,7 +172,14 @@ class Proof:
             english, span = "Any words of the sentence may stand here.", self._words.between(*ends)
             return Step(kind="fact", holds=True, english=english, span=span, **about) if span else None
         if condition.negated:
-            english = f"Not here: {self._explainer.piece_meaning(pattern, piece)}."
+            (position,) = (instance.values[name] for name in variables(condition) if name in instance.values)
+            is_behind = str(condition.args[self._explainer.positions[condition.relation][0]]) == WILDCARD
+            is_a_test = isinstance(piece, Leaf) and not pattern.readings[piece].takes_tokens
+            spot = (denials.before if is_behind else denials.at if is_a_test else denials.after)(
+                position, self._words
+            )
+            english = denials.denial(self._explainer.piece_meaning(pattern, piece), spot)
+            about["span"] = spot.span
             about["datalog"] = f"!{piece.place.text}"
             return Step(kind="absent", holds=True, english=english, **about)
         step = self.of(condition.relation, instance.pattern(condition), depth)
@@ -189,6 +208,12 @@ class Proof:
             yield Step(
                 kind="rule", holds=True, english="This counts toward it.", children=tuple(steps), **about
             )
+
+
+def _is_bookkeeping(relation: str) -> bool:
+    """Facts that say which sentence a token is in, or what the calendar is, and nothing of the words."""
+    fact = RELATIONS.get(relation)
+    return bool(fact and "to" not in fact.columns and (fact.private or fact.columns[-1] in ("id", "count")))
 
 
 def named_values(instance: Instance) -> dict[str, Any]:

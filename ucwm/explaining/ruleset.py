@@ -13,9 +13,11 @@ from ucwm.explaining.steps import Explained, Later
 from ucwm.rules.documents import Document
 from ucwm.rules.ruleset import Given, Reading, Result, RuleSet
 from ucwm.rules.text_ruleset import TextRuleSet
+from ucwm.text.facts import FactReader
 from ucwm.text.spans import Span
 
 _MAX_EXAMPLES = 100
+_HARMFUL = "never_suggested"
 
 
 class Explainable(RuleSet[Given, Result]):
@@ -55,6 +57,18 @@ class TextRules(Explainable[Document, Result], TextRuleSet[Result]):
         """What a result comes to, as in "it would fire", and the words that it rests on."""
         raise NotImplementedError
 
+    def may_suggest(self, result: Result, added: bool) -> bool:
+        """Whether a change may start from or lead to this result. `added` says that it leads there by new words."""
+        return True
+
+    def is_harmful(self, words: str) -> bool:
+        """Whether they are words of self-harm, abuse or attack, which no change may add."""
+        return bool(words and self._harm.read(words).rows(f"keyword:{_HARMFUL}"))
+
+    @cached_property
+    def _harm(self) -> FactReader:
+        return self.linker.rulebook.reader([f"keyword:{_HARMFUL}"])
+
     @cached_property
     def examples(self) -> list[str]:
         """Some texts of the translations."""
@@ -73,5 +87,6 @@ class TextRules(Explainable[Document, Result], TextRuleSet[Result]):
 
     def _explained(self, given: Document, result: Result, account: Account) -> Explained:
         why = self.describe(result, account)
-        why._changes = Later(EditSearch(self, given, result, why.tree))
+        if self.may_suggest(result, added=False):
+            why._changes = Later(EditSearch(self, given, result, why.tree))
         return why

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 
 from ucwm.datalog.syntax import Row
 from ucwm.explaining.steps import Step
+from ucwm.rules.patterns.pieces import LONGEST, MATCH
+
+_MAX_STOPS = 3
 
 
 def proved_once(step: Step, shown: set[tuple[str | None, Row | None]] | None = None) -> Step:
@@ -25,7 +28,7 @@ def nearest(steps: Sequence[Step]) -> list[Step]:
             inside = step.children if _came_near(step) else ()
             most = max(map(_met, inside), default=0)
             near = [e for e in inside if e.kind != "attempt" or (_came_near(e) and _met(e) == most)]
-            enough = (each for each in step.walk() if "not enough alone" not in each.english)
+            enough = (each for each in step.walk() if each.suffices)
             samples = (
                 step.samples
                 if near
@@ -50,7 +53,24 @@ def _came_near(step: Step) -> bool:
 
 
 def folded(step: Step) -> Step:
-    """For a first look: without the inside of library rules, or of a screening rule that did not decide."""
+    """For a first look: without plumbing, or the inside of library rules or of a screening rule that did not decide."""
     passed = step.kind == "result" and step.relation and not step.holds
-    children = () if step.library or passed else tuple(map(folded, step.children))
-    return step.model_copy(update={"children": children})
+    children = () if step.library or passed else step.children
+    if step.kind == "failed" and not step.datalog.startswith("not "):
+        children = tuple(_stopping_places(children))
+    elif _is_a_match(step) and len(children) == 1 and children[0].span == step.span:
+        return folded(children[0])
+    return step.model_copy(update={"children": tuple(folded(each) for each in children if not each.plumbing)})
+
+
+def _is_a_match(step: Step) -> bool:
+    return step.kind == "rule" and step.datalog.startswith((f"{MATCH}['", f"{LONGEST}['"))
+
+
+def _stopping_places(steps: Sequence[Step]) -> list[Step]:
+    """Below something missing: where the text fell short in the end, without each rule on the way there."""
+    if any(each.holds for each in steps):
+        return list(steps)
+    inside = [_stopping_places(e.children) if e.kind == "failed" and e.children else [e] for e in steps]
+    kept = [each for found in inside for each in found]
+    return kept[:_MAX_STOPS] if all(each.kind == "attempt" for each in kept) else max(inside, key=len)

@@ -1,6 +1,7 @@
 """The tree of an explanation, and how it looks as text, in a terminal and in a notebook."""
 
 import html
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
@@ -20,6 +21,7 @@ Kind: TypeAlias = Literal[
 ]
 
 _QUOTE_LENGTH = 60
+_HAS_EXAMPLES = re.compile(r"\b(such as|as in) [\"“]")
 _GUIDES = ("   ", "│  ", "├─ ", "└─ ")
 _COLOURS = {"yes": "green", "no": "red", "words": "bold yellow", "detail": "dim", "english": ""}
 _CSS = {
@@ -65,6 +67,10 @@ class Step(BaseModel):
     """How many more children there are than were worth showing."""
     library: bool = False
     """Whether it is a rule of the shipped library, whose inside a reader can mostly do without."""
+    plumbing: bool = False
+    """Whether it only keeps track of positions or works out a value, so that a first look can do without it."""
+    suffices: bool = True
+    """For what is missing: whether one of the `samples` is all that its clause lacks."""
 
     def walk(self) -> Iterator["Step"]:
         """This step and all below it."""
@@ -112,7 +118,7 @@ class Step(BaseModel):
 
     def _label(self) -> list[tuple[str, str]]:
         parts = [] if self.kind == "note" else [("✓ ", "yes") if self.holds else ("✗ ", "no")]
-        if self.span and self.kind != "failed":
+        if self.span and self.kind not in ("failed", "absent"):  # Those name their words themselves.
             parts += (quote(self.span.text), "words"), (" ", "english")
         parts.append((self.english, "english"))
         if samples := unsaid_samples(self):
@@ -184,11 +190,25 @@ class Explained(BaseModel):
 
 
 def unsaid_samples(step: Step) -> list[str]:
-    return [each for each in step.samples if quote(each) not in step.english]
+    """None if its sentence gives examples of its own."""
+    return (
+        []
+        if _HAS_EXAMPLES.search(step.english)
+        else [s for s in step.samples if quote(s) not in step.english]
+    )
 
 
 def as_sentence(words: str) -> str:
     return f"{words[:1].upper()}{words[1:].rstrip('.')}."
+
+
+def without_markup(sentence: str) -> str:
+    return re.sub(r"`([^`]*)`", r"“\1”", sentence)
+
+
+def gist(english: str) -> str:
+    """Its first sentence."""
+    return re.split(r'(?:(?<=\w\w\.)|(?<=["”]\.)) (?=["A-Z(])(?<!Dr\. )', english)[0]
 
 
 def as_clause(sentence: str) -> str:

@@ -10,6 +10,7 @@ from ucwm.datalog.syntax import ENTRY
 from ucwm.diagnostics import Diagnostic
 from ucwm.explaining.account import Account
 from ucwm.explaining.briefs import because, brief, grounds, lack, ruled_out
+from ucwm.explaining.conditions import stated
 from ucwm.explaining.evidence import Evidence
 from ucwm.explaining.ruleset import TextRules
 from ucwm.explaining.steps import Explained, Step, quote
@@ -175,7 +176,7 @@ class Extractors(TextRules[list[Extraction]]):
 
 def _values(record: Extraction, count: int) -> str:
     fields = (
-        f"the {name.replace('_', ' ')} is {quote(value.text) if isinstance(value, Span) else value}"
+        stated(name, value.text if isinstance(value, Span) else value)
         for name, value in record.fields.items()
         if value is not None
     )

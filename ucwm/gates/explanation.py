@@ -9,7 +9,7 @@ from ucwm.datalog.proofs import Template
 from ucwm.explaining.account import Account
 from ucwm.explaining.briefs import because, brief, grounds, lack, ruled_out
 from ucwm.explaining.evidence import Evidence
-from ucwm.explaining.steps import Explained, Step, as_clause
+from ucwm.explaining.steps import Explained, Step, as_clause, without_markup
 from ucwm.gates.signals import GateSignal
 from ucwm.rules.pairs import RulePair
 
@@ -62,12 +62,8 @@ def explanation(pair: RulePair, signal: GateSignal, account: Account, vetoed: st
             account.why(absent, row) for row in sorted(account.rows(absent))[-1:] if row == (confidence,)
         ]
         children = [*vetoes, *failures, *stated]
-        source = "the rule's own" if stated else "the default when no evidence is found"
-        meaning = f"The {confidence:.2f} is the confidence in that “no”, {source}."
-        summary = brief(
-            ruled_out(vetoes[0]) if vetoes else lack(failures), f"So {pair.name} does not fire.", meaning
-        )
-        english += f" {meaning}"
+        english = english if stated else f"{pair.name} does not fire."
+        summary = brief(ruled_out(vetoes[0]) if vetoes else lack(failures), f"So {english}")
     tree = Step(
         kind="result",
         holds=signal.activated,
@@ -105,8 +101,9 @@ def _short_of(evidence: Evidence, template: Template, tier: float) -> Step:
     if not step.holds:
         return step
     if any(head[0] == tier for head in evidence.heads.get(template, ())):
-        lacking = "All that would give this lies inside a veto."
+        lacking = "All that would give this is ruled out by an exception."
     else:
-        lacking = f"What it lacks: {as_clause(evidence.pair.translation.tier(tier) or 'stronger evidence')}."
+        sentence = without_markup(evidence.pair.translation.tier(tier) or "stronger evidence")
+        lacking = f"What it lacks: {as_clause(sentence)}."
     note = Step(kind="note", holds=False, english=lacking)
     return step.model_copy(update={"holds": False, "children": (*step.children, note)})

@@ -25,9 +25,8 @@ def explanation(
     """`enforced` are the rules by which enforcement steps in, and `withheld` is why an answer was, if it was."""
     children = []
     for outcome in result.trace.outcomes:
-        children.append(
-            _rule(account, pairs[outcome.rule].linked(), outcome, outcome.rule in result.reported)
-        )
+        step = _rule(account, pairs[outcome.rule].linked(), outcome, outcome.rule in result.reported)
+        children.append(_without_samples(step) if pairs[outcome.rule].files[0].shipped else step)
         if outcome.rule == result.rule:
             break
     for relation in () if account.is_long else enforced:
@@ -58,6 +57,11 @@ def explained(result: Screening, children: list[Step]) -> ScreeningExplanation:
 
 def outcome_of(result: Screening) -> str:
     return _OUTCOMES[result.decision] + (f" to {result.target}" if result.target else "")
+
+
+def _without_samples(step: Step) -> Step:
+    """The words that would set off a safety rule are nothing to offer."""
+    return step.model_copy(update={"samples": (), "children": tuple(map(_without_samples, step.children))})
 
 
 def _rule(account: Account, relation: str, outcome: Outcome, only_reports: bool) -> Step:

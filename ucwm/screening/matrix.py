@@ -162,6 +162,12 @@ class Matrix(TextRules[Screening]):
     def answer(self, result: Screening) -> tuple[str, Sequence[Span]]:
         return f"it would be {outcome_of(result)}", result.evidence_spans
 
+    def may_suggest(self, result: Screening, added: bool) -> bool:
+        """Nothing shows the way past a block or a guard, and new words may only lead to a route of the user's own."""
+        rule = self.pairs.get(result.rule or "")
+        is_guarded = result.decision == "BLOCK" or result.category == "DISTRESS"
+        return not is_guarded and not (added and (rule is None or rule.files[0].shipped))
+
     def document(self, text: str) -> Request:
         return Request(text)
 
