@@ -158,7 +158,8 @@ class PackReader:
     ) -> None:
         name = stem.rpartition(".")[0]
         namesakes = [each for each in self.pairs.values() if (each.pack, each.name) == (pack, name)]
-        if source and (not namesakes or _directive(source, "replaces") is not None or pack == ENGINE):
+        is_closed = pack == ENGINE and not layer.shipped
+        if source and (not namesakes or _directive(source, "replaces") is not None or is_closed):
             return self._add(pack, stem, source, english, layer, index)
         english = english or Source(f"{ENGLISH}/{pack}/{stem}.md", "")
         if not namesakes:
