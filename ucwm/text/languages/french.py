@@ -1,5 +1,6 @@
 """French."""
 
+import re
 from decimal import Decimal
 
 from ucwm.text.languages.language import Language
@@ -12,6 +13,33 @@ _ELIDED = {
     **{f"{word[0]}'": word for word in ("ce", "de", "je", "le", "me", "ne", "se", "te")},
     **{f"{word[:-1]}'": word for word in ("que", "jusque", "lorsque", "puisque", "quoique")},
 }
+_VERB_FORMS = {
+    "conduire": "conduit conduite",
+    "devoir": "dû",
+    "dire": "dit",
+    "écrire": "écrit",
+    "faire": "fait faits faite",
+    "finir": "fini",
+    "interdire": "interdit",
+    "mettre": "mis mise",
+    "mourir": "mort morte",
+    "offrir": "offre offres offert",
+    "ouvrir": "ouvert",
+    "partir": "parti pars",
+    "permettre": "permis",
+    "prendre": "pris prise",
+    "produire": "produit",
+    "recevoir": "reçu",
+    "rendre": "rendu",
+    "revenir": "revenu",
+    "sortir": "sort sorti",
+    "vendre": "vendu",
+    "voir": "vu",
+}
+_OTHER_BASES = {"l'": "la", "s'": "si"} | {
+    form: verb for verb, forms in _VERB_FORMS.items() for form in forms.split()
+}
+_FIRST_GROUP_ENDING = re.compile(r"(?<=\w\w)(?:é|e|ée)s?$")
 _LIGATURES = str.maketrans({"œ": "oe", "æ": "ae"})
 
 
@@ -42,7 +70,8 @@ class FrenchNumbers(Phrases):
 
 class French(Language):
     writing = Writing(decimal_mark=",", elisions=tuple(each[:-1] for each in _ELIDED))
-    region = Region(day_first=True)
+    region = Region("FR", day_first=True)
+    national_ids = ("fr.nir", "fr.nif", "be.nn", "be.bis", "ch.ssn", "ca.sin")
     number_phrases = FrenchNumbers
     accents = _ACCENTS
 
@@ -50,7 +79,11 @@ class French(Language):
         return _ELIDED.get(word, lemma)
 
     def other_bases(self, word: str) -> tuple[str, ...]:
-        return {"l'": ("la",), "s'": ("si",)}.get(word, ())
+        """The dictionary files a verb's form under itself where it is also a noun: "donne", "offre", "reçu"."""
+        if word in _OTHER_BASES:
+            return (_OTHER_BASES[word],)
+        stem, endings = _FIRST_GROUP_ENDING.subn("", word)
+        return (f"{stem}er",) if endings and f"{stem}er" in self.dictionary else ()
 
     def spellings(self, entry: str, inflected: bool) -> list[str]:
         """In haste, "c'est" is "cest". That it is also "c est" needs no other spelling."""
