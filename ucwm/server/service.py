@@ -50,6 +50,18 @@ class Service:
         choices: dict[str, Any] = {option: names or () for option, names in vars(self.routing).items()}
         return Router(self.layers, knowledge=self.knowledge, language=self.language, **choices)
 
+    def speaking(self, language: str | None) -> "Service":
+        """The same rules in another language, which are loaded when they are first asked for."""
+        if language is None or language == self.language:
+            return self
+        if language not in self._translated:
+            self._translated[language] = self.load(self.layers, self.knowledge, language)
+        return self._translated[language]
+
+    @cached_property
+    def _translated(self) -> dict[str, "Service"]:
+        return {}
+
     def rules(self) -> list[RuleListing]:
         packs = [*(each.pack for each in SIGNATURES), "screening", LIBRARY, ENGINE]
         return [

@@ -82,6 +82,10 @@ def _syntax_fault(source: Source, error: Exception) -> Diagnostic:
         advice = "put a comma between entries, and each entry between one pair of straight quotes"
     elif message.startswith("Expected newline") and source.text[at : at + 1] == ",":
         advice = 'put a list in square brackets, as in `words = ["fig", "plum"]`'
+    elif twice := re.match(r"Cannot declare \('(.*)',\) twice", message):
+        message, advice = f"the class `{twice[1]}` is here twice", "put all its entries under one heading"
+    elif message.startswith("Cannot overwrite"):
+        message, advice = "this key is here twice", "put all its entries in one list"
     elif message.startswith("Expected '='"):
         advice = 'a line is a class, as in `[fruit]`, or a key with its value, as in `words = ["fig"]`'
     return Diagnostic("table", f"invalid TOML: {message}", Place(source, at, at + 1), advice)
