@@ -8,6 +8,7 @@ import ucwm
 from tests import shop as shop_files
 
 ROOT = Path(__file__).parent.parent
+collect_ignore_glob = ["*.md"]  # The rule folders in here are fixtures, and their examples no tests of ours.
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

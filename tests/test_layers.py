@@ -23,7 +23,7 @@ LAYERS = [
     {"batch", "workbench"},
     {"evaluation"},
     {"learning"},
-    {"server", "spacy", "integrations", "__init__"},
+    {"server", "spacy", "integrations", "lsp", "__init__"},
     {"cli"},
     {"__main__"},
 ]

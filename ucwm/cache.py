@@ -9,9 +9,10 @@ import hashlib
 import pickle
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterator
+from contextvars import ContextVar
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import quote_plus
 
 from platformdirs import user_cache_path
@@ -43,6 +44,36 @@ def remembered(parse: Callable[..., Parsed]) -> Callable[..., Parsed]:
         return parsed
 
     return cached
+
+
+class Reuse:
+    """What the last load made, for an editor, which loads nearly the same rules again and again."""
+
+    def __init__(self) -> None:
+        self.last: dict[Hashable, Any] = {}
+        self.made: dict[Hashable, Any] = {}
+
+    @contextlib.contextmanager
+    def loading(self) -> Iterator[None]:
+        self.last, self.made = self.made or self.last, {}
+        token = _reuse.set(self)
+        try:
+            yield
+        finally:
+            _reuse.reset(token)
+
+
+_reuse: ContextVar[Reuse | None] = ContextVar("reuse", default=None)
+
+
+def reused(key: Hashable, make: Callable[[], Parsed]) -> Parsed:
+    """`make()`, unless a `Reuse` is loading and has it."""
+    if (reuse := _reuse.get()) is None:
+        return make()
+    if key not in reuse.made:
+        reuse.made[key] = reuse.last[key] if key in reuse.last else make()
+    found: Parsed = reuse.made[key]
+    return found
 
 
 def _seal(stamp: bytes, content: bytes) -> bytes:

@@ -4,7 +4,7 @@ import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, TypeAlias
+from typing import ClassVar, Protocol, TypeAlias, TypeVar
 
 from ucwm.authoring.confirming import confirmed
 from ucwm.authoring.coverage import ClauseKey, unreached
@@ -15,12 +15,14 @@ from ucwm.authoring.scaffolding import Sketch
 from ucwm.authoring.skeleton import completed
 from ucwm.datalog.checks import check_strata
 from ucwm.datalog.program import Program
-from ucwm.diagnostics import Diagnostic, Place, did_you_mean
+from ucwm.diagnostics import Diagnostic, Place, Source, did_you_mean
 from ucwm.errors import EvaluationError, InputError, RuleError, UcwmError, WorkerError
 from ucwm.rules.pairs import ENGINE, RulePair
 from ucwm.rules.rulebook import Rulebook
-from ucwm.workers import LimitError, Pool
+from ucwm.rules.translation import read_translation
+from ucwm.workers import LimitError
 
+Answer = TypeVar("Answer")
 RuleKey: TypeAlias = tuple[str, str]
 """The name of a `Pack`, and the namespace of one of its rules."""
 
@@ -101,6 +103,13 @@ class Pack(ABC):
     def drift(self, pair: RulePair) -> Iterable[Diagnostic]:
         """What is wrong with the translation, beyond what holds for every pack."""
         return ()
+
+    @classmethod
+    def examples(cls, english: Source) -> list[tuple[str, str, Place]]:
+        """The section, text and place of each, with those that cannot be read. It needs no rule to be loaded."""
+        translation = read_translation(english)
+        found = [(each.section, each.text, each.place) for each in translation.examples]
+        return found + [("unreadable", p.place.text, p.place) for p in translation.problems if p.place]
 
     @abstractmethod
     def trials(self, pair: RulePair) -> Iterable[Trial]:
@@ -234,10 +243,21 @@ class Workbench:
         return report
 
 
-def check(pool: Pool[Workbench], rules: dict[RuleKey, Place]) -> list[Diagnostic]:
-    """Every problem with `rules`, in order of place."""
+class Bench(Protocol):
+    """A `Workbench` in a worker, such as a `Pool` of them."""
+
+    def call(self, step: Callable[..., Answer], /, *args: object) -> Answer: ...
+
+
+def problems_of(error: Exception) -> list[Diagnostic]:
+    """An error that kept a folder from loading, for a tool that shows only diagnostics."""
+    return list(error.diagnostics) if isinstance(error, RuleError) else [Diagnostic("folder", str(error))]
+
+
+def check(pool: Bench, rules: dict[RuleKey, Place], run: bool = True) -> list[Diagnostic]:
+    """Every problem with `rules`, in order of place. Without `run`, those that show before a rule is run."""
     found = _load(pool, rules)
-    if not any(problem.severity == "error" for problem in found):
+    if run and not any(problem.severity == "error" for problem in found):
         found += _each(pool, Workbench.probe, rules)
     found += _each(pool, Workbench.inspect, rules)
     return sorted(
@@ -245,7 +265,7 @@ def check(pool: Pool[Workbench], rules: dict[RuleKey, Place]) -> list[Diagnostic
     )
 
 
-def test(pool: Pool[Workbench], rules: dict[RuleKey, Place], mutate: bool) -> Iterator[RuleReport]:
+def test(pool: Bench, rules: dict[RuleKey, Place], mutate: bool) -> Iterator[RuleReport]:
     """Raises `RuleError` if the rules do not load."""
     if errors := [problem for problem in _load(pool, rules) if problem.severity == "error"]:
         raise RuleError(errors)
@@ -259,7 +279,7 @@ def test(pool: Pool[Workbench], rules: dict[RuleKey, Place], mutate: bool) -> It
             yield report
 
 
-def _unneeded(pool: Pool[Workbench], key: RuleKey) -> Iterator[Diagnostic]:
+def _unneeded(pool: Bench, key: RuleKey) -> Iterator[Diagnostic]:
     for mutant in pool.call(Workbench.mutants, key):
         with contextlib.suppress(WorkerError):  # Without it the rule never ends, so it is needed.
             if pool.call(Workbench.survives, key, mutant):
@@ -267,12 +287,12 @@ def _unneeded(pool: Pool[Workbench], key: RuleKey) -> Iterator[Diagnostic]:
                 yield Diagnostic("unneeded", "no example needs this", mutant.place, advice, "warning")
 
 
-def _load(pool: Pool[Workbench], rules: dict[RuleKey, Place]) -> list[Diagnostic]:
+def _load(pool: Bench, rules: dict[RuleKey, Place]) -> list[Diagnostic]:
     return pool.call(Workbench.load_problems) + _each(pool, Workbench.compile, rules)
 
 
 def _each(
-    pool: Pool[Workbench],
+    pool: Bench,
     step: Callable[[Workbench, RuleKey], list[Diagnostic]],
     rules: dict[RuleKey, Place],
 ) -> list[Diagnostic]:

@@ -75,6 +75,14 @@ class ClaimPack(Pack):
             advice = "write `ucwm dont` commands in a block that opens with ```dont"
             yield Diagnostic("example", "a claim rule's examples are commands", example.place, advice)
 
+    @classmethod
+    def examples(cls, english: Source) -> list[tuple[str, str, Place]]:
+        blocks = (each for each in _examples(english) if each.commands)
+        return [
+            *super().examples(english),
+            *(("dont", each.commands[-1].text, each.place) for each in blocks),
+        ]
+
     def trials(self, pair: RulePair) -> Iterator[Trial]:
         return (self._run(pair, example) for example in _examples(pair.english))
 

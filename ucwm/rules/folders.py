@@ -95,6 +95,14 @@ def _shipped() -> RuleFolder:
     return RuleFolder(_files(_ROOT, Path(), {}), shipped=True, packaged=True)
 
 
+@functools.cache
+def shipped_roots() -> dict[Path, str]:
+    """The package's own rule folders, each with what the paths of its sources start with."""
+    languages = {_ROOT / _LANGUAGES / code: f"{_LANGUAGES}/{code}" for code in shipped_languages()[1:]}
+    roots = {_ROOT: "", **languages, **{each: f"@{each.name}" for each in _NAMED.glob("[a-z]*")}}
+    return {root.resolve(): name for root, name in roots.items()}
+
+
 def language_for(layers: Sequence[RuleFolder], asked: str | None) -> str:
     """The tag that the caller gave, or else the last that a folder names, or else English."""
     named = [layer.manifest.language for layer in layers if layer.manifest.language]

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ucwm.cache import remembered
+from ucwm.cache import remembered, reused
 from ucwm.datalog.parser import parse
 from ucwm.datalog.program import Program, qualified
 from ucwm.datalog.syntax import ENTRY, Atom, Clause, Script
@@ -18,7 +18,7 @@ from ucwm.errors import RuleError
 from ucwm.rules.folders import DATALOG, ENGLISH, KEYWORDS, RuleFolder
 from ucwm.rules.patterns.pieces import Pattern
 from ucwm.rules.stated import stated_values
-from ucwm.rules.translation import Translation, read_translation
+from ucwm.rules.translation import Sentence, Translation, read_translation
 
 LIBRARY = "lib"
 ENGINE = "engine"
@@ -73,9 +73,12 @@ class RulePair:
         return list(dict.fromkeys(clause.place for clause in self.script.rules.get(rule, ())))
 
     def clause_sentence(self, rule: str, place: Place) -> str | None:
+        return said.text if (said := self.said_of(rule, place)) else None
+
+    def said_of(self, rule: str, place: Place) -> Sentence | None:
         """What the translation says of one clause alone, under the rule's sentence or as a row of its confidences."""
         if self.parts:
-            return next(filter(None, (each.clause_sentence(rule, place) for each in self.parts)), None)
+            return next(filter(None, (each.said_of(rule, place) for each in self.parts)), None)
         if place not in (places := self.clause_places(rule)):
             return None
         sentence = self.translation.sentences.get(rule)
@@ -84,7 +87,7 @@ class RulePair:
             tiers = {c.place: stated_values(self.script, rule, c).values for c in self.script.rules[rule]}
             places = [each for each in places if tiers[each] == tiers[place]]
             said = [each for value, each in self.translation.tiers if [value] == tiers[place]]
-        return said[places.index(place)].text if said and len(said) == len(places) else None
+        return said[places.index(place)] if said and len(said) == len(places) else None
 
     def linked(self, rule: str = ENTRY) -> str:
         return qualified(self.namespace, rule)
@@ -185,7 +188,7 @@ class PackReader:
                 Diagnostic("missing-sibling", f"`{stem}` has no translation", Place(source), advice)
             )
         try:
-            return _parse_shipped(source) if layer.shipped else parse(source)
+            return _parse_shipped(source) if layer.shipped else reused(source, lambda: parse(source))
         except RuleError as error:
             self._problems += error.diagnostics
             return None

@@ -5,9 +5,10 @@ import hashlib
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
+from ucwm.cache import reused
 from ucwm.datalog.checks import check_script, check_strata
 from ucwm.datalog.program import Input, Program, Unit, unqualified
 from ucwm.datalog.syntax import ENTRY, Atom
@@ -79,7 +80,8 @@ class Rulebook:
             ]
             pair.patterns = {}
             for each in pair.files:
-                pair.patterns |= read_patterns(each.script, names, each.shipped)
+                read = partial(read_patterns, each.script, names, each.shipped)
+                pair.patterns |= reused((each.script, *names), read)
         return pair.patterns
 
     def atoms(self, pair: RulePair, rule: str | None = None) -> list[Atom]:
@@ -171,6 +173,15 @@ class Rulebook:
         offered: Mapping[str, Sequence[str]] = {},
     ) -> Unit:
         """`pair`, ready to link. `imports` are the linked names of what is `offered` to it."""
+        if not self.is_trusted(pair):
+            return self._unit(pair, imports, instance, offered)
+        # All else that users can change, which is the words of classes, only sways the order of a pattern's joins.
+        key = pair.namespace, instance, self.language, *imports.items(), *self.keys.items()
+        return reused(key, lambda: self._unit(pair, imports, instance, offered))
+
+    def _unit(
+        self, pair: RulePair, imports: Mapping[str, str], instance: str, offered: Mapping[str, Sequence[str]]
+    ) -> Unit:
         libraries = {name: found[0].linked(name) for name, found in self.libraries(pair).items()}
         namespace = f"{pair.namespace}#{instance}" if instance else pair.namespace
         own = {} if pair.shipped else self.own_inputs
