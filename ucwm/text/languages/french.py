@@ -1,6 +1,5 @@
 """French."""
 
-import re
 from decimal import Decimal
 
 from ucwm.text.languages.language import Language
@@ -14,32 +13,25 @@ _ELIDED = {
     **{f"{word[:-1]}'": word for word in ("que", "jusque", "lorsque", "puisque", "quoique")},
 }
 _VERB_FORMS = {
-    "conduire": "conduit conduite",
     "devoir": "dû",
     "dire": "dit",
-    "écrire": "écrit",
     "faire": "fait faits faite",
-    "finir": "fini",
-    "interdire": "interdit",
     "mettre": "mis mise",
     "mourir": "mort morte",
     "offrir": "offre offres offert",
     "ouvrir": "ouvert",
-    "partir": "parti pars",
+    "partir": "pars",
     "permettre": "permis",
     "prendre": "pris prise",
-    "produire": "produit",
     "recevoir": "reçu",
-    "rendre": "rendu",
     "revenir": "revenu",
-    "sortir": "sort sorti",
-    "vendre": "vendu",
+    "sortir": "sort",
     "voir": "vu",
 }
 _OTHER_BASES = {"l'": "la", "s'": "si"} | {
     form: verb for verb, forms in _VERB_FORMS.items() for form in forms.split()
 }
-_FIRST_GROUP_ENDING = re.compile(r"(?<=\w\w)(?:é|e|ée)s?$")
+_INFINITIVES = {"e": "er", "é": "er", "ée": "er", "i": "ir", "ie": "ir", "u": "re", "ue": "re", "it": "ire"}
 _LIGATURES = str.maketrans({"œ": "oe", "æ": "ae"})
 
 
@@ -82,8 +74,9 @@ class French(Language):
         """The dictionary files a verb's form under itself where it is also a noun: "donne", "offre", "reçu"."""
         if word in _OTHER_BASES:
             return (_OTHER_BASES[word],)
-        stem, endings = _FIRST_GROUP_ENDING.subn("", word)
-        return (f"{stem}er",) if endings and f"{stem}er" in self.dictionary else ()
+        single = word.removesuffix("s")
+        verbs = (single.removesuffix(end) + new for end, new in _INFINITIVES.items() if single.endswith(end))
+        return tuple(verb for verb in verbs if len(verb) > 4 and verb in self.dictionary)
 
     def spellings(self, entry: str, inflected: bool) -> list[str]:
         """In haste, "c'est" is "cest". That it is also "c est" needs no other spelling."""
