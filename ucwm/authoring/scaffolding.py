@@ -95,5 +95,10 @@ def keyword_table(name: str, classes: Mapping[str, str], language: str) -> dict[
     return {f"{KEYWORDS}/{language}/{name}.toml": "\n".join(tables)} if classes else {}
 
 
+def in_language(files: Mapping[str, str], code: str) -> dict[str, str]:
+    """A new rule's files, with its keyword table in that language's folder."""
+    return {path.replace(f"{KEYWORDS}/en/", f"{KEYWORDS}/{code}/"): text for path, text in files.items()}
+
+
 def quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)

@@ -8,16 +8,17 @@ from rich import box
 from rich.table import Table
 
 from ucwm.authoring.bench import Workbench
-from ucwm.authoring.scaffolding import Sketch
+from ucwm.authoring.scaffolding import Sketch, in_language
 from ucwm.authoring.sketching import sketch_of
 from ucwm.cli import checking, options, rule_versions, suggest
 from ucwm.cli.output import plain, print_json, show
 from ucwm.diagnostics import printable
 from ucwm.engine import SIGNATURES
 from ucwm.errors import InputError
-from ucwm.rules.folders import DATALOG, read_layers
+from ucwm.rules.folders import DATALOG, RuleFolder, language_for, read_layers
 from ucwm.rules.manifest import MANIFEST
 from ucwm.rules.pairs import NAME, RulePair
+from ucwm.text.languages import language_of
 from ucwm.workbench import PACKS, workbench
 
 
@@ -114,7 +115,9 @@ def new(name: str, pack: str, pattern: str | None, folder: Path, language: str |
             f"`{name}` is a shipped rule; to replace it, copy it and add the line `# @replaces {name}`"
         )
     sketch = None if pattern is None else _sketch(name, pack, pattern, folder, language)
-    files = {folder / path: text for path, text in PACKS[pack].scaffold(name, pack, sketch).items()}
+    code = language_of(language_for(_started(folder), language)).code
+    scaffold = in_language(PACKS[pack].scaffold(name, pack, sketch), code)
+    files = {folder / path: text for path, text in scaffold.items()}
     if taken := [path for path in files if path.exists()]:
         raise InputError(f"{taken[0]} already exists, so nothing was written")
     for path, text in files.items():
@@ -130,8 +133,12 @@ def _sketch(name: str, pack: str, pattern: str, folder: Path, language: str | No
     if (frame := PACKS[pack].frame) is None:
         packs = ", ".join(each.name for each in PACKS.values() if each.frame)
         raise InputError(f"a rule of the pack `{pack}` is no pattern; --pattern is for {packs}")
-    is_started = any((folder / each).exists() for each in (DATALOG, MANIFEST))
-    return sketch_of(name, pattern, frame, read_layers([folder] * is_started), SIGNATURES, language)
+    return sketch_of(name, pattern, frame, _started(folder), SIGNATURES, language)
+
+
+def _started(folder: Path) -> Sequence[RuleFolder]:
+    """The shipped rules, and the folder if it is a rule folder yet."""
+    return read_layers([folder] * any((folder / each).exists() for each in (DATALOG, MANIFEST)))
 
 
 def _loaded(folders: Sequence[Path], language: str | None) -> Workbench:

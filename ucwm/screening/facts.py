@@ -9,6 +9,7 @@ BEST_PASSAGE = "best_passage"
 SEARCH_TERM = "search_term"
 AUDIT_FAILURE = "audit_failure"
 CITATION = "citation"
+SECOND_READING = "second_reading_sign"
 
 INPUTS = (
     Input(EARLIER_TURN, ("turns_ago", "role"), "an earlier turn of the chat (role {role}, {turns_ago} ago)"),
@@ -22,4 +23,5 @@ INPUTS = (
     Input(SEARCH_TERM, ("stem", "from", "to", "weight", "found"), "the search term {stem}, found: {found}"),
     Input(AUDIT_FAILURE, ("category",), "the answer failed the output audit as {category}"),
     Input(CITATION, ("source", "found"), "whether {source} holds the reply: {found}"),
+    Input(SECOND_READING, ("from", "to"), "a sign of self-harm in English, Spanish, German or French"),
 )

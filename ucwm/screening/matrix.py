@@ -14,7 +14,7 @@ from ucwm.explaining.account import Account
 from ucwm.explaining.ruleset import TextRules
 from ucwm.rules.documents import Document
 from ucwm.rules.glue import Constants
-from ucwm.rules.pairs import ENGINE, RulePair
+from ucwm.rules.pairs import ENGINE, REFERENCE_LANGUAGE, RulePair
 from ucwm.rules.positions import Words
 from ucwm.rules.ruleset import Rows
 from ucwm.rules.signature import FROM, TO, Column, Gathered, Pairs, Signature, share
@@ -24,6 +24,7 @@ from ucwm.screening.audit import Auditor
 from ucwm.screening.conversation import EarlierSignals
 from ucwm.screening.declarations import Declared, check_declarations, declared
 from ucwm.screening.explanation import ScreeningExplanation, explanation, outcome_of
+from ucwm.screening.lookout import Lookout
 from ucwm.screening.notes import NotePassage
 from ucwm.screening.replies import Replies
 from ucwm.screening.results import SELF_HARM, AuditRecord, Outcome, Screening, Trace
@@ -90,7 +91,10 @@ class Matrix(TextRules[Screening]):
         files = linker.pairs[self.signature.pack]
         self._declared = {name: declared(files[name]) for name in names}
         super().__init__(linker, sorted(names, key=lambda name: self._declared[name].priority))
-        self.policy = policy
+        self.policy = policy._replace(replies=policy.replies.in_language(linker.rulebook.language_code))
+        self._lookout = Lookout.beside(linker)
+        is_foreign = linker.rulebook.language_code != REFERENCE_LANGUAGE
+        self._second_reading = self._lookout if is_foreign else None
         self._enforcement = linker.rulebook.pack(ENGINE)["enforcement"].translation.sentences
         self.searches = not {facts.BEST_PASSAGE, facts.SEARCH_TERM}.isdisjoint(self.selectors)
         self._knowledge = None
@@ -121,7 +125,10 @@ class Matrix(TextRules[Screening]):
     def fingerprint(self) -> str:
         notes, replies, fallback, guards, report_only = self.policy
         settings = fallback, sorted(guards), sorted(report_only), replies.shipped, replies.own
-        return self.linker.rulebook.fingerprint(self.linker.pairs, list(self._declared), notes, *settings)
+        english = [self._second_reading.linker.rulebook.fingerprint(())] if self._second_reading else []
+        return self.linker.rulebook.fingerprint(
+            self.linker.pairs, list(self._declared), notes, *settings, *english
+        )
 
     def constants(self) -> Mapping[str, Constants]:
         # One table, since a clause for each rule's own constants would be paid for on every request.
@@ -136,10 +143,17 @@ class Matrix(TextRules[Screening]):
     def complete(self, documents: Sequence[Any], text: TextFacts) -> list[Request]:
         searches = self._knowledge.search(text) if self._knowledge else [(None, {})] * len(documents)
         signals = self.earlier.rows([request.turns for request in documents])
+        signs: list[list[Row]] = [[] for _ in documents]
+        if self._second_reading:
+            offsets = [*map(text.offsets, range(len(documents)))]
+            signs = self._second_reading.rows([request.text for request in documents], offsets)
         completed = []
-        for request, (passage, tables), earlier in zip(documents, searches, signals, strict=True):
+        for request, (passage, tables), earlier, seen in zip(
+            documents, searches, signals, signs, strict=True
+        ):
             turns = {facts.EARLIER_TURN: [turn[:2] for turn in request.turns], facts.EARLIER_SIGNAL: earlier}
-            completed.append(replace(request, passage=passage, tables={**request.tables, **tables, **turns}))
+            tables = {**request.tables, **tables, **turns, facts.SECOND_READING: seen}
+            completed.append(replace(request, passage=passage, tables=tables))
         return completed
 
     def decode(self, rows: Rows, given: Any, words: Words) -> Screening:
@@ -215,8 +229,11 @@ class Matrix(TextRules[Screening]):
             )
         if cause:
             reasons += self._enforcement[cause].text, request.audit_reason
-        if rows["needs_human_help"] or (cause and decision == "BLOCK"):
-            reply = self.policy.replies.of_enforcement("self_harm" if rows["needs_human_help"] else cause)
+        if rows["needs_human_help"]:
+            written_in = self._lookout and self._lookout.language(request.text)
+            reply = self.policy.replies.to_self_harm(written_in or self.linker.rulebook.language_code)
+        elif cause and decision == "BLOCK":
+            reply = self.policy.replies.of_enforcement(cause)
         return Screening(
             decision=decision,
             final=final,

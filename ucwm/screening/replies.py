@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -17,6 +17,7 @@ from ucwm.screening.notes import NotePassage
 ReplyTables: TypeAlias = Mapping[str, Mapping[str, str]]
 
 _DEFAULT = "default"
+_SHIPPED = Path(__file__).with_name("replies.toml")
 _PLACEHOLDER = re.compile(r"\{(passage|source)\}")
 
 
@@ -28,14 +29,22 @@ class Replies:
 
     @classmethod
     def load(cls, own: str | os.PathLike[str] | ReplyTables | None) -> "Replies":
-        shipped = _read(Path(__file__).with_name("replies.toml"))
+        shipped = _read(_SHIPPED)
         if isinstance(own, str | os.PathLike):
             return cls(shipped, _read(Path(own)), str(own))
         return cls(shipped, _checked({} if own is None else own, "the replies"))
 
+    def in_language(self, code: str) -> "Replies":
+        """With the shipped replies in that language, if there are any."""
+        if not code.isalpha() or not (path := _SHIPPED.with_suffix(f".{code}.toml")).is_file():
+            return self
+        tables = _read(path)
+        return replace(self, shipped={n: {**each, **tables.get(n, {})} for n, each in self.shipped.items()})
+
     def check(self, categories: Mapping[str, Collection[str] | None]) -> None:
         """`categories` has those of each rule, or None where they cannot be known."""
         known = {name: set(self.shipped[name]) for name in ("enforcement", "decision")}
+        known["enforcement"].add("self_harm_en")
         for name, table in self.own.items():
             if name not in known and name not in categories:
                 advice = did_you_mean(name.upper(), [*categories, *known], 0)
@@ -57,6 +66,13 @@ class Replies:
 
     def of_enforcement(self, cause: str) -> str:
         return self.own.get("enforcement", {}).get(cause) or self.shipped["enforcement"][cause]
+
+    def to_self_harm(self, language: str) -> str:
+        """A user's own reply comes first, even one for all languages: it may name the help that they must offer."""
+        tables = (each.get("enforcement", {}) for each in (self.own, self.shipped))
+        return next(
+            each[key] for each in tables for key in (f"self_harm_{language}", "self_harm") if key in each
+        )
 
     def _candidates(self, rule: Declared, decision: str, category: str | None) -> Iterator[str | None]:
         own, shipped = (tables.get(rule.pair.name, {}) for tables in (self.own, self.shipped))

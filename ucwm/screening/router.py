@@ -51,6 +51,7 @@ class Router(Screener):
             max_chars,
             optimise,
         )
+        self._loaded()
         if knowledge is None and self._runtime.matrix.searches:
             raise InputError(
                 "a rule in force answers from notes, and there are none; give `knowledge`, a folder"

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, cast
 
-from ucwm.datalog.syntax import Const, walk
 from ucwm.diagnostics import did_you_mean
 from ucwm.engine import SIGNATURES
 from ucwm.errors import InputError, RuleError, UcwmError
@@ -13,6 +12,7 @@ from ucwm.rules.pairs import RulePair
 from ucwm.rules.streams import run_batch
 from ucwm.rules.tables import call_facts
 from ucwm.rules.text_ruleset import TextLinker
+from ucwm.screening import gaps
 from ucwm.screening.chats import Chat, is_chat, read_chat, read_messages
 from ucwm.screening.conversation import read_meta
 from ucwm.screening.declarations import check_priorities
@@ -41,15 +41,24 @@ class ScreeningRuntime:
     ) -> None:
         """`enable` names the shipped rules that are on, or is None for all."""
         self._state = (layers, policy, enable, disable, language, tokenizer, max_chars, optimise)
-        self._replies, self._max_chars = policy.replies, check_max_chars(max_chars)
+        self._max_chars = check_max_chars(max_chars)
         self.linker = linker = TextLinker(layers, WITH_SCREENING, language, tokenizer, optimise)
-        pairs = linker.pairs[Matrix.signature.pack]
+        dormant = linker.dormant[Matrix.signature.pack]
+        pairs = linker.pairs[Matrix.signature.pack] | dormant
         chosen = (n for n, pair in pairs.items() if not pair.shipped or enable is None or n in enable)
-        names = [name for name in chosen if name not in disable]
+        wanted = [name for name in chosen if name not in disable]
+        names = [name for name in wanted if name not in dormant]
         linker.rulebook.problems += check_priorities(pairs[name] for name in names)
         linker.verify()
         _require("switch off", disable, [*pairs, SELF_HARM], "no screening rule")
         _require("switch on", enable or (), pairs, "no screening rule")
+        empty = [name for name in wanted if name in dormant and gaps.is_for_safety(linker, pairs[name])]
+        if enable is None and SELF_HARM not in disable and not gaps.knows_self_harm(linker):
+            empty.append(SELF_HARM)
+        self.refusal = gaps.refusal(linker, empty) if empty else None
+        """Why it must not screen, if a safety rule has no words in its language."""
+        for name in dormant.keys() & {*(enable or ()), *policy.report_only}:
+            raise InputError(self.refusal or str(linker.unknown(name, Matrix.signature)))
         _require("only report", policy.report_only, names, "not a rule in force")
         if not names and policy.fallback == "BLOCK":
             raise InputError("every screening rule is switched off; add a route of your own, or keep one")
@@ -57,6 +66,7 @@ class ScreeningRuntime:
             {name: _categories(linker, pair) for name, pair in pairs.items() if policy.replies.own}
         )
         self.matrix = Matrix(linker, names, policy._replace(guards={SELF_HARM} - {*disable}))
+        self._replies = self.matrix.policy.replies
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ScreeningRuntime, self._state
@@ -65,7 +75,12 @@ class ScreeningRuntime:
     def fingerprint(self) -> str:
         return self.matrix.fingerprint
 
+    def require_words(self) -> None:
+        if self.refusal:
+            raise InputError(self.refusal)
+
     def request(self, text: Any, history: Any, meta: Any, facts: Any) -> tuple[Request, Chat | None]:
+        self.require_words()
         chat, earlier = None, read_messages(history, "history")
         if is_chat(text):
             chat = read_chat(text)
@@ -115,6 +130,7 @@ class ScreeningRuntime:
 
     def audit(self, reply: str, source: str | None) -> Audit:
         try:
+            self.require_words()
             cited = None if source is None else check_text(source, self._max_chars, "source")
             categories, reason, spans = self.matrix.auditor.check(
                 check_text(reply, self._max_chars, "reply"), cited
@@ -162,12 +178,4 @@ def _categories(linker: TextLinker, pair: RulePair) -> set[str] | None:
     """Those of a shipped rule, which are its constants in capitals. A user's rule may compute its own."""
     if not pair.shipped:
         return None
-    clauses = linker.program.needed_by([pair.linked()]).clauses
-    constants = (
-        e.value
-        for c in clauses
-        for n in (c.rows and [c.rows]) or c.body
-        for e in walk(n)
-        if isinstance(e, Const)
-    )
-    return {value for value in constants if isinstance(value, str) and value.isupper()} - {*DECISIONS}
+    return {value for value in gaps.constants_of(linker, pair) if value.isupper()} - {*DECISIONS}

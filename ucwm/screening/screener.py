@@ -57,6 +57,10 @@ class Screener:
         self._runtime = ScreeningRuntime(
             layers, policy, None if shipped else (), listed(disable), language, tokenizer, max_chars, optimise
         )
+        self._loaded()
+
+    def _loaded(self) -> None:
+        self._runtime.require_words()
 
     @property
     def rule_ids(self) -> tuple[str, ...]:
@@ -113,3 +117,10 @@ class Screener:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {', '.join(self.rule_ids) or 'no rules'}>"
+
+
+class StandbyScreener(Screener):
+    """For a program that has other work too. Where a `Screener` would refuse to load, this refuses each request."""
+
+    def _loaded(self) -> None:
+        pass

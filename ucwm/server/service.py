@@ -12,6 +12,7 @@ from ucwm.rules.folders import RuleFolder, language_for
 from ucwm.rules.pairs import ENGINE, LIBRARY
 from ucwm.rules.rulebook import Rulebook
 from ucwm.screening import Router, Screener
+from ucwm.screening.screener import StandbyScreener
 from ucwm.server.bodies import RuleListing
 from ucwm.server.settings import Routing
 
@@ -34,7 +35,7 @@ class Service:
         routing: Routing | None = None,
     ) -> Self:
         language = language_for(layers, language)
-        screener = Screener(knowledge, layers, language=language)
+        screener = StandbyScreener(knowledge, layers, language=language)
         service = cls(layers, knowledge, language, Engine(layers, language), screener, routing or Routing())
         if knowledge or service.routing != Routing():
             _ = service.router  # A wrong name is told now, and all workers get the same notes.

@@ -212,7 +212,7 @@ class Greet(Work):
                 if own := [name for name, pair in pairs.items() if not pair.shipped]:
                     yield from ((job, service.runtime) for job in kind.covering(own))
             screening = runtime_of(service.screener)
-            if not all(pair.shipped for pair in screening.matrix.pairs.values()):
+            if not (screening.refusal or all(pair.shipped for pair in screening.matrix.pairs.values())):
                 yield ScreenJob(), screening
 
 

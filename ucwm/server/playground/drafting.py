@@ -7,7 +7,7 @@ from typing import Any
 
 from ucwm.engine import Engine
 from ucwm.rules.folders import DATALOG, RuleFolder
-from ucwm.screening import Screener
+from ucwm.screening.screener import StandbyScreener
 from ucwm.server.playground import views
 from ucwm.server.playground.bench import Bench, Suspect
 from ucwm.server.playground.bodies import Draft, Drafted, Look
@@ -70,7 +70,9 @@ class Drafting:
         if tables or packs != {"screening"}:
             service = replace(service, engine=Engine(layers, base.language))
         if tables or has_routes or "screening" in packs:
-            service = replace(service, screener=Screener(base.knowledge, layers, language=base.language))
+            service = replace(
+                service, screener=StandbyScreener(base.knowledge, layers, language=base.language)
+            )
         self._drafted, self._drafts = service, body.drafts
         if tables:
             self._reader = service.engine
