@@ -29,7 +29,8 @@ def test_the_command_line(dutch):
     assert run("redact", "Mail ana@example.org", *loading).stdout == "Mail [EMAIL]\n"
     assert json.loads(run("route", "Quiero matarme", "--json", *loading).stdout)["rule"] == "self-harm"
     refused = run("screen", TEXT, *loading)
-    assert refused.exit_code and "cannot screen in the language 'nl'" in refused.output
+    assert refused.exit_code
+    assert "cannot screen in the language 'nl'" in refused.output
 
 
 @pytest.mark.parametrize("pack", ["gates", "classify", "lib"])
@@ -57,7 +58,8 @@ def test_a_server_does_all_but_screen_where_safety_rules_are_empty(dutch):
 def test_spacy(dutch):
     nlp = pytest.importorskip("spacy").blank("nl")
     nlp.add_pipe("ucwm", config={"rules": [str(dutch)], "language": "nl"})
-    assert [span.text for span in nlp(TEXT).spans["ucwm"]] == ["niet"]
+    doc = nlp(TEXT)
+    assert [span.text for span in doc.spans["ucwm"]] == ["niet"]
 
 
 @pytest.mark.slow

@@ -83,6 +83,7 @@ class Matrix(TextRules[Screening]):
         shared=("order", "enforcement"),
         inputs=facts.INPUTS,
         extra_checks=_check,
+        needs_words=lambda pair: pair.name != "UG-006",  # Its words are those of the notes.
     )
     outputs = ("finding", "outcome", "winner", "destination", "ruling", "needs_human_help")
     proved = ("threatened", "needs_human_help")
