@@ -66,6 +66,7 @@ class SpanishNumbers(Phrases):
 class Spanish(Language):
     writing = Writing(decimal_mark=",")
     region = Region("ES", day_first=True)
+    national_ids = ("es.dni", "es.nie", "es.cif", "mx.curp", "mx.rfc", "cl.rut", "ar.cuit")
     number_phrases = SpanishNumbers
     accents = _ACCENTS
 
