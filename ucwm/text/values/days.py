@@ -39,7 +39,7 @@ def holidays(scan: Scan) -> Iterator[tuple[int, int, int, int]]:
     for start, end, rule in mentions.of_class(scan, HOLIDAYS):
         document = scan.document_of[start]
         year = now_of(scan, document).year
-        after = (each.word for each in scan.lexemes[end : min(end + 2, scan.end(document))])
+        after = (each.word for each in scan.lexemes[end : min(end + 3, scan.end(document))])
         written = (int(word) for word in after if len(word) == 4 and word.isdecimal())
         for each in {year - 1, year, year + 1, *written}:
             if 1 < each < MAXYEAR and (day := _holiday(str(rule), each)):
