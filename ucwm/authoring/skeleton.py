@@ -22,7 +22,8 @@ def completed(pair: RulePair, tiers: bool, sections: Sequence[str]) -> str:
     unsaid = (name for name in pair.script.rules if name != ENTRY and name not in written.sentences)
     text = _extended(text, RULES, [f"- `{name}`: {BLANK}" for name in unsaid])
     values = stated_values(pair.script, ENTRY).values if tiers else []
-    rows = [f"| {value:g} | {BLANK} |" for value in values if not written.tier(value)]
+    needs_table = len(values) > 1 or CONFIDENCE in written.sections
+    rows = [f"| {value:g} | {BLANK} |" for value in values if needs_table and not written.tier(value)]
     text = _extended(
         text, CONFIDENCE, rows and ["| Confidence | When |", "|---|---|"] * (not written.tiers) + rows
     )

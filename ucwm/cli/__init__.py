@@ -32,6 +32,7 @@ _COMMANDS = {
     "route": "screen:route",
     "serve": "serve:serve",
     "mcp": "mcp:mcp",
+    "lsp": "lsp:lsp",
 }
 
 

@@ -1,0 +1,41 @@
+"""`ucwm lsp`"""
+
+import signal
+from pathlib import Path
+
+import click
+
+from ucwm.errors import UcwmError
+from ucwm.workers import FOR_ONE_RULE
+
+
+@click.command()
+@click.option(
+    "--rules",
+    "folders",
+    multiple=True,
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="A rule folder, or @tasks, that lies beneath those being edited. Repeatable.",
+)
+@click.option(
+    "--time-limit",
+    "seconds",
+    default=FOR_ONE_RULE.seconds,
+    type=click.FloatRange(0.1, 86_400),
+    show_default=True,
+    help="Seconds for each rule.",
+)
+@click.option("--stdio", is_flag=True, expose_value=False, help="Changes nothing: some editors pass it.")
+@click.option("--json", is_flag=True, expose_value=False, help="Changes nothing: the protocol is JSON.")
+def lsp(folders: tuple[Path, ...], seconds: float) -> None:
+    """Serve an editor, over the Language Server Protocol on standard input and output."""
+    try:
+        from ucwm.lsp.server import serve
+    except ModuleNotFoundError as error:
+        raise UcwmError(f"the language server needs {error.name}: pip install 'ucwm[lsp]'") from None
+    # An exception would wait for the thread that reads standard input. Workers end with this process.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)
+    beneath = tuple(each.absolute() if each.is_dir() else each for each in folders)
+    serve(beneath, FOR_ONE_RULE._replace(seconds=seconds))
