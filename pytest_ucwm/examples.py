@@ -80,6 +80,7 @@ class ExampleItem(pytest.Item):
     def __init__(self, *, file: TranslationFile, place: Place, **node: Any) -> None:
         super().__init__(**node)
         self._file, self._place = file, place
+        self.funcargs: dict[str, object] = {}  # Some plugins, such as pytest-lsp, fail on a test without.
 
     def runtest(self) -> None:
         if (failures := self._file.failures) is None:

@@ -3,6 +3,7 @@
 import doctest
 import os
 import re
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -20,12 +21,17 @@ COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.M)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
-def run_console(body):
+def run_console(body, request):
     env = os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "PYTHONPATH": str(ROOT),
     }
     for command, expected in COMMAND.findall(body):
+        if command.endswith(" &"):  # A server, which lasts as long as the page.
+            server = subprocess.Popen(["bash", "-c", f"exec {command[:-2]}"], env=env)
+            request.addfinalizer(server.wait)
+            request.addfinalizer(server.terminate)
+            continue
         done = subprocess.run(
             ["bash", "-o", "pipefail", "-c", command],
             env=env,
@@ -49,8 +55,10 @@ def run_session(body, names, page):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run_and_links_lead_somewhere(page, write, monkeypatch):
-    text = page.read_text("utf-8")
+def test_examples_run_and_links_lead_somewhere(page, write, monkeypatch, request):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+    text = re.sub(r"(?:(?<=--port )|(?<=127\.0\.0\.1:))8000", port, page.read_text("utf-8"))
     monkeypatch.chdir(folder := write({}))
     (folder / "examples").symlink_to(ROOT / "examples")
     names = {"__name__": "__main__"}
@@ -58,7 +66,7 @@ def test_examples_run_and_links_lead_somewhere(page, write, monkeypatch):
         if block["path"]:
             write({block["path"]: block["body"]})
         elif block["kind"] == "console":
-            run_console(block["body"])
+            run_console(block["body"], request)
         elif block["kind"] == "pycon":
             run_session(block["body"], names, page)
         elif block["kind"] == "python":
