@@ -26,6 +26,10 @@ class Facts(Protocol):
     def documents(self) -> int | None:
         """How many documents a batch has. Its rows start with their document's index. None for no batch."""
 
+    @property
+    def starts(self) -> Sequence[int]:
+        """In a batch, the bit at which each document starts, and the one after the last document's."""
+
     def present(self) -> Iterable[str]:
         """The selectors that may have rows."""
 
@@ -39,7 +43,7 @@ class Facts(Protocol):
 class Tables:
     """The facts of one document, given whole as rows under their selectors."""
 
-    documents = None
+    documents, starts = None, ()
 
     def __init__(self, tables: Mapping[str, Sequence[Row]]) -> None:
         self._tables = tables
@@ -58,7 +62,7 @@ class Tables:
 class Extended:
     """The facts of one document, and a few more rows under selectors of their own."""
 
-    documents = None
+    documents, starts = None, ()
 
     def __init__(self, facts: Facts, tables: Mapping[str, Sequence[Row]]) -> None:
         self._facts, self._tables = facts, tables

@@ -36,7 +36,7 @@ class JoinedFacts:
 
     def __init__(self, text: TextFacts, documents: Sequence[Document], names: Mapping[str, str]) -> None:
         """`names` has, for each selector that comes from tables, the name of its table."""
-        self.documents = text.documents
+        self.documents, self.starts = text.documents, text.starts
         self._text, self._given, self._names = text, documents, names
         self._tables = Tables(
             {s: [row for each in documents for row in each.tables.get(n, ())] for s, n in names.items()}

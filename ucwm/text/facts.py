@@ -74,7 +74,7 @@ class TextFacts:
     """A batch's rows start with their document's index. Its extents count positions across all documents."""
 
     def __init__(self, reader: FactReader, scan: Scan, context: str | None, documents: int | None):
-        self.documents = documents
+        self.documents, self.starts = documents, scan.starts
         self._reader = reader
         self._scan = scan
         self._context = Scan(reader.lexicon, [context]) if context else None

@@ -3,5 +3,5 @@
 Where the rules as written give rows in plain Cozo, the passes give the same rows. Where they raise, the passes
 may leave out the clause or the row that raises. `Query` applies the passes in this order:
 
-    selecting, precomputing, trimming, inlining, slicing, batching, channels, pruning, forms, plan
+    selecting, precomputing, trimming, inlining, renaming, slicing, batching, channels, pruning, documents, forms, plan
 """

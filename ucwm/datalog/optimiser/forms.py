@@ -52,6 +52,8 @@ class Form(NamedTuple):
     shape: Shape | None
     differences: tuple[object, ...]
     """The clause's row in its shape's carrier."""
+    copies: str | None = None
+    """If it only copies a rule or a channel, what that one's atoms start with."""
 
 
 class Forms:
@@ -61,14 +63,14 @@ class Forms:
         self._channels = channels
         self.numbers = {name: number for number, name in enumerate(channels)}
         self.openings = {
-            **{name: f"r{number}[" for number, name in enumerate(program.rules)},
+            **{name: f"\tr{number}[" for number, name in enumerate(program.rules)},
             **{name: f"*{each.stored}[" for name, each in program.inputs.items() if each.stored},
             **{
                 name: f"{carrier(len(each.order) + 1)}{self.numbers[name]},"
                 for name, each in channels.items()
             },
         }
-        """What each relation's atoms start with, up to the first argument."""
+        """What each relation's atoms start with, up to the first argument. See `carrier` for the tab."""
         self._unused = count(len(channels))
         self._shapes: dict[str, Shape] = {}
         self._lists: dict[str, str] = {}
@@ -86,7 +88,16 @@ class Forms:
             return Form(clause.relation, text, parameters, None, ())
         conditions = [self._condition(each, parameters) for each in clause.body]
         text = f"{head}:={','.join(conditions or ['true'])},;"
-        return Form(clause.relation, text, parameters, *self._shape(clause, head, conditions))
+        return Form(
+            clause.relation, text, parameters, *self._shape(clause, head, conditions), self._copied(clause)
+        )
+
+    def _copied(self, clause: Clause) -> str | None:
+        match clause.body:
+            case (Atom(negated=False) as atom,) if "\t" in (opening := self.openings[atom.relation]):
+                names = numbered(len(atom.args))
+                return opening if [*map(str, atom.args)] == [*map(str, clause.columns)] == names else None
+        return None
 
     def _in_order(self, atom: Atom) -> Atom:
         if channel := self._channels.get(atom.relation):

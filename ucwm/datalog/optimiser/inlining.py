@@ -11,6 +11,7 @@ from dataclasses import replace
 from itertools import count
 from typing import cast
 
+from ucwm.datalog.optimiser.renaming import without_second_names
 from ucwm.datalog.program import Program
 from ucwm.datalog.syntax import (
     WILDCARD,
@@ -28,8 +29,7 @@ from ucwm.datalog.syntax import (
 _IGNORE_REPEATS = frozenset({None, "unique", "count_unique"})
 _IGNORE_ORDER = _IGNORE_REPEATS | {"count"}
 """Not `sum`, which rounds as it goes; nor `min` and `max`, which keep the first of 1 and 1.0."""
-_MAX_CONDITIONS = 12
-_MAX_FOLDED_CONDITIONS = 30
+_MAX_CONDITIONS = 30
 
 
 def ignores_order(clause: Clause) -> bool:
@@ -52,7 +52,7 @@ def inlined(program: Program, outputs: Collection[str]) -> Program:
         clauses = [
             new for old in clauses for new in _unwrap(_expand(old, program, plain, fresh), plain, uses, fresh)
         ]
-        rules[name] = clauses
+        rules[name] = clauses = list(map(without_second_names, clauses))
         distinct = all(len({str(column) for column in c.columns}) == len(c.columns) for c in clauses)
         if name not in fixed and distinct and clauses[0].rows is None and not clauses[0].aggregated:
             plain[name] = clauses
@@ -107,7 +107,7 @@ def _unwrap(
         and len(names) == len(atom.args) == len(variables(atom)) + names.count(WILDCARD)
         and ignores_repeats(clause)
         and (only_labels or (origin and origin.folds))
-        and size <= (_MAX_FOLDED_CONDITIONS if origin else _MAX_CONDITIONS)
+        and size <= _MAX_CONDITIONS
     ):
         return [
             replace(clause, body=(*_body_for(atom, inner, fresh, True), *rest))

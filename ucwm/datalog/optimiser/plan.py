@@ -57,6 +57,7 @@ class Plan:
         self._openings = self._writer.openings
         self._senders = {name: _Sender(self._writer.numbers[name], each) for name, each in channels.items()}
         self._widths = {name: len(clauses[0].columns) for name, clauses in program.rules.items()}
+        self._recursive = program.recursive()
         self._forms: dict[tuple[Outline, int], Form] = {}
         # Magic sets pay only where rows can stay on disk.
         self._options = "" if stored and views is None else NO_MAGIC
@@ -72,7 +73,7 @@ class Plan:
                 database.keep(self._views[name])
         forms = [self._forms.get(choice) or self._write(*choice) for choice in clauses]
         carriers: Carriers = defaultdict(list)
-        script = self._rules(forms, demands, facts, carriers) + self._entry(live) + self._options
+        script = self._script(forms, demands, live, facts, carriers) + self._options
         parameters = {name: value for form in forms for name, value in form.parameters.items()}
         rows = _send(script, parameters, carriers, database)
         if len(live) == 1:
@@ -86,18 +87,33 @@ class Plan:
     def _write(self, outline: Outline, kept: int) -> Form:
         return self._forms.setdefault((outline, kept), self._writer.write(outline.clause, kept))
 
-    def _rules(
-        self, forms: list[Form], demands: dict[str, list[Extent]], facts: Facts, carriers: Carriers
+    def _script(
+        self,
+        forms: list[Form],
+        demands: dict[str, list[Extent]],
+        outputs: dict[int, str],
+        facts: Facts,
+        carriers: Carriers,
     ) -> str:
-        """Also fills the `carriers` that the rules read."""
-        defined = {form.relation for form in forms}
-        texts = _merged(forms, carriers)
+        """Also fills the `carriers` that the rules read. A rule with nothing left to do but copy is not sent."""
+        only: dict[str, Form | None] = {}
+        for form in forms:
+            only[form.relation] = None if form.relation in only else form
+        copies = {n: f.copies for n, f in only.items() if f and f.copies and n not in self._recursive}
+        texts = _merged([form for form in forms if form.relation not in copies], carriers)
         for name, extents in demands.items():
             if sender := self._senders.get(name):
                 sender.send(facts, extents, carriers)
-            elif name not in defined and name in self._widths:
+            elif name not in only and name in self._widths:
                 texts.append(f"{self._openings[name]}{_columns(self._widths[name])}]<-[];")
-        return "".join(texts)
+        (name, *others), script = outputs.values(), "".join(texts)
+        if others or not only.get(name) or name in copies or name in self._recursive:
+            script += self._entry(outputs)
+        else:
+            script = script.replace(self._openings[name], "?[")
+        for name in reversed(copies):  # Readers first, since what is copied may itself be a copy.
+            script = script.replace(self._openings[name], copies[name])
+        return script
 
     def _entry(self, outputs: dict[int, str]) -> str:
         """One output's rows as they are. Of several, each row starts with its output's index, and is padded with it."""

@@ -14,9 +14,10 @@ from heapq import heappop, heappush
 from operator import or_
 from typing import NamedTuple
 
-from ucwm.bitsets import SpanExtent
+from ucwm.bitsets import EVERYTHING, SpanExtent
 from ucwm.datalog.facts import Extent, Facts
 from ucwm.datalog.optimiser.channels import Channel
+from ucwm.datalog.optimiser.documents import Documents
 from ucwm.datalog.optimiser.outlines import Outline, outline_of, unbounded_extents
 from ucwm.datalog.program import Program
 from ucwm.datalog.syntax import Call, Clause
@@ -76,11 +77,23 @@ class Pruner:
         chosen: list[tuple[Outline, int]] = []
         waiting = sorted(-self._groups[name].rank for name in demands)
         last = None
+        # A long chain of rules would overflow the stack.
+        documents = (
+            Documents(facts.starts, extents, extents.of_rule) if facts.documents and not self._tall else None
+        )
+        asking = dict.fromkeys(demands, EVERYTHING)
         while waiting:
             if (rank := -heappop(waiting)) == last:
                 continue
             last = rank
             for outline, values in reversed(extents.alive(self._ranked[rank])):
+                wanted = (
+                    asking.get(outline.relation, 0)
+                    if documents and not self._ranked[rank].recursion
+                    else EVERYTHING
+                )
+                if documents and wanted != EVERYTHING and not documents.narrow(outline, values, wanted):
+                    continue
                 if not _narrow(outline, values, demands.setdefault(outline.relation, []), extents):
                     continue
                 reads, kept = outline.positive, 0
@@ -90,7 +103,10 @@ class Pruner:
                         found[column] & values[slot] for column, slot in negation.joins
                     ):
                         reads, kept = [*reads, negation], kept | 1 << index
-                for relation, _, slots, _ in reads:
+                for relation, _, slots, joins in reads:
+                    if documents and relation in self._groups:
+                        own = EVERYTHING if joins else documents.of_clause(outline, values)
+                        asking[relation] = asking.get(relation, 0) | wanted & own
                     if relation not in demands:
                         demands[relation] = []
                         if (group := self._groups.get(relation)) and group.rank < rank:
@@ -137,6 +153,10 @@ class _Extents(dict[str, Extent | None]):
                 self._widen(group) if group.recursion else self._bound(group, self)
             )
         return alive
+
+    def of_rule(self, name: str) -> list[tuple[Outline, list[int]]] | None:
+        group = self._groups.get(name)
+        return self.alive(group) if group and not group.recursion else None
 
     def _widen(self, group: _Group) -> list[tuple[Outline, list[int]]]:
         """Widens a recursion's extents until they stop growing, or else assumes that its rules may hold anything."""
