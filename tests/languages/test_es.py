@@ -1,4 +1,4 @@
-"""Spanish, in what its rules' own examples cannot show: the library, regions, whole redactions, the audit and the notes."""
+"""Spanish, in what its rules' own examples cannot show: the library, regions, redactions, the audit and the notes."""
 
 import pytest
 
