@@ -1,6 +1,7 @@
 """Drafted rules, through the playground's own routes."""
 
 import io
+import random
 import re
 import zipfile
 
@@ -12,7 +13,7 @@ from ucwm.rules.folders import read_layers
 from ucwm.server.playground.bodies import PACKS, Draft, Drafted, Look, RuleName
 from ucwm.server.playground.download import zipped
 from ucwm.server.playground.drafting import Drafting
-from ucwm.server.playground.drafts import own_tables, scaffold
+from ucwm.server.playground.drafts import layers_with, own_tables, scaffold
 from ucwm.server.playground.english import english_html
 from ucwm.server.service import Service
 
@@ -22,13 +23,23 @@ MATH = {"pack": "gates", "name": "is_math"}
 TEA_IS_MATH = "?[confidence, from, to] := word['tea', from, to], confidence = 0.5;"
 
 
+def gate(name, datalog, keywords=""):
+    return {
+        "pack": "gates",
+        "name": name,
+        "datalog": datalog,
+        "translation": f"# {name}",
+        "keywords": keywords,
+    }
+
+
 def look(server, datalog, text="tea"):
     drafts = [MATH | {"datalog": datalog, "translation": "# is_math\n"}]
     return server.post("/playground/look", text=text, selected=MATH, drafts=drafts)
 
 
-def download(server, rule, drafts, folder):
-    response = server.send("/playground/download", {"selected": rule, "drafts": drafts})
+def download(server, rule, drafts, folder, **more):
+    response = server.send("/playground/download", {"selected": rule, "drafts": drafts, **more})
     zipfile.ZipFile(io.BytesIO(response.content)).extractall(folder)
     return sorted(path.name for path in folder.rglob("*.*"))
 
@@ -64,9 +75,97 @@ def test_a_draft_that_never_ends_is_blamed_and_not_its_reader(server):
     assert look(server, TEA_IS_MATH)["signals"]["is_math"]["activated"]
 
 
-def test_a_draft_that_does_not_parse_can_still_be_downloaded(server, tmp_path):
-    draft = MATH | {"datalog": "?[", "translation": "# is_math", "keywords": "["}
-    assert download(server, MATH, [draft], tmp_path) == ["is_math.cozo", "is_math.md", "is_math.toml"]
+def test_a_draft_that_does_not_parse_is_downloaded_apart(server, tmp_path):
+    draft = gate("tea", "?[", "[")
+    rule = {"pack": "gates", "name": "tea"}
+    assert download(server, rule, [], tmp_path, unfinished=[draft]) == [
+        "tea.cozo",
+        "tea.md",
+        "tea.toml",
+        "ucwm.toml",
+    ]
+    assert (tmp_path / "unfinished/rules_cozo/gates/tea.cozo").read_text() == "?["
+    assert "tea" not in ucwm.Engine(tmp_path).evaluate("tea")
+    assert not server.send("/playground/download", {"selected": rule, "drafts": [draft]}).is_success
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_download_gives_what_the_page_does(server, tmp_path, seed):
+    """In a chain of readers, any of the drafts may hold any of the keywords."""
+    chance, language = random.Random(seed), [None, "es"][seed == 3]
+    tables = [
+        "[number_word]\nvalues = {zillion = 1000000}",
+        '[ware]\nwords = ["fig"]',
+        '[ware]\nadd = ["plum"]',
+        "",
+    ]
+    chance.shuffle(tables)
+    tables.sort(key=lambda table: "add" in table)  # A class is defined before it is added to.
+    bodies = [
+        "match['{value} @ware', from, to, n], n > 9",
+        "evidence['a', from, to]",
+        "evidence['b', from, to]",
+    ]
+    drafts = [
+        gate(name, f"?[c, from, to] := {body}, c = 0.9;", table)
+        for name, body, table in zip("abcd", [*bodies, "word['tea', from, to]"], tables, strict=True)
+    ]
+    rule, text = {"pack": "gates", "name": chance.choice("abc")}, "1 zillion fig, 20 plum, 2 fig"
+    shown = server.post("/playground/look", text=text, selected=rule, drafts=drafts, language=language)
+    signal = shown["signals"][rule["name"]]
+    assert [span["text"] for span in signal["evidence_spans"]][-1:] == ["20 plum"]
+    assert len(signal["evidence_spans"]) > 1
+    download(server, rule, drafts, tmp_path, language=language)
+    assert as_json(ucwm.Engine(tmp_path).evaluate(text))[rule["name"]] == signal
+
+
+def test_a_route_is_downloaded_with_those_that_may_decide_before_it(server, tmp_path):
+    rules = [{"pack": "screening", "name": name} for name in ("billing", "returns")]
+    drafts = [server.post("/playground/scaffold", **rule) for rule in rules]
+    assert {"billing.cozo", "returns.cozo"} <= {*download(server, rules[0], drafts, tmp_path)}
+
+
+def faults(server, *drafts):
+    problems = server.post("/playground/look", text="", selected=MATH, drafts=drafts).get("problems", [])
+    return [(each["draft"]["name"], each["draft"]["file"], each["line"]) for each in problems], str(problems)
+
+
+def test_drafts_that_would_be_merged_are_refused(server, own_folder):
+    drafts = [gate(name, TEA_IS_MATH, '[refund]\nwords = ["fig"]') for name in "ab"]
+    places, said = faults(server, *drafts)
+    assert places == [("a", "keywords", 1), ("b", "keywords", 1)]
+    assert "also defined by the draft `b`" in said
+    with pytest.raises(ucwm.RuleError, match=r"also defined by the server's .*has_refund\.toml"):
+        layers_with([Draft(**drafts[0])], Service.load(read_layers(own_folder)))
+    twins = [server.post("/playground/scaffold", pack="classify", name=name) for name in ("a-b", "a_b")]
+    assert "would share one table of cues" in faults(server, *twins)[1]
+    assert "is here twice" in faults(server, gate("a", TEA_IS_MATH, "[x]\n[x]"))[1]
+
+
+@pytest.mark.parametrize(
+    ("cues", "line"),
+    [
+        ("", 1),
+        ("label,cue\na,b\n", 1),
+        ("label,word,weight,mark\na,b,,\n", 1),
+        ("label,cue,weight,mark\na,b,,\n\na,c,heavy,\n", 4),
+        ("label,cue,weight,mark\n,b,,\n", 2),
+        ("label,cue,weight,mark\na,b,1,2\n", 2),
+        ('label,cue,weight,mark\na,"b,,\na,c,,\n', 2),
+    ],
+)
+def test_a_mistake_in_the_cues_is_marked_there(server, cues, line):
+    draft = server.post("/playground/scaffold", pack="classify", name="intent")
+    places, said = faults(server, draft | {"table": cues})
+    assert (places, "--" in said) == ([("intent", "table", line)], False)
+
+
+def test_each_redacted_piece_has_a_reason(server):
+    text = 'Mail ana@example.org, or {"password": "hunter two"}'
+    shown = server.post("/playground/look", text=text, selected=MATH, redacts=True)["redaction"]
+    assert shown["text"] == server.post("/v1/redact", text=text, numbered=True)["text"]
+    assert [each["kind"] for each in shown["pieces"]] == ["email", "secret"]
+    assert all(each["reason"].endswith(".") for each in shown["pieces"])
 
 
 def test_a_download_has_what_its_rule_reads_and_nothing_else(write, tmp_path_factory):

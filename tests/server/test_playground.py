@@ -1,17 +1,19 @@
 """The page, as a visitor uses it, in each browser."""
 
+import shutil
 import signal
 from urllib.parse import urlsplit
 
 import pytest
 from click.testing import CliRunner
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.select import Select
 
 import ucwm
 from tests.server.browser import PROGRAMS, launched, until
-from tests.server.running import serving
+from tests.server.running import ROOT, serving, write_rules
 from ucwm.cli import main
-from ucwm.limits import MAX_PLAYGROUND_CHARS, MAX_PLAYGROUND_TOKENS
+from ucwm.limits import MAX_DRAFTS, MAX_PLAYGROUND_CHARS, MAX_PLAYGROUND_TOKENS
 
 pytestmark = pytest.mark.slow
 
@@ -20,6 +22,9 @@ GIFT = "🎉👩‍👩‍👧 𝒜 Alice gave Bob 2 apples 🍎."
 TEA = "# 🍵🍵\ndrink[from, to] := word['tea', from, to];\n?[c, from, to] := drink[from, to], c = 0.5;"
 READER = """mention[from, to] := signal['has_kettle', c], c > 0.5, keyword['has_stove_term', from, to];
 ?[confidence, from, to] := mention[from, to], confidence = 0.9;"""
+REQUEST = "Book a table for two tomorrow at 7pm"
+LAPTOP, PHONE = (1366, 650), (375, 700)
+PATIENT = ["--time-limit", 120]  # A browser leaves a small machine little time for a worker's first request.
 CONTROL = [Keys.CONTROL]
 
 
@@ -27,6 +32,12 @@ CONTROL = [Keys.CONTROL]
 def browser(request, tmp_path_factory):
     with launched(request.param, tmp_path_factory.mktemp("downloads")) as page:
         yield page
+
+
+@pytest.fixture(scope="module")
+def server():
+    with serving(*PATIENT) as running:
+        yield running
 
 
 @pytest.fixture
@@ -103,6 +114,10 @@ def test_records_are_shown_with_their_fields(page):
     page.choose("money")
     assert page.texts("#outcome .detail") == ["€12.50 value 12.5 currency EUR unit euro"]
     assert page.marked("evidence") == ["€12.50"]
+    page.click("#examples button", "Trip").find(
+        "#outcome .detail", "first_day 2031-05-03 last_day 2031-05-24"
+    )
+    page.find(".rule[value=duration]", "1,814,400 seconds (21 days)")
 
 
 def test_a_click_applies_a_change_and_the_text_can_be_restored(page, engine):
@@ -112,6 +127,55 @@ def test_a_click_applies_a_change_and_the_text_can_be_restored(page, engine):
     page.click("#changes button", change.english)
     assert (page.value("#text"), page.texts("#verdict .badge")) == (change.text, ["does not fire"])
     assert page.click("#restore").value("#text") == text
+
+    example = page.click("#examples button", "Sum").value("#text")
+    assert page.click("#changes button").value("#text") != example
+    assert page.click("#restore", "Undo the change").value("#text") == example
+
+
+@pytest.mark.parametrize("size", [LAPTOP, PHONE])
+def test_a_pattern_shows_its_matches_and_becomes_a_rule(browser, server, size):
+    with browser.visiting(server.url, *size) as page:
+        page.fill("#text", "🎉 Ann gave Bo 2 figs.").click("#tools button", "pattern").press(
+            "give ("
+        ).settled()
+        page.find("#matches .fault")
+        page.fill("#pattern", "give ~2 {value} [_]")
+        assert page.marked("matched") == ["gave Bo 2 figs"]
+        assert page.texts("#matches .detail") == ["gave Bo 2 figs capture 1 2 capture 2 figs"]
+        page.click("#make-rule").find("#draft-status.passed")
+        page.find("#verdict", "my_patternfinds 1 record")
+        assert page.run("return document.documentElement.scrollWidth") <= size[0]
+
+
+@pytest.mark.parametrize("size", [LAPTOP, PHONE])
+def test_a_text_is_redacted_with_reasons_and_read_in_another_language(browser, server, size):
+    with browser.visiting(server.url, *size) as page:
+        page.fill("#text", "🎉 Write to ana@example.org.").click("#tools button", "Redact")
+        assert page.texts("#redacted") == ["🎉 Write to [EMAIL_1]."]
+        assert page.click("#pieces button", "ana@example.org").is_seen("#brief")
+        page.find("#verdict", "emailfinds 1 record")
+
+        assert page.texts("#language option") == ["English", "German", "Spanish", "French"]
+        page.choose("number").fill("#text", "Tengo veinte libros.").find("#verdict", "finds nothing")
+        Select(page.find("#language")).select_by_value("es")
+        page.find("#outcome .detail", "veinte value 20")
+        page.click("#examples button", "Sum").find("#verdict", "is_mathfires")
+        assert page.value("#language") == "en"
+
+
+def test_a_learnt_slot_and_several_labels_are_shown(browser, tmp_path):
+    folder = shutil.copytree(ROOT / "examples/assistant", tmp_path / "assistant")
+    learnt = CliRunner().invoke(main, ["learn", "intent", f"{folder}/examples.csv", "--rules", str(folder)])
+    assert learnt.exit_code == 0, learnt.output
+    several = "several_labels[flag] <- [[true]];\n?[label, sum(w), from, to] := word[label, from, to], w = 1;"
+    write_rules(folder, {"classify/words.cozo": several})
+    with serving(*PATIENT, "--rules", folder) as server, browser.visiting(server.url, *LAPTOP) as page:
+        page.fill("#text", "figs plums").click("#packs button", "Classifiers")
+        assert page.lit()["words"] == "figs, plums"
+        slots = [record for record in ucwm.Engine(folder).extract(REQUEST) if "label" in record.fields]
+        page.fill("#text", REQUEST).click("#packs button", "Extractors").choose(slots[0].kind)
+        assert page.texts("#outcome .detail") == [f"{s.span.text} label {s.fields['label']}" for s in slots]
 
 
 def test_screening_names_its_rules_in_words(page):
@@ -166,9 +230,44 @@ def test_two_tabs_follow_each_other(page):
         page.click("#editor").press(Keys.END, holding=CONTROL).press("!")
         switch()
         until(lambda: page.value("#editor") == f"{TEA}\n# First!")
+        page.click("#rename").paste("[name=rule]", "has_pot").press(Keys.ENTER)
+        switch()
+        page.find("#editor[aria-label$=' has_pot']:focus")
+        switch()
         page.click("#discard")
         switch()
-        until(lambda: not page.texts(".rule[value=has_kettle]"))
+        until(lambda: not page.texts(".rule[value=has_pot]"))
+        assert page.press("x").texts(".drafted") == []
+
+
+def test_a_draft_keeps_its_history_through_a_rename_and_a_discard(page):
+    scaffold = page.draft("tea").value("#editor")
+    page.fill("#editor", TEA).click("#rename").paste("[name=rule]", "has_pot").press(Keys.ENTER)
+    page.draft("tea").press("z", holding=CONTROL).press("z", holding=[*CONTROL, Keys.SHIFT])
+    assert page.value("#editor") == scaffold
+    page.choose("has_pot").click("#discard").click("#discarded button", "has_pot")
+    assert page.value("#editor") == TEA
+    assert page.press("z", holding=CONTROL).value("#editor") == scaffold
+    page.click("#discard").driver.refresh()
+    assert page.click("#discarded button", "has_pot").value("#editor") == scaffold
+
+
+def test_drafts_of_the_first_format_open_however_many_they_are(page):
+    drafts = [
+        {
+            "pack": "gates",
+            "name": f"tea{n}",
+            "datalog": TEA,
+            "translation": f"# tea{n}",
+            "keywords": "",
+            "table": "",
+        }
+        for n in range(MAX_DRAFTS + 1)
+    ]
+    page.fill("#text", "Some tea").run("localStorage['ucwm.1.drafts'] = JSON.stringify(arguments[0])", drafts)
+    page.driver.refresh()
+    page.choose(f"tea{MAX_DRAFTS}").find("#draft-status", "Only 100 drafts run at once")
+    assert (page.value("#editor"), page.lit()["tea0"]) == (TEA, "0.50")
 
 
 def test_undo_is_per_file(page):
@@ -216,7 +315,7 @@ def test_results_are_marked_as_old_while_the_server_is_paused_or_the_text_too_lo
 def test_it_recovers_when_a_stopped_server_is_back_and_without_drafts_only_reads(
     browser, own_folder, tmp_path
 ):
-    options = ["--no-drafts", "--rules", own_folder]
+    options = [*PATIENT, "--no-drafts", "--rules", own_folder]
     with serving(*options) as first, browser.visiting(first.url) as page:
         page.choose("has_refund").find("#english", "Detects <b>refunds</b>.")
         assert page.find("#editor").get_property("readOnly")
@@ -224,9 +323,10 @@ def test_it_recovers_when_a_stopped_server_is_back_and_without_drafts_only_reads
         assert ucwm.Engine(page.download("has_refund", tmp_path)).evaluate("A refund")["has_refund"].activated
     page.paste("#text", "Run rm -rf / now")
     assert_is_old(page, "The server does not answer")
-    with serving(*options, "--port", urlsplit(first.url).port):
+    until(lambda: not page.texts("#changes"))
+    with serving(*PATIENT, "--no-drafts", "--port", urlsplit(first.url).port):
         page.find("#decision .badge", "BLOCK")
-        assert page.settled().texts("#notice") == []
+        assert page.settled().texts("#notice, .rule[value=has_refund]") == []
 
 
 # Drafts
@@ -263,7 +363,9 @@ def test_a_new_rule_is_told_of_a_bracket_a_quote_and_a_class_that_it_lacks(page)
     page.find("#draft-status.passed", "passes its 2 examples")  # And not those of the library's `quotes`.
     assert "ucwm " not in datalog
 
-    page.fill("#editor", datalog.replace("'quotes_term'", "quotes_term")).find("#problems", "has no quotes")
+    page.fill("#editor", "?[c, from, to] := keyword[quotes_term, from, to], c = 1;").find(
+        "#problems", "has no quotes"
+    )
     assert "quotes_term" in page.marked("problem")
     page.fill("#editor", datalog.replace("quotes_term", "zzyzx")).find(
         "#problems", "add [zzyzx] on the Keywords tab"
@@ -311,7 +413,17 @@ def test_a_draft_that_reads_another_follows_it_and_downloads_with_it(page, tmp_p
     page.choose("has_stove").find("#problems", "expected has_stove to fire")
     page.choose("has_kettle").fill("#editor", kettle[:-2] + "[")
     assert page.texts(".rule.rejected .name") == ["has_kettle"]
-    page.fill("#editor", kettle).click("#rename").paste("[name=rule]", "has_pot").press(Keys.ENTER)
+    page.driver.refresh()
+    page.choose("has_stove").find("#problems", "expected has_stove to fire")  # It reads the last that worked.
+    unfinished = (
+        page.download("has_stove", tmp_path / "early") / "unfinished/rules_cozo/gates/has_kettle.cozo"
+    )
+    assert unfinished.read_text() == kettle[:-2] + "["
+    assert ucwm.Engine(tmp_path / "early").evaluate("A kettle")["has_kettle"].confidence == 0.4
+    page.find("#downloaded", "has_kettle")
+    page.choose("has_kettle").fill("#editor", kettle).click("#rename").paste("[name=rule]", "has_pot").press(
+        Keys.ENTER
+    )
     page.find("#draft-status.passed")
     assert (page.texts(".drafted .name"), page.texts("#english h3")) == (
         ["has_stove", "has_pot"],
@@ -397,8 +509,17 @@ def test_another_gate_shows_the_top_of_its_proof_and_its_words_in_a_long_text(pa
         assert page.is_seen(".evidence > span")
 
 
+def test_on_a_laptop_a_long_text_leaves_room_for_the_proof(browser, server):
+    with browser.visiting(server.url, *LAPTOP) as page:
+        page.choose(GATE).fill("#text", "Ann gave Bob 2 apples.\n" * 6).click("#tools button", "Tokens")
+        page.find("#changes button")
+        assert page.find("#proof-card .scroll").size["height"] >= 170
+        steps = len(page.texts(".step"))
+        assert len(page.click("#every-step").texts(".step")) > steps
+
+
 def test_on_a_phone_what_a_tap_changes_comes_into_view(browser, server):
-    with browser.visiting(server.url, 375, 700) as page:
+    with browser.visiting(server.url, *PHONE) as page:
         assert all(page.is_seen("#examples button", name) for name in page.texts("#examples button"))
         page.fill("#text", f"{GIFT} {'x' * 200}")
         assert page.click("#decision").is_seen("#brief")
@@ -406,6 +527,9 @@ def test_on_a_phone_what_a_tap_changes_comes_into_view(browser, server):
         page.click(".step", "to_recipient[")
         assert page.is_seen(".excerpt mark", "gave Bob 2 apples")
         assert page.is_seen(".excerpt pre", "to_recipient[from, to] :=")
+        assert page.fill("#text", f"{GIFT} Yes.").texts(".excerpt") == []
+        page.run("arguments[0].parentElement.focus()", page.find(".step", "to_recipient["))
+        page.press(Keys.ENTER).find(".excerpt p", "Yes.")
 
         page.draft("a_rule_with_quite_a_long_name_that_goes_on_and_on", "classify")
         page.run("document.getElementById('source-card').scrollIntoView()")

@@ -71,6 +71,7 @@ class Bench:
         return [suspect for _, suspect in sorted(found, key=lambda each: each[0])]
 
     def folder(self, rule: RuleName) -> dict[str, str]:
+        self._bench.verify()
         return folder(self._packs[rule.pack].linker, rule)
 
     def _read_by(self, pack: str, reader: RulePair, draft: Draft) -> Place | None:

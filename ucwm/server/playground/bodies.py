@@ -7,6 +7,7 @@ from pydantic import Field, StringConstraints
 from ucwm import workbench
 from ucwm.authoring.text_pack import TextPack
 from ucwm.limits import MAX_DRAFTS, MAX_PLAYGROUND_CHARS, MAX_RULE_BYTES
+from ucwm.rules.folders import shipped_languages
 from ucwm.rules.pairs import LIBRARY, NAME
 from ucwm.server.bodies import Body
 
@@ -35,6 +36,8 @@ class Draft(RuleName):
 class Drafted(Body):
     selected: RuleName
     drafts: list[Draft] = Field([], max_length=MAX_DRAFTS, fail_fast=True)
+    language: str | None = Field(None, pattern=f"^({'|'.join(shipped_languages())})$")
+    """By default, the server's."""
 
     @property
     def draft(self) -> Draft | None:
@@ -47,3 +50,18 @@ class Look(Drafted):
     text: _Text
     context: _Text = ""
     now: str | None = None
+    pattern: _Text = ""
+    redacts: bool = False
+    edition: str | None = None
+    """That of the setup which the page has."""
+
+
+class Sketching(Drafted):
+    """`selected` is the rule to make."""
+
+    pattern: _Text
+
+
+class Download(Drafted):
+    unfinished: list[Draft] = Field([], fail_fast=True)
+    """What is typed, of the drafts that do not run."""

@@ -7,7 +7,8 @@ from typing import Any
 from ucwm.authoring.confirming import without_record
 from ucwm.datalog.program import key_of
 from ucwm.jobs.runtime import runtime_of
-from ucwm.limits import MAX_PLAYGROUND_CHARS
+from ucwm.limits import MAX_DRAFTS, MAX_PLAYGROUND_CHARS
+from ucwm.rules.folders import shipped_languages
 from ucwm.rules.text_ruleset import TextLinker
 from ucwm.server.bodies import RuleListing
 from ucwm.server.playground.bodies import PACKS, RuleName
@@ -33,6 +34,9 @@ def setup(service: Service, listings: Sequence[RuleListing]) -> dict[str, Any]:
     rules = [*(by_name[key] for key in order), *(rule for rule in listings if rule.pack not in PACKS)]
     return {
         "max_chars": MAX_PLAYGROUND_CHARS,
+        "max_drafts": MAX_DRAFTS,
+        "language": service.language,
+        "languages": shipped_languages() if service.layers[0].packaged else (),
         "packs": {pack: list(paths_of(RuleName(pack=pack, name="any"), service)) for pack in PACKS},
         "classes": {
             name: {"doc": each.doc, "private": rulebook.is_private("keyword", name)}

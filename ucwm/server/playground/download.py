@@ -6,26 +6,36 @@ from collections.abc import Mapping
 
 from ucwm.rules.folders import TABLES
 from ucwm.rules.manifest import MANIFEST, Manifest
+from ucwm.rules.pairs import REFERENCE_LANGUAGE
 from ucwm.rules.text_ruleset import TextLinker
 from ucwm.server.playground.bodies import RuleName
+from ucwm.server.playground.clashes import shipped_classes
 from ucwm.server.playground.needs import Needs
 from ucwm.server.playground.tables import csv_of
 
+UNFINISHED = "unfinished/"
+"""Where the drafts that do not run go. Loading a folder passes over it."""
+
 
 def folder(linker: TextLinker, rule: RuleName) -> dict[str, str]:
-    """By path. It is empty if the rule cannot be parsed."""
-    if (pair := linker.pairs[rule.pack].get(rule.name)) is None:
-        return {}
+    """By path. The rule gives there what it gives with `linker`."""
     needs, rulebook = Needs(linker), linker.rulebook
-    sources = needs.sources(pair)
+    # A route decides only if no other does first, and any shipped class may shape the facts.
+    rivals = (
+        each for each in linker.pairs[rule.pack].values() if rule.pack == "screening" and not each.shipped
+    )
+    wanted = [each for each in rulebook.pairs if (each.pack, each.name) == (rule.pack, rule.name)]
+    sources = needs.sources(*wanted, *rivals, also=shipped_classes(rulebook.keywords))
     files = {f"{TABLES}/{name}.csv": csv_of(rulebook.tables[name]) for name in needs.tables(sources)}
     read = {path for layer in rulebook.layers for path, source in layer.files.items() if source in sources}
     uses = [layer.name for layer in rulebook.layers if layer.name and not read.isdisjoint(layer.files)]
     for layer in (layer for layer in rulebook.layers[1:] if not layer.name):
         for path in layer.files.keys() & {*read, *files}:
             files[path] = layer.files[path].text
-    if uses or rulebook.facts:
-        files[MANIFEST] = str(Manifest(uses=uses, facts=rulebook.facts))
+    language = None if rulebook.language == REFERENCE_LANGUAGE else rulebook.language
+    writing = {key: value for layer in rulebook.layers for key, value in layer.manifest.writing.items()}
+    if uses or rulebook.facts or language or writing or not files:
+        files[MANIFEST] = str(Manifest(uses=uses, facts=rulebook.facts, language=language, writing=writing))
     return files
 
 

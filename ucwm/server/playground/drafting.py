@@ -5,14 +5,17 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from ucwm.engine import Engine
+from ucwm.authoring.sketching import sketch_of
+from ucwm.engine import SIGNATURES, Engine
+from ucwm.errors import InputError
 from ucwm.rules.folders import DATALOG, RuleFolder
 from ucwm.screening.screener import StandbyScreener
 from ucwm.server.playground import views
 from ucwm.server.playground.bench import Bench, Suspect
-from ucwm.server.playground.bodies import Draft, Drafted, Look
-from ucwm.server.playground.drafts import layers_with
+from ucwm.server.playground.bodies import PACKS, Draft, Drafted, Look, Sketching
+from ucwm.server.playground.drafts import layers_with, scaffold
 from ucwm.server.service import Service
+from ucwm.server.work import SAMPLE
 
 _MAX_HARMS = 20
 
@@ -21,11 +24,8 @@ class Drafting:
     """The server's rules, and those rules under the latest drafts. Any method may raise `RuleError`."""
 
     def __init__(self, service: Service) -> None:
-        self._base = self._drafted = service
-        self._drafts: Sequence[Draft] = []
-        self._bench: Bench | None = None
-        # An engine is slow to list its first facts, so this one lasts as long as the keywords do.
-        self._reader = service.engine
+        self._served = service
+        self._start(service)
 
     def look(self, body: Look) -> dict[str, Any]:
         return views.look(self._service(body), body, self._reader)
@@ -43,6 +43,14 @@ class Drafting:
     def folder(self, body: Drafted) -> dict[str, Any]:
         return {"files": self._linked(body).folder(body.selected)}
 
+    def sketch(self, body: Sketching) -> dict[str, Any]:
+        rule, base = body.selected, self._speaking(body)
+        if (frame := PACKS[rule.pack].frame) is None:
+            raise InputError(f"a rule of the pack `{rule.pack}` is no pattern")
+        layers = layers_with(body.drafts, base)
+        sketch = sketch_of(rule.name, body.pattern, frame, layers, SIGNATURES, base.language)
+        return {"draft": dict(scaffold(rule, sketch))}
+
     def suspects(self, body: Drafted) -> list[Suspect]:
         return self._linked(body).suspects()
 
@@ -50,19 +58,38 @@ class Drafting:
         """Builds what the next job on `body` needs, so that this does not count against its time."""
         if isinstance(body, Look):
             self._service(body)
-        else:
+            if not self._is_warm:  # The first answer is far the slowest, which is no draft's fault.
+                views.look(self._base, Look(selected=body.selected, text=SAMPLE))
+                self._is_warm = True
+        elif not isinstance(body, Sketching):
             self._linked(body)
 
+    def _start(self, base: Service) -> None:
+        self._base = self._drafted = base
+        self._drafts: Sequence[Draft] = []
+        self._bench: Bench | None = None
+        self._is_warm = False
+        # An engine is slow to list its first facts, so this one lasts as long as the keywords do.
+        self._reader = base.engine
+
+    def _speaking(self, body: Drafted) -> Service:
+        """The server's rules in the language asked for."""
+        if (base := self._served.speaking(body.language)) is not self._base:
+            self._start(base)
+        return base
+
     def _linked(self, body: Drafted) -> Bench:
+        base = self._speaking(body)
         if self._bench is None or self._bench.drafts != body.drafts:
-            self._bench = Bench(body.drafts, self._base)
+            self._bench = Bench(body.drafts, base)
         return self._bench
 
     def _service(self, body: Look) -> Service:
         """Builds again only what the edit can have changed, since this happens at every edit."""
+        base = self._speaking(body)
         if not (packs := {each.pack for each in {*body.drafts} ^ {*self._drafts}}):
             return self._drafted
-        base, layers = self._base, layers_with(body.drafts, self._base)
+        layers = layers_with(body.drafts, base)
         tables = _tables(layers) != _tables(self._drafted.layers)
         # Only users' screening rules read the other packs.
         has_routes = any(layer.under(f"{DATALOG}/screening", ".cozo") for layer in layers[1:])

@@ -28,12 +28,15 @@ class Needs:
         named = (each.partition(":") for each in sorted(selectors))
         return self._included(name for relation, _, name in named if relation in KEYWORD_RELATIONS)
 
-    def sources(self, pair: RulePair) -> set[Source]:
-        """The files without which `pair` would not load, or would mean something else. Shipped tables are left out."""
-        pairs = [pair]
+    def sources(self, *wanted: RulePair, also: Iterable[str] = ()) -> set[Source]:
+        """The files without which those rules, or the classes `also`, would not load or would mean something else.
+
+        Shipped tables are left out.
+        """
+        pairs = list(wanted)
         for each in pairs:  # A file loads whole, so it needs more than its reader does.
             pairs += [other for other in self.rules(each) if other not in pairs and not other.shipped]
-        classes = [name for each in pairs for name in self.classes(each)]
+        classes = [*self._included(also), *(name for each in pairs for name in self.classes(each))]
         tables: list[Source] = []
         for name in classes:
             for source in (

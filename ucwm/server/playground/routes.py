@@ -1,8 +1,9 @@
 """The page, and the routes that it calls."""
 
+import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from anyio import CapacityLimiter, to_thread
@@ -12,7 +13,7 @@ from fastapi.responses import FileResponse
 from ucwm.server.editions import Edition, edition_of
 from ucwm.server.encoding import encode, json_response
 from ucwm.server.playground import bodies, catalogue, drafts, views
-from ucwm.server.playground.download import folder, zipped
+from ucwm.server.playground.download import UNFINISHED, folder, zipped
 from ucwm.server.playground.worker import DraftWorker, Given
 
 STATIC = Path(__file__).with_name("static")
@@ -23,7 +24,21 @@ Answer = TypeVar("Answer")
 def playground_routes() -> APIRouter:
     router = APIRouter(include_in_schema=False)
     one_at_a_time = CapacityLimiter(1)  # Drafts that wait must not take up threads.
-    setups = WeakKeyDictionary[Edition, bytes]()
+    setups = WeakKeyDictionary[Edition, dict[str, Any]]()
+
+    def setup_of(edition: Edition) -> dict[str, Any]:
+        if edition not in setups:
+            if edition.drafts:
+                edition.drafts.warm()  # Not sooner: a server that only programs call needs no worker.
+            shown = catalogue.setup(edition.service, edition.listings) | {
+                "drafts": edition.drafts is not None
+            }
+            setups[edition] = shown | {"edition": hashlib.sha256(encode(shown)).hexdigest()}
+        return setups[edition]
+
+    def is_plain(body: bodies.Drafted, request: Request) -> bool:
+        """Whether the server's own workers take it. Another language is slow to load, and would hold up programs."""
+        return not body.drafts and not (body.language and edition_of(request).drafts)
 
     async def ask(request: Request, job: Callable[[DraftWorker, Given], Answer], body: Given) -> Answer:
         if (worker := edition_of(request).drafts) is None:
@@ -36,12 +51,7 @@ def playground_routes() -> APIRouter:
 
     @router.get("/playground/setup")
     def setup(request: Request) -> Response:
-        if (edition := edition_of(request)) not in setups:
-            if edition.drafts:
-                edition.drafts.warm()  # Not sooner: a server that only programs call needs no worker.
-            shown = catalogue.setup(edition.service, edition.listings)
-            setups[edition] = encode(shown | {"drafts": edition.drafts is not None})
-        return json_response(setups[edition])
+        return json_response(encode(setup_of(edition_of(request))))
 
     @router.post("/playground/classes")
     def classes(rule: bodies.RuleName, request: Request) -> Response:
@@ -49,13 +59,18 @@ def playground_routes() -> APIRouter:
 
     @router.post("/playground/look")
     async def look(body: bodies.Look, request: Request) -> Response:
-        if not body.drafts:
+        if (
+            body.edition
+            and body.edition != (await to_thread.run_sync(setup_of, edition_of(request)))["edition"]
+        ):
+            return json_response(encode({"has_other_rules": True}))
+        if is_plain(body, request):
             return await edition_of(request).lanes.answer(request, views.look, body)
         return json_response(encode(await ask(request, DraftWorker.look, body)))
 
     @router.post("/playground/changes")
     async def changes(body: bodies.Look, request: Request) -> Response:
-        if not body.drafts:
+        if is_plain(body, request):
             return await edition_of(request).lanes.answer(request, views.changes, body)
         return json_response(encode(await ask(request, DraftWorker.changes, body)))
 
@@ -67,14 +82,22 @@ def playground_routes() -> APIRouter:
     def scaffold(rule: bodies.RuleName) -> bodies.Draft:
         return drafts.scaffold(rule)
 
+    @router.post("/playground/sketch")
+    async def sketch(body: bodies.Sketching, request: Request) -> Response:
+        return json_response(encode(await ask(request, DraftWorker.sketch, body)))
+
     @router.post("/playground/download")
-    async def download(body: bodies.Drafted, request: Request) -> Response:
+    async def download(body: bodies.Download, request: Request) -> Response:
         service = edition_of(request).service
-        if body.drafts and edition_of(request).drafts:
+        if edition_of(request).drafts:
             files = await ask(request, DraftWorker.folder, body)
         else:  # With drafts off, the page sends a rule as the server has it.
+            service = await to_thread.run_sync(service.speaking, body.language)
             files = await to_thread.run_sync(folder, catalogue.linker_of(service), body.selected)
             files |= drafts.files_of(body.draft, service) if body.draft else {}
+        for draft in body.unfinished:
+            typed = drafts.files_of(draft, service, body.language)
+            files |= {UNFINISHED + path: text for path, text in typed.items()}
         return Response(zipped(files), media_type="application/zip")
 
     return router

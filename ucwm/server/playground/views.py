@@ -7,6 +7,7 @@ from ucwm.engine import Engine
 from ucwm.errors import RuleError, UnknownGateError
 from ucwm.explaining.steps import Explained
 from ucwm.limits import MAX_PLAYGROUND_TOKENS
+from ucwm.server.playground import tools
 from ucwm.server.playground.bodies import Look
 from ucwm.server.service import Service
 from ucwm.text.relations import RELATIONS
@@ -14,6 +15,7 @@ from ucwm.text.relations import RELATIONS
 
 def look(service: Service, body: Look, reader: Engine | None = None) -> dict[str, Any]:
     """`reader` is an engine with the same keywords, to list the facts."""
+    service = service.speaking(body.language)
     engine, text, context, now = service.engine, body.text, body.context or None, body.now
     why, reader = _explained(service, body), reader or engine
     facts = reader.facts(text, context=context)
@@ -31,6 +33,11 @@ def look(service: Service, body: Look, reader: Engine | None = None) -> dict[str
             {"start": tokens[first]["start"], "end": tokens[end - 1]["end"]}
             for first, end in _material(reader, text)
         ],
+        "found": tools.matches(engine, body) if body.pattern.strip() else None,
+        "redaction": tools.redaction(engine, body) if body.redacts else None,
+        "dormant": [
+            f"{pack}/{name}" for pack, names in service.runtime.linker.dormant.items() for name in names
+        ],
         "token_count": len(tokens),
         **_placed(facts, tokens[:MAX_PLAYGROUND_TOKENS]),
     }
@@ -38,7 +45,7 @@ def look(service: Service, body: Look, reader: Engine | None = None) -> dict[str
 
 def changes(service: Service, body: Look) -> dict[str, Any]:
     """They take far longer to find than the rest, so the page asks once the typing has stopped."""
-    why = _explained(service, body)
+    why = _explained(service.speaking(body.language), body)
     return {"changes": [each.model_dump() for each in why.changes] if why else []}
 
 
@@ -46,6 +53,8 @@ def _explained(service: Service, body: Look) -> Explained | None:
     rule, context = body.selected, body.context or None
     if rule.pack == "screening":
         return service.screener.explain(body.text, [context] if context else None)
+    if rule.name in service.runtime.linker.dormant.get(rule.pack, ()):
+        return None
     try:
         why: Explained = service.engine.explain(
             f"{rule.pack}/{rule.name}", body.text, context=context, now=body.now

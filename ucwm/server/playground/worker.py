@@ -9,9 +9,9 @@ from typing import Any, TypeAlias, TypeVar
 from ucwm.diagnostics import Diagnostic
 from ucwm.errors import RuleError, WorkerError
 from ucwm.server.playground.bench import Suspect
-from ucwm.server.playground.bodies import Drafted, Look
+from ucwm.server.playground.bodies import Drafted, Look, Sketching
 from ucwm.server.playground.drafting import Drafting
-from ucwm.server.playground.drafts import DRAFTED, files_of, paths_of
+from ucwm.server.playground.drafts import DRAFTED, paths_of
 from ucwm.server.playground.english import english_html
 from ucwm.server.playground.wording import shown
 from ucwm.server.service import Service
@@ -53,11 +53,13 @@ class DraftWorker:
             report["problems"] += self._ask(Drafting.harm, body, _SECONDS_FOR_ALL_RULES)["problems"]
         return report | {"html": english_html(body.draft.translation if body.draft else "")}
 
+    def sketch(self, body: Sketching) -> dict[str, Any]:
+        """A `draft` that finds the pattern, or else only `problems`."""
+        return self._ask(Drafting.sketch, body, _SECONDS_FOR_EXAMPLES)
+
     def folder(self, body: Drafted) -> dict[str, str]:
-        """However wrong a draft is, its own files can be had."""
-        files = files_of(body.draft, self._service) if body.draft else {}
-        with contextlib.suppress(RuleError, WorkerError):
-            files |= self._run(Drafting.folder, body)["files"]
+        """Raises if the drafts do not load, as no folder would then run what the page does."""
+        files: dict[str, str] = self._run(Drafting.folder, body, _SECONDS_FOR_EXAMPLES)["files"]
         return files
 
     def close(self) -> None:
@@ -79,7 +81,7 @@ class DraftWorker:
             tabs = {
                 DRAFTED + path: {"pack": draft.pack, "name": draft.name, "file": file}
                 for draft in body.drafts
-                for file, path in paths_of(draft, self._service).items()
+                for file, path in paths_of(draft, self._service, body.language).items()
             }
             answer["problems"] = [shown(each, tabs) for each in dict.fromkeys(answer["problems"])]
         return answer

@@ -28,8 +28,8 @@ async function call(route, body, format) {
 
 export const ask = (route, body) => call(route, body, "json");
 
-export async function download(selected, drafts) {
-  const href = URL.createObjectURL(await call("download", { selected, drafts }, "blob"));
-  Object.assign(document.createElement("a"), { href, download: `${selected.name}.zip` }).click();
+export async function download(body) {
+  const href = URL.createObjectURL(await call("download", body, "blob"));
+  Object.assign(document.createElement("a"), { href, download: `${body.selected.name}.zip` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

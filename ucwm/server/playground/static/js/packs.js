@@ -2,10 +2,12 @@
 
 import { counted } from "./dom.js";
 
+const SECONDS = { day: 86_400, hour: 3600, minute: 60 };
+
 export const PACKS = {
   gates: { title: "Gates", about: "A gate, which detects something in a text", outcome: signalOf },
   extract: { title: "Extractors", about: "An extractor, which finds records with fields", outcome: recordsOf },
-  classify: { title: "Classifiers", about: "A classifier, which gives a text one label", outcome: labelOf },
+  classify: { title: "Classifiers", about: "A classifier, which gives a text a label, or several", outcome: labelOf },
   screening: { title: "Screening", about: "A route, which decides where a request goes", outcome: decisionOf },
 };
 
@@ -15,6 +17,7 @@ export const PACKS = {
  */
 export function outcomeOf({ pack, name }, result) {
   const nothing = { holds: false, spans: [], verdict: "does not run", figure: "", strength: 0, details: [] };
+  if (result?.dormant.includes(`${pack}/${name}`)) return { ...nothing, verdict: "has no words in this language" };
   return { ...nothing, ...(result && PACKS[pack].outcome(result, name)) };
 }
 
@@ -34,15 +37,24 @@ function recordsOf({ records: all }, name) {
     spans: records.map(({ span }) => span),
     verdict: `finds ${counted(records.length, "record")}`,
     figure: String(records.length),
-    details: records.map(({ span, fields }) => ({ words: span.text, fields })),
+    details: records.map(({ span, fields }) => ({ words: span.text, fields: name === "duration" ? withUnits(fields) : fields })),
   };
+}
+
+/** A duration's value is in seconds, which few can read as weeks. */
+function withUnits(fields) {
+  const { value } = fields;
+  if (typeof value !== "number") return fields;
+  const [unit, size] = Object.entries(SECONDS).find(([, each]) => value && value % each === 0) ?? [];
+  return { ...fields, value: counted(value, "second") + (unit ? ` (${counted(value / size, unit)})` : "") };
 }
 
 function labelOf({ classifications }, name) {
   if (!Object.hasOwn(classifications, name)) return null;
-  const { label, scores, evidence_spans: spans } = classifications[name];
+  const { labels, scores, evidence_spans: spans } = classifications[name];
   const details = Object.keys(scores).length ? [{ fields: scores }] : [];
-  return { holds: label !== null, spans, verdict: `gives ${label ?? "no label"}`, figure: label ?? "", details };
+  const figure = labels.join(", ");
+  return { holds: labels.length > 0, spans, verdict: `gives ${figure || "no label"}`, figure, details };
 }
 
 function decisionOf({ screening: { rule, trace } }, name) {

@@ -1,21 +1,17 @@
-// The server's rules, and the visitor's drafts of them, which all the browser's tabs share.
+// The server's rules under the visitor's drafts, and which version of each runs.
 
-import { redirected, renamed } from "./renaming.js";
-import { Rule, areAlike, versionOf } from "./rule.js";
-import { browser } from "./storage.js";
-
-const isNamed = ({ pack, name }) => (other) => other.pack === pack && other.name === name;
+import { Drafts } from "./drafts.js";
+import { Rule, areAlike, isNamed, newKey } from "./rule.js";
 
 export class Rules {
-  /** Whether the browser has kept the latest edit. */
-  areSaved = true;
+  all = [];
   /** Rises with each edit of any draft. One may read another, so what is known of each holds for one revision. */
   revision = 0;
-  /** The saved drafts, as this tab last saw them. */
-  #saved = [];
+  #setup;
 
-  constructor(setup) {
-    this.all = setup.rules.map((listing) => new Rule(versionOf(listing), listing));
+  constructor(setup, shelf) {
+    this.drafts = new Drafts(shelf);
+    this.serve(setup);
   }
 
   of(pack) {
@@ -26,65 +22,81 @@ export class Rules {
     return this.all.find(isNamed(id));
   }
 
+  /** What a rule has become, through renames, if it is still there. */
+  follow({ key, pack, name }) {
+    return this.all.find((rule) => rule.key === key) ?? this.find({ pack, name });
+  }
+
   /** The rule whose Datalog an explanation calls `path`. */
   at(path) {
     const drafted = ({ pack, name }) => `draft/rules_cozo/${pack}/${name}.cozo`;
     return this.all.find((rule) => rule.listing?.file === path || drafted(rule) === path);
   }
 
-  /** Takes up what other tabs, or earlier visits, have saved. Gives whether there was anything. */
+  /** Takes up the rules that the server has now. */
+  serve(setup) {
+    this.#setup = setup;
+    if (setup.drafts) this.drafts.catchUp();
+    this.#arrange();
+  }
+
+  /** Takes up what other tabs have saved. Gives whether there was anything. */
   catchUp() {
-    const [before, revision] = [this.#saved, this.revision];
-    this.#saved = browser.recall("drafts", []).map(versionOf);
-    for (const version of this.#saved) if (!areAlike(version, before.find(isNamed(version)))) this.#put(version);
-    for (const version of before) if (!this.#saved.some(isNamed(version))) this.#drop(this.find(version));
-    return this.revision !== revision;
+    const state = () => JSON.stringify([this.drafts.live.map(({ typed }) => typed), this.drafts.discarded.length]);
+    const before = state();
+    if (this.#setup.drafts) this.drafts.catchUp();
+    if (state() === before) return false;
+    this.#arrange();
+    return true;
   }
 
-  /** Takes a new rule, or a new version of one. */
+  /** Takes a new rule, or a new version of one. Like the other actions, it gives the rule as it then is. */
   write(version) {
-    const rule = this.#put(version);
-    this.#save(rule);
-    return rule;
+    const { key = newKey(), original } = this.find(version) ?? {};
+    if (areAlike(version, original)) this.drafts.forget(key);
+    else this.drafts.write(key, version);
+    return this.#arrange(key);
   }
 
-  discard(rule) {
-    this.#drop(rule);
-    this.#save(rule);
+  discard({ key }) {
+    this.drafts.setDiscarded(key, true);
+    this.#arrange();
+  }
+
+  restore({ key }) {
+    this.drafts.setDiscarded(key, false);
+    return this.#arrange(key);
   }
 
   /** A draft of one of the server's rules becomes a rule beside it, and so keeps no readers. */
-  rename(rule, name) {
-    const draft = rule.typed;
-    const fresh = this.write(renamed(draft, name));
-    this.discard(rule);
-    for (const other of rule.original ? [] : this.all.filter((each) => each.isDraft && each !== fresh)) {
-      this.write(redirected(other.typed, draft, name));
-    }
-    return fresh;
+  rename({ key, listing }, name) {
+    this.drafts.rename(key, name, !listing);
+    return this.#arrange(key);
   }
 
-  /** The best version of each draft that is not known to fail, but for `typed`, which goes as it is. */
-  runnable(typed = null) {
-    const drafted = this.all.filter((rule) => rule.isDraft);
-    return drafted.map((rule) => (rule.isRejected && rule !== typed ? rule.accepted : rule.typed)).filter(Boolean);
+  /** What the page runs and a download holds. For a check, the rule `checked` goes as it is typed. */
+  runnable(checked = null) {
+    return this.all.map((rule) => (rule === checked ? rule.typed : rule.running)).filter(Boolean);
   }
 
   accept(versions) {
-    for (const [rule, version] of this.#drafted(versions)) rule.accepted = version;
+    for (const [rule, version] of this.#drafted(versions)) {
+      this.drafts.noteWorking(rule.key, version);
+      rule.draft = this.drafts.live.find(({ key }) => key === rule.key);
+    }
   }
 
   /** Sets at least one of `versions` aside. A name may be unknown only because its own draft is at fault. */
   reject(versions, problems) {
     const sent = this.#drafted(versions);
     const named = (some) => sent.filter(([rule]) => some.some((problem) => rule.fileOf(problem)));
-    const causes = problems.filter(({ code }) => !code.startsWith("unknown-"));
-    const untried = sent.filter(([rule, version]) => rule.accepted !== version);
-    for (const [rule, version] of [named(causes), named(problems), untried, sent].find((some) => some.length) ?? []) {
-      const wasStandingIn = rule.isRejected && version !== rule.typed;
+    const untried = (some) => some.filter(([rule, version]) => !areAlike(rule.draft.working, version));
+    const causes = named(problems.filter(({ code }) => !code.startsWith("unknown-")));
+    const suspects = [untried(causes), causes, named(problems), untried(sent), sent];
+    for (const [rule, version] of suspects.find((some) => some.length) ?? []) {
       const own = problems.filter((problem) => !problem.draft || rule.fileOf(problem));
-      if (rule.accepted === version) rule.accepted = null;
-      if (!wasStandingIn) Object.assign(rule, { rejected: version, report: { version, problems: own } });
+      if (!rule.hasFailed(rule.typed)) rule.report = { version, problems: own };
+      rule.failed.push(version);
     }
   }
 
@@ -93,31 +105,22 @@ export class Rules {
     return versions.map((version) => [this.find(version), version]).filter(([rule]) => rule?.isDraft);
   }
 
-  #put(version) {
-    if (!this.find(version)) this.all.push(new Rule(version));
-    const rule = this.find(version);
-    if (areAlike(version, rule.original)) Object.assign(rule, new Rule(rule.original, rule.listing));
-    else if (!areAlike(version, rule.typed)) rule.typed = version;
-    this.#revise();
-    return rule;
-  }
-
-  #drop(rule) {
-    if (rule?.original) this.#put(rule.original);
-    else this.all = this.all.filter((each) => each !== rule);
-    this.#revise();
-  }
-
-  #revise() {
+  /** Lays the drafts over the server's rules again, and gives the rule that has `wanted` as its key. */
+  #arrange(wanted) {
+    const [{ live, discarded }, { rules: listings, max_drafts: most }] = [this.drafts, this.#setup];
+    const keys = new Set([...live, ...discarded].map(({ key }) => key));
+    const added = live.map(({ typed }) => typed).filter((version) => !listings.some(isNamed(version)));
+    this.all = [...listings, ...added].map((id) => {
+      const rule = this.find(id) ?? new Rule(id);
+      const draft = live.find(({ typed }) => isNamed(id)(typed)) ?? null;
+      const key = draft?.key ?? (keys.has(rule.key) ? newKey() : rule.key); // A draft takes its key when it leaves.
+      if (!draft || key !== rule.key) Object.assign(rule, { report: null, draftHtml: null, failed: [] });
+      const listing = listings.find(isNamed(id)) ?? null;
+      Object.assign(rule, { key, draft, listing, isSurplus: live.indexOf(draft) >= most });
+      if (!rule.isStopped) rule.failed = [];
+      return rule;
+    });
     this.revision++;
-    for (const rule of this.all) if (!rule.isStopped) rule.rejected = null;
-  }
-
-  /** Touches only this rule's entry, since another tab may just have saved others. */
-  #save(rule) {
-    const own = rule.isDraft && this.all.includes(rule) ? [rule.typed] : [];
-    const withOwn = (versions) => [...versions.filter((each) => !isNamed(rule)(each)), ...own];
-    this.areSaved = browser.remember("drafts", withOwn(browser.recall("drafts", [])));
-    if (this.areSaved) this.#saved = withOwn(this.#saved);
+    return this.all.find(({ key }) => key === wanted);
   }
 }

@@ -5,16 +5,18 @@
 //   "draft"   a draft was edited, or more is known of it
 //   "state"   `isBusy`, `isOld` or `failure` may have changed
 
-import { ask } from "./api.js";
+import { ask, download } from "./api.js";
 import { counted } from "./dom.js";
 import { Errands } from "./errands.js";
 import { outcomeOf } from "./packs.js";
 import { Passages } from "./passages.js";
+import { freeName } from "./renaming.js";
 import { Rules } from "./rules.js";
-import { tab } from "./storage.js";
+import { browser, tab } from "./storage.js";
 
 const PAUSES = { text: 40, edit: 250, check: 400 }; // In milliseconds since the last key.
 const LATE = 2000;
+const TALL = 760; // In a lower window, the proof needs the tokens' room.
 
 /** The visitor's own clock, by which an extractor reads "next Friday". */
 const now = () => new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
@@ -25,22 +27,25 @@ export class Session extends EventTarget {
   result = null;
   /** Whether the result is about something else than the page shows, and the next is late or has failed. */
   isOld = false;
+  /** The language, if it is not the server's; which tool is open beneath the text; and the pattern that is tried. */
+  options = { language: null, tool: innerHeight < TALL ? null : "tokens", pattern: "", ...tab.recall("options", {}) };
 
   /** Until a rule is picked, the selection follows the text, to a rule of its pack that holds. */
   #follows = true;
+  /** The selected rule's key. A draft of the server's rule takes that with it when it is renamed. */
+  #key = null;
   #errands = new Errands(() => this.#emit("state"));
   #lateness = null;
 
   constructor(setup) {
     super();
     this.setup = setup;
-    this.rules = new Rules(setup);
-    if (setup.drafts) {
-      this.rules.catchUp();
-      for (const type of ["storage", "pageshow", "focus"]) addEventListener(type, () => this.#catchUp());
-    }
+    this.rules = new Rules(setup, browser);
+    for (const type of ["storage", "pageshow", "focus"]) addEventListener(type, () => this.#catchUp());
+    addEventListener("beforeunload", (event) => this.rules.drafts.areSaved || event.preventDefault());
+    if (!setup.languages.includes(this.options.language)) this.options.language = null;
     const { id = {}, follows = true } = tab.recall("selection", {});
-    [this.selected, this.#follows] = [this.rules.find(id) ?? this.rules.of("gates")[0], follows];
+    this.#settleOn(this.rules.find(id) ?? this.rules.of("gates")[0], follows);
   }
 
   get isBusy() {
@@ -71,6 +76,17 @@ export class Session extends EventTarget {
     this.#read();
   }
 
+  change(text) {
+    this.passages.change(text);
+    this.#read();
+  }
+
+  choose(options) {
+    tab.remember("options", Object.assign(this.options, options));
+    if ("language" in options) this.rules.serve(this.setup); // What failed in one language may run in another.
+    this.#refresh(PAUSES.text);
+  }
+
   restore() {
     this.passages.restore();
     this.#read();
@@ -83,15 +99,15 @@ export class Session extends EventTarget {
   }
 
   edit(file, text) {
-    this.#settleOn(this.selected, false);
-    this.rules.write({ ...this.selected.typed, [file]: text });
-    this.#emit("draft");
+    const [before, rule] = [this.selected, this.rules.write({ ...this.selected.typed, [file]: text })];
+    this.#settleOn(rule ?? before, false);
+    this.#emit(rule === before ? "draft" : "select"); // Another tab may just have taken its name.
     this.#refresh(PAUSES.edit);
   }
 
   /** A draft that failed on one text, or on a busy machine, may run now. */
   retry() {
-    Object.assign(this.selected, { rejected: null, report: null });
+    Object.assign(this.selected, { failed: [], report: null });
     this.#emit("draft");
     this.#refresh(0);
   }
@@ -101,6 +117,29 @@ export class Session extends EventTarget {
     this.select(this.rules.find(id) ?? this.rules.write(version)); // Another tab may have been quicker.
   }
 
+  /** Drafts a rule that finds the pattern: an extractor if that captures anything. Gives its fault, if it has one. */
+  async sketch() {
+    const { pattern } = this.options;
+    const pack = /[[{]/.test(pattern.replace(/"(?:[^"\\]|\\.)*"/g, "")) ? "extract" : "gates";
+    const selected = { pack, name: freeName({ pack, name: "my_pattern" }, this.rules.all) };
+    const { draft, problems } = await ask("sketch", { ...this.#drafted(), selected, pattern });
+    if (draft) this.select(this.rules.find(selected) ?? this.rules.write(draft));
+    return problems?.[0];
+  }
+
+  /** Saves what the page runs, once that is known to run. Gives the drafts that do not, which go with it as typed. */
+  async download() {
+    const rule = this.selected;
+    while ((await this.#run({ ...this.#drafted(), selected: rule.id, text: "" })).problems);
+    const { drafts, language } = this.#drafted();
+    const unfinished = this.rules.all.filter(({ isRejected }) => isRejected).map(({ typed }) => typed);
+    // A shipped rule goes as a draft, to start from. In another language, that would leave out some of its clauses.
+    const isCopied = !rule.running && rule.listing?.shipped && !language && drafts.length < this.setup.max_drafts;
+    const own = isCopied ? [rule.original] : [];
+    await download({ selected: rule.id, drafts: [...drafts, ...own], language, unfinished });
+    return unfinished;
+  }
+
   rename(name) {
     this.select(this.rules.rename(this.selected, name));
   }
@@ -108,6 +147,10 @@ export class Session extends EventTarget {
   discard() {
     this.rules.discard(this.selected);
     this.#reselect();
+  }
+
+  bringBack(draft) {
+    this.select(this.rules.restore(draft));
   }
 
   fail(error) {
@@ -121,7 +164,7 @@ export class Session extends EventTarget {
   }
 
   #settleOn(rule, follows) {
-    [this.selected, this.#follows] = [rule, follows];
+    [this.selected, this.#key, this.#follows] = [rule, rule.key, follows];
     tab.remember("selection", { id: rule.id, follows });
   }
 
@@ -131,7 +174,8 @@ export class Session extends EventTarget {
 
   #reselect() {
     const { rules, selected } = this;
-    this.select(rules.find(selected) ?? rules.of(selected.pack)[0] ?? rules.of("gates")[0], this.#follows);
+    const same = rules.follow({ ...selected.id, key: this.#key });
+    this.select(same ?? rules.of(selected.pack)[0] ?? rules.of("gates")[0], this.#follows);
   }
 
   #refresh(pause) {
@@ -150,18 +194,38 @@ export class Session extends EventTarget {
     this.#emit("state");
   }
 
-  async #look() {
-    const { rules, selected, passages } = this;
-    const [revision, drafts] = [rules.revision, rules.runnable()];
-    const request = { ...this.#withinLimit(passages.current), now: now(), selected: selected.id, drafts };
+  #drafted(checked) {
+    return { drafts: this.rules.runnable(checked), language: this.options.language };
+  }
+
+  /** The server's answer. Its drafts are noted to work, or some are set aside. */
+  async #run(request) {
+    const { rules, rules: { revision } } = this;
     const answer = await ask("look", request);
+    const isCurrent = revision === rules.revision;
     if (answer.problems) {
-      const stillHold = revision === rules.revision || answer.problems.some(({ code }) => code === "limit");
-      if (stillHold) rules.reject(drafts, answer.problems);
+      if (isCurrent || answer.problems.some(({ code }) => code === "limit")) rules.reject(request.drafts, answer.problems);
       this.#emit("draft");
-      return this.#errands.hasNext || this.#refresh(0);
-    }
-    rules.accept(drafts);
+    } else if (!answer.has_other_rules) rules.accept(request.drafts);
+    return answer;
+  }
+
+  /** The server has reloaded its rules, or was started again with others. */
+  async #renew() {
+    const setup = await ask("setup");
+    if (setup.drafts !== this.setup.drafts) return location.reload();
+    this.rules.serve((this.setup = setup));
+    this.#reselect();
+  }
+
+  async #look() {
+    const { selected, passages, rules: { revision }, options: { tool, pattern } } = this;
+    const tools = { pattern: tool === "pattern" ? pattern : "", redacts: tool === "redaction" };
+    const about = { now: now(), selected: selected.id, edition: this.setup.edition };
+    const request = { ...this.#withinLimit(passages.current), ...about, ...tools, ...this.#drafted() };
+    const answer = await this.#run(request);
+    if (answer.has_other_rules) return this.#renew();
+    if (answer.problems) return this.#errands.hasNext || this.#refresh(0);
     const isLatest = !this.#errands.hasNext;
     const next = isLatest ? this.#followed(answer) : selected;
     if (next !== selected) return this.select(next, true);
@@ -170,7 +234,7 @@ export class Session extends EventTarget {
     this.#setOld(false);
     this.#emit("result");
     if (!isLatest) this.#lateness = setTimeout(() => this.#setOld(true), LATE);
-    else if (selected.isDraft && !selected.isStopped && selected.report?.revision !== revision) {
+    else if (selected.isDraft && !selected.isStopped && !selected.isSurplus && selected.report?.revision !== revision) {
       this.#errands.schedule(PAUSES.check, () => this.#check(selected));
     }
   }
@@ -194,10 +258,10 @@ export class Session extends EventTarget {
 
   async #check(rule) {
     const [version, revision] = [rule.typed, this.rules.revision];
-    const { html, ...found } = await ask("check", { selected: rule.id, drafts: this.rules.runnable(rule) });
+    const { html, ...found } = await ask("check", { selected: rule.id, ...this.#drafted(rule) });
     if (revision !== this.rules.revision) return;
-    rule.html = html;
-    rule.report = { ...(rule.isRejected ? rule.report : { version, ...found }), revision };
+    rule.draftHtml = html;
+    rule.report = { ...(rule.isRejected && rule.report ? rule.report : { version, ...found }), revision };
     this.#emit("draft");
   }
 

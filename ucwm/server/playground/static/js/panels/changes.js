@@ -15,16 +15,17 @@ export function changesPanel(session) {
     settle();
   }
 
-  function button({ text, english }, { request, selected }) {
+  function button({ text, english }, { selected }) {
     const onclick = () => {
       session.select(selected);
-      session.replace({ text, context: request.context });
+      session.change(text);
     };
     return h("button", { onclick, title: "Make this change" }, english);
   }
 
   async function find() {
     const { result } = session;
+    if (session.failure) return show(null);
     if (isAsking || session.isBusy) return wait();
     if (session.isOld || !result?.why) return show(null);
     isAsking = true;

@@ -1,6 +1,6 @@
 // How the selected draft stands, and what is wrong with it.
 
-import { $, counted, fill, h, setText } from "../dom.js";
+import { $, counted, fill, h, setText, withCode } from "../dom.js";
 import { redraw } from "../focus.js";
 import { FILES } from "../rule.js";
 
@@ -10,11 +10,14 @@ export function draftStatusPanel(session, goTo) {
     const errors = problems.filter(({ severity }) => severity === "error").length;
     if (!session.setup.drafts) return ["", "Editing is off on this server. Start it with --drafts to allow it."];
     if (!rule.isDraft) return ["", "Edit this rule to try a change. The server's copy stays as it is."];
+    if (rule.isSurplus) return ["error", `Only ${session.setup.max_drafts} drafts run at once. Discard one to run this.`];
     if (rule.isRejected) {
-      const standIn = rule.accepted ? "its last working version" : rule.original ? "the original" : "no version";
+      const standIn = rule.running ? "its last working version" : rule.original ? "the original" : "no version";
       return ["error", `This draft does not run, so the results use ${standIn}.`];
     }
-    if (revision !== session.rules.revision) return ["working", "Checking the draft…"];
+    if (revision !== session.rules.revision) {
+      return session.failure ? ["warning", "This draft could not be checked."] : ["working", "Checking the draft…"];
+    }
     if (errors) return ["warning", `This draft runs, but its checks found ${counted(errors, "error")}.`];
     const passes = `This draft runs, and passes its ${counted(examples, "example")}`;
     if (problems.some(({ code }) => code === "harm")) return ["warning", `${passes}, but other rules fail theirs.`];
@@ -38,13 +41,18 @@ export function draftStatusPanel(session, goTo) {
     );
   }
 
-  function draw() {
+  function drawStatus() {
     const rule = session.selected;
     const [state, sentence] = status(rule);
     $("draft-status").className = state;
-    const unsaved = session.rules.areSaved ? "" : " This browser cannot keep it, so download it.";
+    const unsaved = session.rules.drafts.areSaved ? "" : " This browser cannot keep it, so download it.";
     setText($("draft-status"), sentence + unsaved);
-    $("retry").hidden = !rule.isRejected;
+  }
+
+  function draw() {
+    const rule = session.selected;
+    drawStatus();
+    $("retry").hidden = !rule.isRejected || rule.isSurplus;
     redraw($("problems"), () => fill($("problems"), rule.report?.problems.map(entry)), { fallback: $("editor") });
   }
 
@@ -53,6 +61,5 @@ export function draftStatusPanel(session, goTo) {
     session.retry();
   });
   session.on("select draft", draw);
+  session.on("state", drawStatus);
 }
-
-const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));

@@ -1,6 +1,5 @@
 // The selected rule's files. While a step from another rule is pointed at, that rule visits in their place.
 
-import { download } from "../api.js";
 import { $, fill, h } from "../dom.js";
 import { roving } from "../focus.js";
 import { carry, toUnits } from "../offsets.js";
@@ -28,7 +27,7 @@ function rangeOf({ start, length, severity }, text) {
 export function editorPanel(session) {
   const [editor, visitor] = [sheet($("editor")), sheet($("visitor"))];
   const settle = roving($("files"));
-  let [file, shownRule, opened] = ["datalog", null, () => {}];
+  let [file, shownRule, shownKey, opened] = ["datalog", null, null, () => {}];
 
   const problemsIn = (name) => {
     const rule = session.selected;
@@ -37,9 +36,9 @@ export function editorPanel(session) {
 
   function open(name) {
     if (name !== file || shownRule !== session.selected) $("editor-sheet").scrollTop = 0;
-    [file, shownRule] = [name, session.selected];
+    [file, shownRule, shownKey] = [name, session.selected, session.selected.key];
     editor.derive("syntax", SYNTAX[file]);
-    editor.show(`${shownRule.pack}/${shownRule.name}/${file}`, shownRule.typed[file]);
+    editor.show(`${shownKey}/${file}`, shownRule.typed[file]);
     $("editor").ariaLabel = `${FILES[file]} of ${shownRule.name}`;
     for (const tab of $("files").children) tab.hidden = !session.setup.packs[shownRule.pack].includes(tab.value);
     opened(file);
@@ -95,10 +94,16 @@ export function editorPanel(session) {
     editor.select(written.lastIndexOf(NEW_WORD), written.lastIndexOf(NEW_WORD) + NEW_WORD.length);
   }
 
-  function save() {
-    const { selected, rules, setup } = session;
-    const drafts = setup.drafts ? rules.runnable(selected) : [];
-    download(selected.id, selected.isDraft ? drafts : [...drafts, selected.typed]).catch((e) => session.fail(e));
+  async function save() {
+    const names = (await session.download()).map(({ name }) => name).join(", ");
+    $("downloaded").hidden = !names;
+    $("downloaded").textContent = `The download runs what this page does. What does not run is in its folder unfinished: ${names}.`;
+  }
+
+  function follow() {
+    const isSame = shownRule === session.selected || shownKey === session.selected.key;
+    if (!isSame) $("editor").blur(); // Keys that were meant for one rule must not make a draft of another.
+    open(isSame ? file : "datalog");
   }
 
   const tab = ([name, title]) => h("button", { role: "tab", value: name, onclick: () => open(name) }, title);
@@ -106,15 +111,11 @@ export function editorPanel(session) {
   $("editor").readOnly = !session.setup.drafts;
   $("editor").addEventListener("input", () => {
     point(null);
+    $("downloaded").hidden = true;
     session.edit(file, editor.value);
   });
-  $("download").addEventListener("click", save);
-  $("discard").addEventListener("click", () => {
-    if (!confirm(`Discard your draft of ${session.selected.name}?`)) return;
-    session.discard();
-    $("editor").focus({ preventScroll: true });
-  });
-  session.on("select", () => open(shownRule === session.selected ? file : "datalog"));
+  $("download").addEventListener("click", () => save().catch((error) => session.fail(error)));
+  session.on("select", follow);
   session.on("draft", drawProblems);
   return { point, goTo, addTo, focus: () => editor.select(0, 0), onOpen: (listener) => (opened = listener) };
 }

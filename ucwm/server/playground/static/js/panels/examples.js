@@ -7,6 +7,7 @@ const PASTED = 'Summarise this note:\n\n"""\nThe ferry was late because of fog, 
 const EXAMPLES = [
   ["Story", "gates/has_ownership_transfer", "Maya gave Omar two tickets 🎟️ on Friday because she couldn't go."],
   ["Bill", "extract/money", "Pay $1,250.50 by 3 May 2031, or write to ana@example.com."],
+  ["Trip", "extract/period", "We are away from 3 to 24 May 2031, which is 3 weeks."],
   ["Sum", "gates/is_math", "A crate holds 24 jars. What is 24 * 15 - 7?"],
   ["Code", "gates/is_code", "Why does this print nothing?\nfor row in rows: print(row.name)"],
   ["Pasted", "gates/has_causal_relation", PASTED],
@@ -16,8 +17,11 @@ const EXAMPLES = [
 ];
 
 export function examplesPanel(session) {
+  const exampleLanguage = session.setup.language.startsWith("en") || !session.setup.languages.length ? null : "en";
+
   function show([, path, text, context = ""]) {
     const [pack, name] = path.split("/");
+    if (session.options.language !== exampleLanguage) session.choose({ language: exampleLanguage });
     session.replace({ text, context });
     session.select(session.rules.find({ pack, name }) ?? session.selected, true);
   }

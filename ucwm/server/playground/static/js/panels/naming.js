@@ -2,6 +2,7 @@
 
 import { $, fill, h } from "../dom.js";
 import { PACKS } from "../packs.js";
+import { isTaken } from "../renaming.js";
 
 export function namingPanel(session, focusEditor) {
   const dialog = $("naming");
@@ -21,11 +22,8 @@ export function namingPanel(session, focusEditor) {
     form.elements.rule.select();
   }
 
-  /** Names that differ only in case would be one file on many disks. */
   function validate() {
-    const { pack, name } = id();
-    const isTaken = session.rules.of(pack).some((rule) => rule.name.toLowerCase() === name.toLowerCase());
-    form.elements.rule.setCustomValidity(isTaken ? "A rule of this kind already has this name." : "");
+    form.elements.rule.setCustomValidity(isTaken(id(), session.rules.all) ? "A rule of this kind already has this name." : "");
   }
 
   const kind = (pack) => h("label", {}, h("input", { type: "radio", name: "pack", value: pack }), PACKS[pack].about);
@@ -36,7 +34,7 @@ export function namingPanel(session, focusEditor) {
   form.elements.cancel.addEventListener("click", () => dialog.close());
   form.addEventListener("input", validate);
   session.on("select", () => {
-    if (renamed && renamed !== session.selected) dialog.close(); // Another tab has discarded it.
+    if (renamed && (renamed !== session.selected || !renamed.isDraft)) dialog.close(); // By another tab's doing.
     else validate();
   });
   form.addEventListener("submit", async (event) => {

@@ -11,7 +11,7 @@ export function outcomePanel(session) {
   function draw() {
     const { why, selected, screening } = session.result;
     const { holds, verdict, details } = outcomeOf(selected, session.result);
-    const brief = h("p", { id: "brief" }, why?.brief ?? "This draft does not run yet.");
+    const brief = h("p", { id: "brief" }, why?.brief ?? `This ${selected.isDraft ? "draft" : "rule"} ${verdict}.`);
     if (selected.pack === "screening") {
       const reply = screening.reply?.split("\n\n").map((paragraph) => h("p", {}, paragraph));
       $("proof-title").textContent = "Proof";

@@ -4,6 +4,8 @@ import { $, counted, fill, h } from "../dom.js";
 import { focusOn, pointing, redraw, roving } from "../focus.js";
 import { targetOf } from "../targets.js";
 
+const isShown = (element) => element.offsetParent;
+
 const AROUND = 40; // Characters of the text on each side of a step's words.
 
 export function proofPanel(session, point) {
@@ -36,7 +38,7 @@ export function proofPanel(session, point) {
     const step = path.at(-1);
     const children = step.children.map((child) => item([...path, child]));
     const element = h(
-      "li",
+      step.plumbing ? "li.plumbing" : "li",
       { role: "treeitem", "aria-expanded": children.length ? startsOpen(step) : null },
       label(step, english(step), place(step.location)),
       children.length > 0 && h("ul", { role: "group" }, children),
@@ -46,14 +48,17 @@ export function proofPanel(session, point) {
   }
 
   function draw() {
-    const { why, selected } = session.result;
+    const { why, selected, request } = session.result;
     const written = JSON.stringify(why);
+    if (shown?.text !== request.text) forgetExcerpts(); // The text may differ where the steps do not.
+    if (shown) shown.text = request.text;
     if (shown?.selected === selected && shown.written === written) return; // What was opened stays open.
     const steps = why?.tree.children.map((step) => item([step]));
     if (shown?.selected !== selected) tree.parentElement.scrollTop = 0;
-    shown = { selected, written };
+    shown = { selected, written, text: request.text };
     point(null);
     redraw(tree, () => fill(tree, steps), { selector: "li", fallback: $("proof-title") });
+    $("every-step").hidden = !tree.querySelector(".plumbing");
     settle(tree.querySelector(":focus"));
     focusOn(tree.querySelector(":focus-visible"));
   }
@@ -74,6 +79,11 @@ export function proofPanel(session, point) {
     step.scrollIntoView({ block: "nearest" });
   }
 
+  function forgetExcerpts() {
+    for (const excerpt of tree.querySelectorAll(".excerpt")) excerpt.remove();
+  }
+
+  $("every-step").addEventListener("click", ({ target }) => (target.ariaPressed = tree.classList.toggle("whole")));
   tree.addEventListener("click", ({ target }) => {
     if (!target.closest(".step")) return;
     // A click on an open step holds its marks in place, so only its arrow closes it.
@@ -84,20 +94,23 @@ export function proofPanel(session, point) {
     const [element, isOpen] = [event.target, event.target.ariaExpanded === "true"];
     if (event.key === "Tab") return point(null); // A visiting rule hides the controls that come next.
     if (event.key === "ArrowLeft" && !isOpen) focusOn(element.parentElement.closest("li"));
-    else if (event.key === "ArrowRight" && isOpen) focusOn(element.querySelector("li"));
+    else if (event.key === "ArrowRight" && isOpen) focusOn([...element.querySelectorAll("li")].find(isShown));
     else if (["ArrowLeft", "ArrowRight", "Enter", " "].includes(event.key)) toggle(element);
     else return;
+    if (["Enter", " "].includes(event.key)) quoteBeneath(element);
     event.preventDefault();
   });
   tree.addEventListener("keyup", ({ key, target }) => key === "Tab" && focusOn(target));
   const settle = roving(tree, "li");
   pointing(tree, "li", (element) => point(element && targetOf(paths.get(element), session)));
+  session.on("passage", forgetExcerpts);
   session.on("result", draw);
 }
 
 function label(step, english, place) {
   const state = step.kind === "note" ? "note" : step.holds ? "holds" : "fails";
-  const samples = step.samples.flatMap((sample) => [", ", h("i", {}, sample)]).slice(1);
+  const unsaid = step.samples.filter((sample) => !english.includes(`“${sample}”`));
+  const samples = unsaid.flatMap((sample) => [", ", h("i", {}, sample)]).slice(1);
   return h(
     `div.step.${state}`,
     {},
@@ -106,7 +119,7 @@ function label(step, english, place) {
     h(
       "div",
       {},
-      step.span && step.kind !== "failed" && [h("bdi.words", {}, step.span.text), " "],
+      step.span && !["failed", "absent"].includes(step.kind) && [h("bdi.words", {}, step.span.text), " "],
       english,
       samples.length > 0 && [" Such as ", samples, "."],
       step.omitted > 0 && h("span.aside", {}, ` ${counted(step.omitted, "more step")} not shown.`),

@@ -8,7 +8,7 @@ import { Undo } from "../undo.js";
 const MAX_UNDERLINES = 500; // More would slow typing, and say nothing.
 
 export function textPanel(session) {
-  const overlay = new Overlay($("text"), ["material", "found", "evidence", "pointed"]);
+  const overlay = new Overlay($("text"), ["found", "evidence", "material", "matched", "pointed"]);
   const context = new Undo($("context"));
   const mark = (layer, spans) => overlay.mark(layer, spans, session.result?.request.text);
   let [revealed, isTyping] = [null, false];
@@ -19,6 +19,7 @@ export function textPanel(session) {
   function drawPassage() {
     const { current, earlier } = session.passages;
     $("restore").hidden = !earlier.length;
+    $("restore").textContent = session.passages.isChanged ? "Undo the change" : "Restore my text";
     if (isTyping) return;
     overlay.show("text", current.text);
     context.show("context", current.context);
@@ -31,6 +32,7 @@ export function textPanel(session) {
     const spans = rules.of(listed).flatMap((rule) => outcomeOf(rule, result).spans);
     mark("found", spans.length > MAX_UNDERLINES ? [] : spans);
     mark("material", result.material);
+    mark("matched", result.found?.matches.slice(0, MAX_UNDERLINES).map(({ span }) => span));
     $("parts").hidden = !result.material.length;
     // Only for another rule, and never from under the caret.
     if (revealed !== result.selected && document.activeElement !== $("text")) overlay.reveal("evidence");
