@@ -13,7 +13,7 @@ from ucwm.evaluation.figures import ClassifierScore
 from ucwm.learning import trials
 from ucwm.learning.background import far_from
 from ucwm.learning.cue_table import NEGATED, PINNED, Cue
-from ucwm.learning.cues import Candidates, Negations, candidates, holders, settled
+from ucwm.learning.cues import PARTS, Candidates, Negations, candidates, holders, settled, word_parts
 from ucwm.learning.material import Material
 from ucwm.learning.scorecard import Array, Lessons, Limits, Matrix, Settings, fit
 from ucwm.learning.teacher import Model, Teacher
@@ -44,7 +44,8 @@ class Plan(NamedTuple):
     max_cues: int
     teacher: str | None
     background: Sequence[str]
-    reads_negation: bool
+    datalog: str
+    """That of the rule. If it was edited, it may not read every kind of cue."""
     progress: Progress
 
 
@@ -71,10 +72,11 @@ class Course:
         far = far_from([words[row] for row in rows], targets[:, :-1] > 0.5, vocabulary.words(plan.background))
         texts += [*single, *(plan.background[each] for each in far)]
         self._background = np.arange(len(words), len(texts))
-        negations = Negations.of(vocabulary.engine, texts) if plan.reads_negation else Negations()
-        listed = candidates(words, negations, {each.cue for each in plan.marked})
+        negations = Negations.of(vocabulary.engine, texts) if NEGATED in plan.datalog else Negations()
+        parts = word_parts(vocabulary.engine, texts) if PARTS in plan.datalog else {}
+        listed = candidates(words, negations, parts, {each.cue for each in plan.marked})
         self._cues = listed.cues
-        self._found, repeats = holders(vocabulary, listed.cues, texts, negations)
+        self._found, repeats = holders(vocabulary, listed.cues, texts, negations, parts)
         self._limits = self._limited(listed, repeats, plan.max_cues * (2 if material.is_gate else 1))
 
     def run(self) -> Outcome:

@@ -12,7 +12,8 @@ from ucwm.extract.ruleset import SENSITIVE, is_sensitive
 from ucwm.jobs.runtime import runtime_of
 from ucwm.learning.background import background
 from ucwm.learning.course import Course, Outcome, Plan, Progress
-from ucwm.learning.cue_table import BANNED, NEGATED, Cue
+from ucwm.learning.cue_table import BANNED, Cue
+from ucwm.learning.cues import PARTS
 from ucwm.learning.english import describe_labels, describe_slots
 from ucwm.learning.folder import Draft
 from ucwm.learning.material import MAX_CUES, ROWS_SHOWN, Material, Row, note
@@ -25,6 +26,7 @@ from ucwm.learning.words import Vocabulary, Word
 from ucwm.rules.folders import DATALOG
 
 _NOUNS = {CLASSIFY: "classifier", GATES: "gate", EXTRACT: "extractor"}
+_WHOLE_WORDS_SUFFICE = ("en",)
 _SEVERAL = f"{SEVERAL}[flag] <- [[true]];"
 
 
@@ -47,7 +49,7 @@ class Drafter:
         extractor = LearntRule(self._draft, f"{name}_slots" if material else name, EXTRACT) if rows else None
         if material and labelling:
             self._check(labelling, material)
-            labelling.propose([], 1, **_values(material, 0.5))
+            labelling.propose([], 1, **self._values(material, 0.5))
         if extractor:
             extractor.propose([], 1, **template_values([]))
         vocabulary = Vocabulary(self._engine())
@@ -116,20 +118,20 @@ class Drafter:
         everyday = (
             background(self._draft.language_code) if options.background and not material.is_gate else []
         )
-        reads_negation = NEGATED in self._draft.changes[rule.datalog]
+        datalog = self._draft.changes[rule.datalog]
         plan = Plan(
             rule.cues.marked,
             options.max_cues or MAX_CUES,
             options.teacher,
             everyday,
-            reads_negation,
+            datalog,
             options.progress,
         )
         outcome = Course(material, words, vocabulary, plan).run()
         precision = yes.precision.value if (yes := outcome.held_out.labels.get("yes")) else None
         rule.cues.respell(material.labels)
         rule.propose(
-            outcome.cues, outcome.threshold, **_values(material, min(max(precision or 0, 0.5), 0.99))
+            outcome.cues, outcome.threshold, **self._values(material, min(max(precision or 0, 0.5), 0.99))
         )
         describe_labels(rule, material, words, [*outcome.cues, *rule.cues.marked], outcome.threshold)
         return _report(rule, len(material.texts), outcome)
@@ -172,14 +174,18 @@ class Drafter:
             raise InputError(f"an extractor needs two or more texts with spans. {causes}".removesuffix(". "))
         return usable
 
-
-def _values(material: Material, confidence: float) -> dict[str, Any]:
-    sentence = f"- `{SEVERAL}`: Every label that scores enough is given.\n"
-    return {
-        "several": f"{_SEVERAL}\n" * material.several,
-        "several_sentence": sentence * material.several,
-        "confidence": f"{confidence:.2f}",
-    }
+    def _values(self, material: Material, confidence: float) -> dict[str, Any]:
+        """For the template of a classifier or a gate."""
+        has_parts = self._draft.language_code not in _WHOLE_WORDS_SUFFICE
+        return {
+            "several": f"{_SEVERAL}\n" * material.several,
+            "several_sentence": f"- `{SEVERAL}`: Every label that scores enough is given.\n"
+            * material.several,
+            "parts": PARTS * has_parts,
+            "parts_sentence": "  3. The first or last five letters of a word that is not turned down.\n"
+            * has_parts,
+            "confidence": f"{confidence:.2f}",
+        }
 
 
 def _report(rule: LearntRule, examples: int, outcome: Outcome) -> dict[str, Any]:
