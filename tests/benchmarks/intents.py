@@ -55,6 +55,7 @@ def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("train")
     parser.add_argument("test")
+    parser.add_argument("--quick", action="store_true", help="Leave out all that needs MiniLM.")
     options = parser.parse_args()
     use_one_core()
     train, test, chance = read(options.train), read(options.test), random.Random(0)
@@ -77,20 +78,22 @@ def main():
         line(name, answers, seconds, str(max(Counter(row[0] for row in table.rows).values())))
         return engine, seconds
 
-    model = Model(TEACHER)
-    vectors, embedding = timed(lambda: model.embed(column(train, "text"), lambda done: None))
-    asked = [model.embed(texts, lambda done: None) for texts in trials]
-
-    known = dict(zip((text.strip() for text in column(train, "text")), vectors, strict=True))
+    if not options.quick:
+        model = Model(TEACHER)
+        vectors, embedding = timed(lambda: model.embed(column(train, "text"), lambda done: None))
+        asked = [model.embed(texts, lambda done: None) for texts in trials]
+        known = dict(zip((text.strip() for text in column(train, "text")), vectors, strict=True))
 
     def taught(name, examples, **settings):
         """Each text is embedded once in this run, and that time is charged to all who use it."""
+        if options.quick:
+            return None
         with mock.patch.object(Model, "embed", lambda _, texts, progress: embed(texts)):
             return learnt(name, examples, embedding, teacher=True, **settings)[1]
 
-    def embed(texts, really=model.embed):
+    def embed(texts, really=Model.embed):
         if new := [text for text in texts if text not in known]:
-            known.update(zip(new, really(new, lambda done: None), strict=True))
+            known.update(zip(new, really(model, new, lambda done: None), strict=True))
         return numpy.array([known[text] for text in texts])
 
     def peers(chosen):
@@ -98,6 +101,8 @@ def main():
         tfidf = make_pipeline(TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True), LinearSVC())
         _, seconds = timed(lambda: tfidf.fit(texts, labels))
         line("tf-idf and a linear SVM", map(tfidf.predict, trials), seconds)
+        if options.quick:
+            return None
         svm, seconds = timed(lambda: LinearSVC().fit(vectors[chosen], labels))
         seconds += embedding * len(chosen) / len(train)
         line("MiniLM and a linear SVM", map(svm.predict, asked), seconds)
@@ -122,8 +127,9 @@ def main():
     times = race(contenders, [sample[start : start + 100] for start in range(100, len(sample), 100)])
     print(f"A sentence: {times['classify']:.2f} ms to classify, and {times['gates']:.2f} ms for the 17 gates")
     report("classifying, against the gates", times["classify"] / times["gates"], 1)
-    report("learning, against MiniLM", seconds / minilm, 3)
-    report("learning with a teacher, against MiniLM", with_teacher / minilm, 3)
+    if not options.quick:
+        report("learning, against MiniLM", seconds / minilm, 3)
+        report("learning with a teacher, against MiniLM", with_teacher / minilm, 3)
 
 
 if __name__ == "__main__":

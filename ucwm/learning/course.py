@@ -23,6 +23,7 @@ Progress: TypeAlias = Callable[[str, int, int], None]
 """Is told what is being done, how much of it is done, and how much there is."""
 
 _PENALTIES = (0.5, 0.15, 1.5)
+_PENALTIES_FOR_SEVERAL = (0.15, 0.05, 0.5)
 _MARGIN = 3  # A teacher's targets are unsure already, and need none.
 _FEW_TEXTS_A_LABEL = 40
 _MANY_UNLABELLED = 2_000
@@ -81,8 +82,11 @@ class Course:
 
     def run(self) -> Outcome:
         material, progress = self._material, self._plan.progress
-        margin = 0 if self._teacher or material.several else _MARGIN
-        options = [Settings(penalty, margin, material.several) for penalty in _PENALTIES]
+        margin = 0 if self._teacher else _MARGIN
+        options = [
+            Settings(penalty, margin, material.several)
+            for penalty in (_PENALTIES_FOR_SEVERAL if material.several else _PENALTIES)
+        ]
         if self._teacher and len(material.unlabelled) > max(_MANY_UNLABELLED, len(material.texts)):
             del options[1:]  # Each trial is then slow, and has too few held-out texts to tell settings apart.
         folds = list(trials.folds(self._groups()))

@@ -121,13 +121,13 @@ def holders(
     ]
     held = [sorted({text for text, *_ in each}) for each in counted]
     rows = np.array([text for each in held for text in each], int)
-    parts = (np.ones(len(rows), np.float32), rows, np.cumsum([0, *map(len, held)]))
+    cells = (np.ones(len(rows), np.float32), rows, np.cumsum([0, *map(len, held)]))
     firsts: dict[tuple[object, ...], int] = {}
     # A part may stand for words that no example has, so it repeats nothing.
     repeats = np.array(
         [cues[at] not in parts and firsts.setdefault(each, at) != at for at, each in enumerate(counted)], bool
     )
-    return sparse.csc_array(parts, shape=(len(texts), len(cues))).tocsr(), repeats
+    return sparse.csc_array(cells, shape=(len(texts), len(cues))).tocsr(), repeats
 
 
 def settled(vocabulary: Vocabulary, marked: Sequence[Cue], cues: Sequence[str]) -> list[list[int]]:

@@ -85,6 +85,7 @@ def fit(lessons: Lessons, limits: Limits, settings: Settings) -> Matrix:
     for multiple in PRUNING:
         # Each weight on a common word is one more row in most proofs, so it must be worth that much more.
         toll = min(len(limits.budget) * _TOLL_A_LABEL, _MAX_TOLL) * seen[cues] / texts
+        toll *= not settings.several  # There it costs accuracy.
         net = worth - toll * np.median(worth) if len(cues) else worth
         kept = best_of_each(labels, net, multiple * limits.budget)
         kept = kept[np.isin(limits.needs[cues[kept]], [*cues[kept], *limits.pinned.nonzero()[0]])]
@@ -103,17 +104,22 @@ def best_of_each(labels: Array, worth: Array, counts: Array) -> Array:
     return np.asarray(order[rank < counts[labels[order]]])
 
 
-def descend(loss: Callable[[Array], tuple[float, Array]], start: Array, unit: Array, steps: int) -> Array:
+def descend(
+    loss: Callable[[Array], tuple[float, Array]],
+    start: Array,
+    unit: Array,
+    steps: int,
+    floor: Array | float = -np.inf,
+) -> Array:
     """Toward the least `loss`, which gives its slope too. It curves about equally along a `unit` of each weight."""
 
     def scaled(point: Array) -> tuple[float, Array]:
         value, slope = loss(point * unit)
         return value, slope * unit
 
-    options = {"maxiter": steps, "maxcor": 5}
-    return np.asarray(
-        unit * optimize.minimize(scaled, start / unit, jac=True, method="L-BFGS-B", options=options).x
-    )
+    bounds = optimize.Bounds(floor / unit) if np.isfinite(floor).any() else None
+    search = {"method": "L-BFGS-B", "bounds": bounds, "options": {"maxiter": steps, "maxcor": 5}}
+    return np.asarray(unit * optimize.minimize(scaled, start / unit, jac=True, **search).x)
 
 
 class _Loss:
@@ -140,7 +146,7 @@ class _Loss:
         def judged(weights: Array) -> tuple[Array, Array]:
             """Each label's chance in each text, and what that costs."""
             sums = (by_rival @ weights[:-1].astype(np.float32)).reshape(rivals.shape)
-            none = np.float32(max(weights[-1], _LEAST_CONSTANT)) * self._scale[:, None]
+            none = np.float32(weights[-1]) * self._scale[:, None]
             if self._settings.several:
                 sums += given[:, :-1] - none
                 return special.expit(sums), np.logaddexp(0, sums) - targets[:, :-1] * sums
@@ -150,14 +156,15 @@ class _Loss:
         def loss(weights: Array) -> tuple[float, Array]:
             (chances, costs), pull = judged(weights), penalty * weights[:-1]
             errors = (chances - targets[:, :-1]) * shares
-            lift = -self._scale @ errors.sum(axis=1) * (weights[-1] >= _LEAST_CONSTANT)
+            lift = -self._scale @ errors.sum(axis=1)
             value = pull @ weights[:-1] / 2 + (costs * shares).sum(dtype=float)
             return value, np.append(by_weight @ errors.ravel() + pull, lift)
 
         unit = penalty + 0.02 * (squares @ np.repeat(shares, rivals.shape[1])) ** 0.8
         unit = np.append(unit, 0.02 * shares.sum()) ** -0.5
-        best = descend(loss, np.append(start[used], self._constant), unit, _STEPS)
-        self._constant = max(best[-1], _LEAST_CONSTANT)
+        floor = np.append(np.full(len(used), -np.inf), _LEAST_CONSTANT)
+        best = descend(loss, np.append(start[used], self._constant), unit, _STEPS, floor)
+        self._constant = best[-1]
         doubt = judged(0.7 * best)[0]  # Less sure than the fit, which has seen these texts.
         curvature = squares @ (doubt * (1 - doubt) * shares).ravel() + penalty
         return cues[used], labels[used], best[:-1], best[:-1] ** 2 * curvature
