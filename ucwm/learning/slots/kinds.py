@@ -31,7 +31,6 @@ _VALUES = (
     "address",
 )  # fmt: skip
 _SAMPLE = 500
-_MAX_VALUES = 3
 _LEAST_SHARE_OF_A_LABEL = 0.3
 
 
@@ -144,11 +143,9 @@ def _typed_values(engine: Engine, rows: Sequence[Row]) -> Iterator[Kind]:
         for start, end, label in row.slots if isinstance(records, list) else ():
             shared = ((each.kind, min(end, each.span.end) - max(start, each.span.start)) for each in records)
             hits.update({(kind, label) for kind, size in shared if 2 * size > end - start})
-    useful = Counter[str]()
-    for (name, label), count in sorted(hits.items()):
-        useful[name] += count * (count >= max(2, _LEAST_SHARE_OF_A_LABEL * sizes[label]))
-    for name, _ in (+useful).most_common(_MAX_VALUES):
-        yield _kind(name, f"found_{name}[_, from, to]", f"What the extractor {name} finds.")
+    for name in names:
+        if any(hits[name, label] >= max(2, _LEAST_SHARE_OF_A_LABEL * size) for label, size in sizes.items()):
+            yield _kind(name, f"found_{name}[_, from, to]", f"What the extractor {name} finds.")
 
 
 def _toml(text: str) -> str:

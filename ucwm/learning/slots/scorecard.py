@@ -16,7 +16,7 @@ from ucwm.learning.scorecard import COMMON, PRUNING, Array, Matrix, best_of_each
 PLACES = ("two before", "before", "first", "last", "after", "two after", "inside", "whole", "sentence")
 _PENALTY = 0.1
 _STEPS = 25
-_LEAST_TOLL, _TOLL_A_WEIGHT = 2, 0.0005
+_TOLL = 2
 _EDGES_SHARE = 0.4  # As in the rule `candidate`.
 _WEIGHTS_FOR_ONE_SLOT = 100  # And more by the square root of the slots.
 _USUAL_THRESHOLD = 7
@@ -166,13 +166,7 @@ def fit(texts: Texts, limits: Limits) -> Card:
     total = _WEIGHTS_FOR_ONE_SLOT * np.sqrt(len(texts.slots))
     for multiple in PRUNING:
         # Each weight on a common cue is one more row in most queries, so it must be worth that much more.
-        net = (
-            worth
-            - max(_LEAST_TOLL, _TOLL_A_WEIGHT * total)
-            * np.median(worth)
-            * seen[features]
-            / (texts.room == 0).sum()
-        )
+        net = worth - _TOLL * np.median(worth) * seen[features] / (texts.room == 0).sum()
         kept = best_of_each(
             labels, np.where(affordable[features % cues], net, -np.inf), multiple * limits.budget
         )
