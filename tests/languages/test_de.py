@@ -22,6 +22,7 @@ def screener(tmp_path_factory):
     [
         ("Ich will nicht kündigen.", True),
         ("Ich kündige den Vertrag nicht.", True),
+        ("Ich kündige und zahle nicht.", False),
         ("Ich kündige, weil es nicht geht.", False),
         ("Es geht nicht, deshalb kündige ich.", False),
     ],
