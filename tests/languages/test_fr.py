@@ -43,7 +43,7 @@ def test_a_verb_matches_a_form_that_is_also_a_noun(engine, text, verb):
 
 
 def test_a_letter_is_redacted(engine):
-    text = "Je suis Sophie Marchand, née le 12/03/1985, 45 avenue du Général Leclerc, 92100 Boulogne. Tél. 06.12.34.56.78"
+    text = "Je suis Sophie Marchand, née le 12/03/1985, 45 avenue Foch, 75116 Paris. Tél. 06.12.34.56.78"
     assert engine.redact(text) == "Je suis [PERSON], née le [BIRTH_DATE], [ADDRESS]. Tél. [PHONE]"
 
 
