@@ -72,3 +72,18 @@ def test_the_command_names_its_sources_and_a_bad_record(shop_rules, write, monke
     assert (result.exit_code, "in.jsonl, row 3" in result.stderr) == (1, True)
     misspelt = CliRunner().invoke(main, [*ask, "?[r] := column['regoin', r]", "in.jsonl"])
     assert "no record has the column `regoin`; did you mean `region`" in misspelt.stderr
+
+
+def test_a_sheet_as_people_keep_it_gives_the_clean_sum(write, monkeypatch):
+    rows = 'Text,AMOUNT\na,"2,000"\nb,"1,250.50"\n'
+    monkeypatch.chdir(write({"a.csv": f'{rows}Total,"3,250.50"\n', "b.csv": f"{rows}c,#DIV/0!\n"}))
+    ask = ["query", "--json", "?[sum(x)] := column['amount', x]"]
+    assert json.loads(CliRunner().invoke(main, [*ask, "a.csv"]).stdout)["rows"] == [[3250.5]]
+    stopped = CliRunner().invoke(main, [*ask, "b.csv"])
+    assert (stopped.exit_code, stopped.stdout) == (1, "")
+    assert "line 4: `#DIV/0!`" in stopped.stderr
+
+
+def test_a_field_answers_in_any_letter_case(shop):
+    records = [{"text": "a", "User": {"AGE": 3}}, {"text": "b", "user": {"age": 4, "Age": 9}}]
+    assert shop.query("?[x] := column['user.age', x]", records) == [(3,), (4,)]

@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from ucwm.errors import InputError
-from ucwm.records import open_records, read_table, typed_fields
+from ucwm.records import open_records, read_table, typed_records
 
 CLEAN = (["sku", "name", "price"], [["007", "Pen, red", 1.5], ["12", "Ink", 1200], ["13", None, None]])
 
@@ -95,6 +95,63 @@ def test_the_other_fields_of_a_record(write):
     with open_records(folder / "a.csv") as records:
         (record,) = records
     typed = {"zip": "01234", "total": 12.5, "id": "7", "note": None}
-    assert typed_fields(record, typed) == typed
+    assert list(typed_records([record], typed)) == [(record, typed)]
     with pytest.raises(InputError, match="in the column `weight` may be"):
-        typed_fields(record)
+        list(typed_records([record]))
+
+
+def streamed(text):
+    with open_records("t.csv", content=text.encode()) as records:
+        return [value for _, fields in typed_records(records, ["amount"]) for value in fields.values()]
+
+
+def whole(text):
+    return [row[-1] for row in read_table("t.csv", text=text).rows]
+
+
+@pytest.mark.parametrize("amounts", [streamed, whole])
+@pytest.mark.parametrize(
+    "text",
+    [
+        'text,AMOUNT\na,"2,000"\nb,"1,250.50"\nc,3\n',
+        'text,Amount:number\na,2000\nb,"1,250.50"\nc,3\n',
+        'text,amount\na,2.000\nb,"1.250,50"\nc,3\n',
+        "text\tamount\na\t2,000\nb\t1250.5\nc\t3\n",
+        "text;amount\na;2.000\nb;1250,5\nc;3\nSumme;3.253,50\n",
+        'text,amount\na,2000\nb,1250.5\nc,3\n\nTOTAL:,"$3,253.50"\n',
+        "id,text,amount\n1,a,2000\n2,b,1250.5\n3,c,3\nGrand total,,3253.5\n",
+        "text,amount\na,2000\nb,1250.5\nSubtotal,3250.5\nc,3\nSubtotal,3\nTotal,3253.5\n",
+    ],
+)
+def test_amounts_and_totals_give_the_clean_result(amounts, text):
+    assert amounts(text) == [2000, 1250.5, 3]
+
+
+@pytest.mark.parametrize("amounts", [streamed, whole])
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("a,4\nb,5\nTotal,10", "`Total` may be a total or a record, and is not the sum"),
+        ("a,4\nb,5\nTotal sales,9", "`Total sales` may be a total or a record, and is the sum"),
+        ("a,4\nb,#DIV/0!", "line 3: `#DIV/0!` in the column `amount` is a spreadsheet's error"),
+        ('a,4\nb,"1,250"', "may be a number or text"),
+        ('a,"1,250.50"\nb,"1.250,50"', "another decimal mark"),
+    ],
+)
+def test_a_doubtful_amount_or_total_stops_the_reading(amounts, rows, cause):
+    with pytest.raises(InputError, match=cause):
+        amounts(f"text,amount\n{rows}\n")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Shell,1\nTotal,7\nBP,2",
+        "sum,1\nall,7\ntotal,2",
+        "add,1\nsum,1\ntotal,1",
+        "Add,1\nSum,1\nMix,1",
+        "a,1\nb,2\nTotal Recall,3",
+    ],
+)
+def test_a_record_may_be_called_total(rows):
+    assert len(whole(f"text,amount\n{rows}\n")) == 3

@@ -21,8 +21,9 @@ from ucwm.errors import InputError, UcwmError
 from ucwm.jobs.runtime import runtime_of
 from ucwm.query.job import QueryJob
 from ucwm.query.question import Tally
-from ucwm.records import Reading, typed_fields, write_records
+from ucwm.records import Reading, Record, typed_records, write_records
 from ucwm.records.cells import as_text
+from ucwm.records.record import spellings
 from ucwm.records.writing import format_to_write
 
 _SHOWN_SOURCES = 10
@@ -109,20 +110,22 @@ class _Corpus:
     def __iter__(self) -> Iterator[dict[str, Any]]:
         roots = self._columns and {each for name in self._columns for each in (name, name.partition(".")[0])}
         for source in self._sources:
-            for chunk in source.chunks(Position()):
-                self._reached = chunk.end, chunk.bytes_read
-                self._advance(*self._reached, len(chunk.records), ())
-                for record in chunk.records:
-                    self._seen.update(record.others)
-                    try:
-                        item = self._task.item(record, source.reading.column)
-                        fields = typed_fields(record, None if roots is None else roots & record.others.keys())
-                    except InputError as error:
-                        self.report(f"{record.place}: {error}")
-                        continue
-                    self._files.append(source.index)
-                    self._rows.append(record.row)
-                    yield fields | item
+            for record, fields in typed_records(self._records(source), roots):
+                try:
+                    item = self._task.item(record, source.reading.column)
+                except InputError as error:
+                    self.report(f"{record.place}: {error}")
+                    continue
+                self._seen.update(record.others, fields)
+                self._files.append(source.index)
+                self._rows.append(record.row)
+                yield fields | item
+
+    def _records(self, source: Source) -> Iterator[Record]:
+        for chunk in source.chunks(Position()):
+            self._reached = chunk.end, chunk.bytes_read
+            self._advance(*self._reached, len(chunk.records), ())
+            yield from chunk.records
 
     def report(self, failure: str) -> None:
         self.failed += 1
@@ -134,7 +137,7 @@ class _Corpus:
     def check_columns(self) -> None:
         """A misspelt column would otherwise pass for an empty answer."""
         for name in sorted(self._columns or ()):
-            if self._rows and self._seen.isdisjoint((name, name.partition(".")[0])):
+            if self._rows and not any(spellings(each, self._seen) for each in (name, name.partition(".")[0])):
                 advice = did_you_mean(name, self._seen, 0) or "they have none besides the text"
                 raise InputError(f"no record has the column `{name}`; {advice}")
 

@@ -15,6 +15,7 @@ from ucwm.datalog.syntax import ENTRY, Binding, Clause, Column, Const, Row, Var
 from ucwm.diagnostics import Source
 from ucwm.errors import InputError
 from ucwm.limits import MAX_RULE_BYTES
+from ucwm.records.record import find_column, spellings
 from ucwm.rules.documents import Document, check_text
 from ucwm.rules.pairs import RulePair
 from ucwm.rules.positions import Words
@@ -50,9 +51,12 @@ class Question(OneFile[Sequence[Sequence[Any]]]):
     @cached_property
     def columns_read(self) -> set[str] | None:
         """The fields of a record that the script names, or None if it may read any."""
+        return None if None in self._column_keys else set(filter(None, self._column_keys))
+
+    @cached_property
+    def _column_keys(self) -> set[str | None]:
         atoms = (atom for clause in self.query.program.clauses for atom in clause.atoms)
-        names = {key_of(atom) for atom in atoms if atom.relation == COLUMN}
-        return None if None in names else {name for name in names if name}
+        return {key_of(atom) for atom in atoms if atom.relation == COLUMN}
 
     @cached_property
     def program(self) -> Program:
@@ -64,16 +68,15 @@ class Question(OneFile[Sequence[Sequence[Any]]]):
     def with_columns(self, document: Document, record: object) -> Document:
         """`document`, with those of the record's fields that the script reads. A missing value gives no row."""
         if isinstance(record, Mapping):
-            wanted = self.columns_read and {
-                each for name in self.columns_read for each in (name, name.split(".")[0])
-            }
+            named = sorted(filter(None, self._column_keys))
+            roots = {each.strip().casefold() for name in named for each in (name, name.split(".")[0])}
             fields = {
                 name: record[name]
                 for name in record
-                if (name != "text" if wanted is None else name in wanted)
+                if (name != "text" if self.columns_read is None else str(name).strip().casefold() in roots)
             }
             rows = [row for row in field_rows(fields, joinable) if row[1] is not None]
-            document.tables = {**document.tables, COLUMN: rows}
+            document.tables = {**document.tables, COLUMN: _respelt(rows, named, fields)}
         return document
 
     def decode(self, rows: Rows, given: Document, words: Words) -> Sequence[Sequence[Any]]:
@@ -118,6 +121,16 @@ class Tally:
 
     def _group(self, row: Sequence[Any]) -> str:
         return _written([row[index] for index in self._keys])
+
+
+def _respelt(rows: list[Row], named: Sequence[str], fields: Mapping[Any, Any]) -> list[Row]:
+    """`rows`, under the script's own spelling of each name that it has in another letter case."""
+    names = dict.fromkeys([*map(str, fields), *(name for name, _ in rows)])
+    asked = defaultdict(list)
+    for name in named:
+        if spellings(name, names):
+            asked[find_column(name, names)].append(name)
+    return [(spelling, value) for name, value in rows for spelling in asked.get(name, [name])]
 
 
 def _written(values: Sequence[Any]) -> str:

@@ -14,7 +14,7 @@ from ucwm.records.files import RecordFile, open_records
 from ucwm.records.finding import find_files
 from ucwm.records.reading import FORMATS, Reading
 from ucwm.records.record import Record, carry
-from ucwm.records.tables import Table, read_table, typed_fields
+from ucwm.records.tables import Table, read_table, typed_records
 from ucwm.records.writing import atomic_output, write_records
 
 __all__ = [
@@ -28,6 +28,6 @@ __all__ = [
     "find_files",
     "open_records",
     "read_table",
-    "typed_fields",
+    "typed_records",
     "write_records",
 ]

@@ -11,6 +11,20 @@ _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 # A signed amount, a phone number or a dash. It names no function, cell or program, so nothing can run.
 _HARMLESS = re.compile(r"[+-][$€£¥]?[\d .,()%-]*(?:(?<=\d)[eE][+-]?\d+|[$€£¥])?")
 
+UNCALCULATED = "#UNCALCULATED!"
+"""Stands for a formula that was saved with no value."""
+
+# In English, German, Spanish and French, and as LibreOffice numbers them.
+_ERROR = re.compile(
+    r"#(?:[¡¿]?(?:DIV/0|VALUE|REF|NAME|NUM|NULL|SPILL|CALC|FIELD|BLOCKED|CONNECT|BUSY|UNKNOWN|PYTHON|ERROR|UNCALCULATED"
+    r"|WERT|BEZUG|ZAHL|VALOR|NOMBRE|NULO|VALEUR|NOM|NUL)[!?]|N/A|N/D|NV|GETTING_DATA)|Err:5\d\d"
+)
+
+
+def is_error(cell: str) -> bool:
+    """Whether it is what a spreadsheet shows for a formula that has no value."""
+    return bool(_ERROR.fullmatch(cell))
+
 
 def _plain(value: object) -> str:
     if isinstance(value, bytes):

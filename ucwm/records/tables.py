@@ -4,30 +4,30 @@ A column is numeric if every filled cell is a plain number that loses nothing. A
 `:text` or `:number` settles it.
 """
 
+import functools
 import math
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 from ucwm.errors import InputError
-from ucwm.records.cells import as_text
+from ucwm.records.cells import UNCALCULATED, as_text, is_error
 from ucwm.records.files import open_records
 from ucwm.records.header import Header
+from ucwm.records.numerals import BY_DECIMAL_MARK, marks_of, ungrouped
 from ucwm.records.reading import AS_SAVED, Reading
 from ucwm.records.record import Record
+from ucwm.records.totals import without_totals
 
 _HEADING = re.compile(r"(.*?)\s*:\s*(text|number)", re.IGNORECASE | re.DOTALL)
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-][0-9]{1,3})?")
-_GROUPED = r"[+-]?(?:[0-9]*|[1-9][0-9]{0,2}(?:[%s '’\xa0\u202f][0-9]{3})+)(?:[%s][0-9]+)?(?<=[0-9])"
-_BY_DECIMAL_MARK = {
-    ".": re.compile(_GROUPED % (",", ".") + r"(?:[eE][+-]?[0-9]{1,3})?"),
-    ",": re.compile(_GROUPED % (".", ",") + r"(?:[eE][+-]?[0-9]{1,3})?"),
-}
-_NOT_A_DIGIT = {mark: re.compile(f"[^0-9eE+\\-{mark}]") for mark in ".,"}
 _UNBROKEN = str.maketrans("", "", "\xa0\u202f")  # A spreadsheet's spaces between thousands.
 _GREATEST = 2**63 - 1
+_BLOCK_ROWS, _BLOCK_CHARS = 10_000, 10_000_000
+"""How far a stream is read ahead, for a cell that shows a decimal mark."""
 
 Number = int | float
 
@@ -50,7 +50,7 @@ def read_table(
     if text is not None and not os.path.splitext(path)[1]:
         reading = Reading(format=reading.format or "csv")
     with open_records(path, (), reading, content=content, whole_rows=True) as file:
-        records = list(file)
+        records = list(without_totals(file))
     if bad := next((record for record in records if record.error), None):
         raise InputError(f"{_place(bad)}: {bad.error}")
     headings = list(dict.fromkeys([*file.types, *(name for record in records for name in record.others)]))
@@ -65,14 +65,51 @@ def read_table(
     )
 
 
-def typed_fields(record: Record, names: Collection[str] | None = None) -> dict[str, Any]:
-    """A record's other fields, or those among `names`, each typed as a table of one row would be."""
-    headings = {_declared(heading)[0]: heading for heading in record.others}
-    return {
-        name: _column(heading, [record])[0]
-        for name, heading in headings.items()
-        if names is None or name in names
-    }
+def typed_records(
+    records: Iterable[Record], names: Collection[str] | None = None
+) -> Iterator[tuple[Record, dict[str, Any]]]:
+    """One file's records without its totals, each with its other fields typed, or those among `names`.
+
+    Each cell is typed by itself, except that the rest of its column can show which mark is the decimal one.
+    """
+    wanted = None if names is None else {name.strip().casefold() for name in names}
+    telling: dict[str, dict[str, Record]] = defaultdict(dict)
+
+    @functools.lru_cache(1000)
+    def name_of(heading: str) -> str | None:
+        name = _declared(heading)[0]
+        return name if wanted is None or name.strip().casefold() in wanted else None
+
+    def typed(heading: str, record: Record) -> Any:
+        others = telling[heading].values() if _marks(record, heading) else ()
+        return _column(heading, [record, *others])[0]
+
+    for block in _blocks(without_totals(records)):
+        for record in block:
+            for heading in filter(name_of, record.others):
+                if len(marks := _marks(record, heading)) == 1:
+                    telling[heading].setdefault(marks[0], record)
+        for record in block:
+            yield record, {name: typed(each, record) for each in record.others if (name := name_of(each))}
+
+
+def _blocks(records: Iterable[Record]) -> Iterator[list[Record]]:
+    block, chars = [], 0
+    for record in records:
+        block.append(record)
+        chars += sum(map(len, (record.values | record.others).values())) if record.separator else _BLOCK_CHARS
+        if chars >= _BLOCK_CHARS or len(block) == _BLOCK_ROWS:
+            yield block
+            block, chars = [], 0
+    yield block
+
+
+def _marks(record: Record, heading: str) -> list[str]:
+    """The decimal marks with which a cell is an amount, if it holds either."""
+    cell = record.others[heading].strip() if record.separator else ""
+    marks = marks_of(cell) if "." in cell or "," in cell else []
+    bare = marks and ungrouped(cell, marks[0])
+    return marks if bare and _PLAIN.fullmatch(bare) and _exact(bare) is not None else []
 
 
 def _place(record: Record) -> str:
@@ -138,12 +175,20 @@ def _cell(value: Any) -> Any:
 
 def _numbers(cells: list[str], separator: str | None, declared: bool) -> dict[str, Number] | None:
     """The number that each cell is, or None if the column is text."""
+    if error := next(filter(is_error, cells), None):
+        if error == UNCALCULATED:
+            raise _BadCell(
+                error, "stands for a formula with no saved value; open and save it in a spreadsheet"
+            )
+        raise _BadCell(
+            error, "is a spreadsheet's error; mend or empty the cell, or head the column `NAME:text`"
+        )
     # Spreadsheets part cells with semicolons where the decimal mark is a comma, but not only there.
     local = separator == ";"
-    marks = [mark for mark, pattern in _BY_DECIMAL_MARK.items() if all(map(pattern.fullmatch, cells))]
+    marks = [mark for mark, pattern in BY_DECIMAL_MARK.items() if all(map(pattern.fullmatch, cells))]
     if not marks:
         by_point, by_comma = (
-            [cell for cell in cells if not each.fullmatch(cell)] for each in _BY_DECIMAL_MARK.values()
+            [cell for cell in cells if not each.fullmatch(cell)] for each in BY_DECIMAL_MARK.values()
         )
         words = sorted(set(by_point) & set(by_comma))
         if not words:
@@ -156,24 +201,26 @@ def _numbers(cells: list[str], separator: str | None, declared: bool) -> dict[st
         return None
     with_comma = next((cell for cell in cells if "," in cell), None)
     if not declared:
-        if not all(_PLAIN.fullmatch(_bare(cell, marks[0])) for cell in cells):
+        if not all(_PLAIN.fullmatch(ungrouped(cell, marks[0])) for cell in cells):
             return None  # A code, with its leading zeros or its plus.
         if not with_comma and not all(_PLAIN.fullmatch(cell.translate(_UNBROKEN)) for cell in cells):
             return None
-        if with_comma and not local:
+        # `12,50` may be a list and `1,250` either number, but `1,250.50` or a `3.5` beside it leaves no doubt.
+        is_settled = marks == ["."] or (marks == [","] and any("." in cell for cell in cells))
+        if with_comma and not local and not is_settled:
             raise _BadCell(
                 with_comma, "may be a number or text; head the column `NAME:number` or `NAME:text`"
             )
     if len(marks) > 1 and (local or (with_comma and separator != ",")):
         for cell in cells:
-            if (point := _bare(cell, ".")) != (comma := _bare(cell, ",")):
+            if (point := ungrouped(cell, ".")) != (comma := ungrouped(cell, ",")):
                 raise _BadCell(
                     cell, f"may be {Decimal(point).normalize():f} or {Decimal(comma).normalize():f}; "
                     "write no mark between thousands, and other than three decimals, or head the column `NAME:text`"
                 )  # fmt: skip
     numbers = {}
     for cell in cells:
-        bare = _bare(cell, marks[0])
+        bare = ungrouped(cell, marks[0])
         if (number := _exact(bare)) is None:
             if not declared:
                 return None
@@ -181,10 +228,6 @@ def _numbers(cells: list[str], separator: str | None, declared: bool) -> dict[st
                 raise _BadCell(cell, "has too many digits for a number; head the column `NAME:text`")
         numbers[cell] = number
     return numbers
-
-
-def _bare(cell: str, decimal_mark: str) -> str:
-    return _NOT_A_DIGIT[decimal_mark].sub("", cell).replace(",", ".")
 
 
 def _exact(text: str) -> Number | None:

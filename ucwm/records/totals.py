@@ -1,0 +1,105 @@
+"""Rows that sum up the others, and so would count them twice."""
+
+import itertools
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from ucwm.diagnostics import printable
+from ucwm.errors import InputError
+from ucwm.records.cells import is_error
+from ucwm.records.numerals import marks_of, ungrouped
+from ucwm.records.record import Record
+
+_WORD = (
+    r"(?:(?:grand|sub|sous|overall)[ -]?)?total(?:s|es)?(?: g[eé]n[eé]ral)?|totaux|sum|suma|somme"
+    r"|(?:gesamt|zwischen|end)?summe|(?:ins)?gesamt(?:ergebnis|betrag)?|average"
+)
+_LABEL = re.compile(rf"\W*(?:{_WORD})(?: ?\(.*\))?\W*", re.IGNORECASE)
+# "Total sales" and "North total", but "Total Recall" too.
+_LOOSE_LABEL = re.compile(rf"(?:{_WORD}):?(?: \S+){{1,3}}|(?:\S+ ){{1,2}}(?:{_WORD}):?|all", re.IGNORECASE)
+_SUBTOTAL = re.compile("sub|sous|zwischen", re.IGNORECASE)
+_LONGEST = 60
+_AROUND_AMOUNT = " \xa0$€£¥"
+
+_Amounts = dict[tuple[str, str], str]
+"""Each number of a row, by its column and the decimal mark with which it is read."""
+
+
+class _Sums:
+    def __init__(self) -> None:
+        self.rows = 0
+        self._sums: dict[tuple[str, str], float] = defaultdict(float)
+
+    def add(self, amounts: _Amounts) -> None:
+        self.rows += 1
+        for key, amount in amounts.items():
+            self._sums[key] += float(amount)
+
+    def hold_one_of(self, amounts: _Amounts) -> bool:
+        """To within the rounding of the rows, if they were rounded to decimals."""
+        for key, amount in amounts.items():
+            decimals, total = len(amount.partition(".")[2]), float(amount)
+            rounding = min(self.rows * 0.5 * 10**-decimals, abs(total) / 1000) if decimals else 0
+            if total and abs(self._sums[key] - total) <= rounding + abs(total) * 1e-12:
+                return True
+        return False
+
+
+def without_totals(records: Iterable[Record]) -> Iterator[Record]:
+    """One file's records, less each row that is labelled as a total and is the sum of the rows above it."""
+    whole, part = _Sums(), _Sums()
+    for record, following in itertools.pairwise(itertools.chain(records, [None])):
+        assert record
+        if record.separator:  # Otherwise it is bad, or no spreadsheet's row.
+            cells = {
+                name: cell.strip() for name, cell in (record.values | record.others).items() if cell.strip()
+            }
+            amounts = _amounts(cells)
+            if whole.rows and _is_total(record, cells, amounts, (whole, part), is_last=following is None):
+                notice = f"note: left out {record.place}, which is a total of the rows above it"
+                logging.getLogger("ucwm.records").warning(printable(notice))
+                part = _Sums()
+                continue
+            whole.add(amounts)
+            part.add(amounts)
+        yield record
+
+
+def _is_total(
+    record: Record, cells: dict[str, str], amounts: _Amounts, above: Iterable[_Sums], is_last: bool
+) -> bool:
+    """Raises `InputError` if the row may as well be a record."""
+    numeric = {name for name, _ in amounts}
+    words = {name: cell for name, cell in cells.items() if name not in numeric and not is_error(cell)}
+    labels = [
+        cell
+        for name, cell in words.items()
+        if len(cell) <= _LONGEST
+        and (_LABEL.fullmatch(cell) or (len(words) == 1 and _LOOSE_LABEL.fullmatch(cell)))
+        # In a list of words, `total` is one more.
+        and (not cell.islower() or (is_last and not name.endswith(":text")))
+    ]
+    if not labels:
+        return False
+    label = labels[0]
+    is_plain = bool(_LABEL.fullmatch(label))
+    if len(numeric) > 1 or not is_plain:  # The ids 1 and 2 add up to the id 3.
+        amounts = {key: amount for key, amount in amounts.items() if amount != str(record.row)}
+    # That a row equals the only one above it says little.
+    fewest = 1 if is_plain and not label.islower() and (is_last or _SUBTOTAL.match(label)) else 2
+    adds_up = any(sums.rows >= fewest and sums.hold_one_of(amounts) for sums in above)
+    if adds_up and is_plain:
+        return True
+    if adds_up or (is_last and is_plain and len(words) == 1 < len(cells) and not label.islower()):
+        raise InputError(
+            f"{record.place}: `{label}` may be a total or a record, and is {'not ' * (not adds_up)}the sum of "
+            "the rows above it; delete the row if it is a total, or move it to the top"
+        )
+    return False
+
+
+def _amounts(cells: dict[str, str]) -> _Amounts:
+    bare = {name: cell.strip(_AROUND_AMOUNT) for name, cell in cells.items() if len(cell) <= _LONGEST}
+    return {(name, mark): ungrouped(cell, mark) for name, cell in bare.items() for mark in marks_of(cell)}
