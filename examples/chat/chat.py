@@ -1,4 +1,4 @@
-"""A shop's assistant: `python chat.py [REQUEST ...]`. It needs `pip install 'ucwm[learn]' openai`.
+"""A shop's assistant: `python chat.py [REQUEST ...]`. In a checkout, first `pip install '.[learn]' openai`.
 
 Each request is redacted, routed by its task or else by a learnt intent, and sent to a mock model. The reply is
 restored as it streams. For real models, give `Chat` a client of your own, and map its targets to their names.

@@ -5,6 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from ucwm.cli import main
+from ucwm.installing import install_line
 
 
 def without(monkeypatch, library, extra):
@@ -17,7 +18,7 @@ def without(monkeypatch, library, extra):
 @pytest.mark.parametrize(("library", "extra"), [("litellm", "litellm"), ("langchain_core", "langchain")])
 def test_an_import_names_its_missing_extra(monkeypatch, library, extra):
     without(monkeypatch, library, extra)
-    with pytest.raises(ImportError, match=rf"pip install 'ucwm\[{extra}\]'"):
+    with pytest.raises(ImportError, match=rf"pip install .*\[{extra}\]"):
         importlib.import_module(f"ucwm.integrations.{extra}")
 
 
@@ -25,4 +26,4 @@ def test_the_command_names_its_missing_extra(monkeypatch):
     without(monkeypatch, "mcp", "mcp")
     done = CliRunner().invoke(main, ["mcp"])
     assert (done.exit_code, done.stdout) == (1, "")
-    assert "pip install 'ucwm[mcp]'" in done.stderr
+    assert install_line("mcp") in done.stderr

@@ -10,6 +10,7 @@ import pandas
 import pytest
 
 import ucwm
+from ucwm.installing import install_line
 from ucwm.records import read_table, write_records
 
 pytestmark = pytest.mark.slow
@@ -255,7 +256,7 @@ def test_a_learnt_folder_runs_without_the_extra(learnt):
     )
     done = subprocess.run([sys.executable, "-c", script, learnt[0]], capture_output=True, text=True)
     assert done.stdout == "billing\n"
-    assert "pip install 'ucwm[learn]'" in done.stderr
+    assert install_line("learn") in done.stderr
 
 
 def test_a_teacher_brings_words_and_labels_the_rest(rows, tmp_path):

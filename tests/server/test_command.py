@@ -12,6 +12,7 @@ from tests.server.running import ROOT, serving
 from tests.test_docs import BLOCK, run_console
 from ucwm.cli import main
 from ucwm.cli.serve import _is_private
+from ucwm.installing import install_line
 
 pytestmark = pytest.mark.slow
 
@@ -72,4 +73,4 @@ def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     monkeypatch.delitem(sys.modules, "ucwm.server.app", raising=False)
     monkeypatch.delitem(sys.modules, "ucwm.server.connections", raising=False)
-    assert "pip install 'ucwm[server]'" in CliRunner().invoke(main, ["serve"]).stderr
+    assert install_line("server") in CliRunner().invoke(main, ["serve"]).stderr

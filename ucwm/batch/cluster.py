@@ -21,6 +21,7 @@ from urllib.parse import urlsplit
 from ucwm.batch.pipeline import Piece, Pipeline, Workers
 from ucwm.batch.sources import Position, Source
 from ucwm.errors import InputError, UcwmError, WorkerError
+from ucwm.installing import install_line
 
 LOCAL = "local"
 _BLOCK_BYTES = 250_000  # Ray's own 128 MB would be minutes of one actor's work.
@@ -89,7 +90,7 @@ class Actor:
 def connected(address: str) -> Iterator[Any]:
     """The `ray` module, joined to the cluster at `address` or to a new local one."""
     if not importlib.util.find_spec("ray"):
-        raise InputError("--ray needs Ray: install ucwm[ray]")
+        raise InputError(f"--ray needs Ray: {install_line('ray')}")
     with contextlib.ExitStack() as stack:
         stack.enter_context(contextlib.redirect_stdout(sys.stderr))  # Ray prints; results own stdout.
         if address == LOCAL:

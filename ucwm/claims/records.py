@@ -15,6 +15,7 @@ from ucwm.claims.relations import TABLES, Fact, entity_facts, event_fact, import
 from ucwm.datalog import storage
 from ucwm.datalog.storage import Change, StorageError, Store, Table
 from ucwm.datalog.syntax import Row
+from ucwm.installing import install_line
 
 FORMAT = 1
 
@@ -53,7 +54,10 @@ class Records:
                 "config-invalid",
                 f"this ledger has format {header['format']}, and this release of ucwm reads format {FORMAT}: "
                 "a newer release wrote it",
-                {"command": "pip install --upgrade ucwm", "description": "Upgrade ucwm."},
+                {
+                    "command": install_line(),
+                    "description": "Upgrade ucwm: run this on a newer checkout or commit.",
+                },
                 step("--help", "The ledger has not been touched."),
             )
         self.last_tx: int = header["tx"]

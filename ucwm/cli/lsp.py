@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from ucwm.errors import UcwmError
+from ucwm.installing import install_line
 from ucwm.workers import FOR_ONE_RULE
 
 
@@ -33,7 +34,7 @@ def lsp(folders: tuple[Path, ...], seconds: float) -> None:
     try:
         from ucwm.lsp.server import serve
     except ModuleNotFoundError as error:
-        raise UcwmError(f"the language server needs {error.name}: pip install 'ucwm[lsp]'") from None
+        raise UcwmError(f"the language server needs {error.name}: {install_line('lsp')}") from None
     # An exception would wait for the thread that reads standard input. Workers end with this process.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_DFL)

@@ -8,6 +8,7 @@ import click
 
 from ucwm.cli import options
 from ucwm.errors import UcwmError
+from ucwm.installing import install_line
 from ucwm.rules.folders import read_layers
 from ucwm.workers import FOR_ONE_RULE, Pool
 
@@ -37,7 +38,7 @@ def mcp(loading: options.Loading, ledger: Path | None, author: str, seconds: flo
     try:
         from ucwm.integrations.mcp import Tools, create_server
     except ModuleNotFoundError as error:
-        raise UcwmError(f"the MCP server needs {error.name}: pip install 'ucwm[mcp]'") from None
+        raise UcwmError(f"the MCP server needs {error.name}: {install_line('mcp')}") from None
     from ucwm.claims import arguments
     from ucwm.integrations.desk import Desk
 

@@ -14,6 +14,7 @@ import click
 
 from ucwm.cli import options
 from ucwm.errors import InputError, UcwmError
+from ucwm.installing import install_line
 from ucwm.rules.folders import read_layers
 from ucwm.server.settings import LOG_LEVELS, TOKEN_VARIABLE, Capacity, Routing
 
@@ -96,7 +97,7 @@ def serve(
         from ucwm.server.reloading import Files, Reloader
         from ucwm.server.service import Service
     except ModuleNotFoundError as error:
-        raise UcwmError(f"the server needs {error.name}: pip install 'ucwm[server]'") from None
+        raise UcwmError(f"the server needs {error.name}: {install_line('server')}") from None
 
     def read() -> Callable[[], Service]:
         layers = read_layers(loading.folders, loading.tables)

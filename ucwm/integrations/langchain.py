@@ -7,6 +7,8 @@ Each call picks a runnable, which LangChain then invokes or streams.
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from typing import Any
 
+from ucwm.installing import install_line
+
 try:
     from langchain_core.messages import AIMessage, BaseMessage, convert_to_messages
     from langchain_core.prompt_values import PromptValue
@@ -19,7 +21,7 @@ try:
     )
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        f"the runnables need {error.name}: pip install 'ucwm[langchain]'", name=error.name
+        f"the runnables need {error.name}: {install_line('langchain')}", name=error.name
     ) from None
 
 from ucwm.engine import Engine

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from ucwm.errors import InputError
 from ucwm.evaluation.examples import Labelled, listed_sources, reading_of
 from ucwm.evaluation.figures import ClassifierScore, figure
+from ucwm.installing import install_line
 from ucwm.learning.folder import Draft
 from ucwm.learning.material import as_material, read_rows, read_unlabelled, with_slots
 from ucwm.records import Reading
@@ -72,7 +73,7 @@ def learn(
         raise InputError("unlabelled texts need a teacher to label them: add --teacher, or teacher=True")
     needed = ("sklearn", *(("onnxruntime", "tokenizers", "huggingface_hub") if teacher else ()))
     if not all(map(importlib.util.find_spec, needed)):
-        raise InputError("learning needs the `learn` extra: pip install 'ucwm[learn]'")
+        raise InputError(f"learning needs the `learn` extra: {install_line('learn')}")
     from ucwm.learning.drafting import Drafter, Options
 
     notes: list[str] = []

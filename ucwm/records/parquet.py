@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, BinaryIO
 
 from ucwm.errors import InputError
+from ucwm.installing import install_line
 from ucwm.records.cells import as_text, encodable
 from ucwm.records.lines import Parsed
 from ucwm.records.record import field_of
@@ -13,7 +14,7 @@ try:
     import pyarrow as pa
     import pyarrow.parquet as pq
 except ImportError:
-    raise InputError("Parquet and Arrow need pyarrow: install ucwm[parquet]") from None
+    raise InputError(f"Parquet and Arrow need pyarrow: {install_line('parquet')}") from None
 
 # Other modules take `pa` from here, so that a missing pyarrow gets the same message.
 __all__ = ["assemble", "encode", "pa", "parse_parquet"]

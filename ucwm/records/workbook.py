@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import BinaryIO
 
 from ucwm.errors import InputError
+from ucwm.installing import install_line
 from ucwm.records.cells import as_text
 from ucwm.records.lines import Line
 from ucwm.records.record import listed, spellings
@@ -13,8 +14,9 @@ from ucwm.records.shown import KEPT_DIGITS, Shown, shown_cells
 
 try:
     import python_calamine as calamine
+    from python_calamine import CellError  # An older release lacks it, and would hide errors.
 except ImportError:
-    raise InputError("workbooks need python-calamine: install ucwm[excel]") from None
+    raise InputError(f"workbooks need python-calamine 0.12 or later: {install_line('excel')}") from None
 
 _LONGER_THAN_AN_ID = 1e22
 
@@ -62,7 +64,7 @@ def _line(row: int, values: Sequence[object], shown: Shown) -> Line:
 
 
 def _text(value: object, row: int, column: int) -> str:
-    if isinstance(value, calamine.CellError):
+    if isinstance(value, CellError):
         return value.value
     if not isinstance(value, float):  # A spreadsheet keeps every number as one.
         return as_text(value)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ucwm.diagnostics import did_you_mean
 from ucwm.errors import InputError
+from ucwm.installing import install_line
 from ucwm.text.forms import encodable
 from ucwm.text.tokenizer import Token, Tokenizer
 
@@ -72,7 +73,7 @@ def named_tokenizer(name: str) -> Tokenizer:
     try:
         spacy_version = metadata.version("spacy")
     except metadata.PackageNotFoundError:
-        raise InputError(f"the tokenizer {name!r} needs spaCy: install ucwm's `spacy` extra") from None
+        raise InputError(f"the tokenizer {name!r} needs spaCy: {install_line('spacy')}") from None
     points = metadata.entry_points(group="spacy_models")
     installed = {
         point.name: point.dist.version for point in points if point.dist and point.value == point.name

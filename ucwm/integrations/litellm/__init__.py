@@ -4,11 +4,13 @@
 keeps the placeholders of chats whose history is with the provider.
 """
 
+from ucwm.installing import install_line
+
 try:
     from ucwm.integrations.litellm.guardrail import Guardrail
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        f"the guardrail needs {error.name}: pip install 'ucwm[litellm]'", name=error.name
+        f"the guardrail needs {error.name}: {install_line('litellm')}", name=error.name
     ) from None
 
 __all__ = ["Guardrail"]

@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 
 from ucwm.errors import InputError, UcwmError
 from ucwm.extract.redaction import Placeholders
+from ucwm.installing import install_line
 from ucwm.integrations.litellm import calls
 from ucwm.integrations.structure import Request
 from ucwm.redaction.redactor import Asked, Redactor
@@ -51,7 +52,7 @@ def guard_routes(guardrail: Any, redactor: Redactor) -> None:
     except (AttributeError, ImportError) as error:
         raise UcwmError(
             f"in this version of LiteLLM, the routes that count tokens or have no hook can be neither redacted "
-            f"nor shut ({error}); install the version that 'ucwm[litellm]' names"
+            f"nor shut ({error}); install a version that ucwm supports: {install_line('litellm')}"
         ) from None
     _redactors[guardrail] = redactor
 
