@@ -82,7 +82,7 @@ class Desk:
         self._loaded: dict[Home, _Loaded] = {}
 
     def load(self, draft: Draft) -> None:
-        loaded = self._loaded[draft.home] = self._loaded.pop(draft.home, None) or _Loaded()
+        loaded = self._loaded[draft.home] = self._loaded.pop(draft.home, _Loaded())
         for home in list(self._loaded)[:-_FOLDERS_KEPT]:
             del self._loaded[home]
         if loaded.draft == draft:

@@ -63,4 +63,4 @@ class Documents:
 
     def _units(self, text: str) -> int:
         """UTF-16's, unless the editor has asked for others."""
-        return self._server.workspace.position_codec.client_num_units(text)
+        return int(self._server.workspace.position_codec.client_num_units(text))

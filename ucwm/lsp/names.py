@@ -99,7 +99,7 @@ def _relations(bench: Workbench, pack: Pack, cursor: Cursor) -> Iterator[Name]:
         meaning = (
             only.translation.summary if only else f"What the {signature.noun} in its first column found."
         )
-        yield _relation(name, offered, meaning, only and _head(only, ENTRY))
+        yield _relation(name, offered, meaning, _head(only, ENTRY) if only else None)
     own = {name: (_head(reader, name), list(columns[name])) for name in reader.script.rules if name != ENTRY}
     for name, (place, written) in (own if found else heads(source)).items():
         yield _relation(name, written, rulebook.sentence(reader.linked(name)) or "", place)

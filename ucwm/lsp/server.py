@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -171,7 +171,7 @@ def serve(beneath: tuple[Path, ...], limits: Limits) -> None:
     server, workers = LanguageServer("ucwm", __version__, types.TextDocumentSyncKind.Full), Workers(limits)
     session = Session(server, beneath, workers)
     marks = types.CompletionOptions(trigger_characters=["@", "<", "{", "'"])
-    features = [
+    features: list[tuple[str, object, Callable[..., object]]] = [
         (types.TEXT_DOCUMENT_DID_OPEN, None, session.opened),
         (types.TEXT_DOCUMENT_DID_CHANGE, None, session.changed),
         (types.TEXT_DOCUMENT_DID_SAVE, None, session.saved),
