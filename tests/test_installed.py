@@ -26,7 +26,7 @@ def run(*command, cwd):
 def source(tmp_path):
     """A copy of what the package is built from."""
     copy = tmp_path / "source"
-    for folder in ("ucwm", "rules_cozo", "translations"):
+    for folder in ("ucwm", "pytest_ucwm", "languages", "rules_cozo", "translations"):
         shutil.copytree(ROOT / folder, copy / folder)
     for file in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / file, copy)
