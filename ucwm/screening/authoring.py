@@ -116,5 +116,5 @@ class ScreeningPack(TextPack[Screening]):
 
     @cached_property
     def _all(self) -> Matrix:
-        policy = Policy(read_notes(DEFAULT_FOLDER), Replies.load(None))
+        policy = Policy(read_notes(DEFAULT_FOLDER), Replies.load(None), always_reads_twice=True)
         return Matrix(self.linker, [pair.name for pair in self.pairs], policy)

@@ -41,7 +41,8 @@ class Lookout(OneFile[list[Sign]]):
         return cls(linker, linker.rulebook.pack(LIBRARY)[_FILE], [_RULE])
 
     def decode(self, rows: Rows, given: Document, words: Words) -> list[Sign]:
-        return [Sign(words.spans([ends])[0], language) for *ends, language in sorted(rows[_RULE])]
+        found = sorted(map(tuple, rows[_RULE]))
+        return [Sign(words.spans([ends])[0], language) for *ends, language in found]
 
     def language(self, text: str) -> str | None:
         """That of its first sign."""

@@ -60,6 +60,8 @@ class Policy(NamedTuple):
     """The decision if no rule makes one."""
     guards: Collection[str] = (SELF_HARM,)
     report_only: Collection[str] = ()
+    always_reads_twice: bool = False
+    """English needs no second reading, but with one its examples test the clauses that other languages rely on."""
 
 
 def _check(pairs: Pairs, pair: RulePair) -> Iterator[Diagnostic]:
@@ -95,7 +97,7 @@ class Matrix(TextRules[Screening]):
         self.policy = policy._replace(replies=policy.replies.in_language(linker.rulebook.language_code))
         self._lookout = Lookout.beside(linker)
         is_foreign = linker.rulebook.language_code != REFERENCE_LANGUAGE
-        self._second_reading = self._lookout if is_foreign else None
+        self._second_reading = self._lookout if is_foreign or policy.always_reads_twice else None
         self._enforcement = linker.rulebook.pack(ENGINE)["enforcement"].translation.sentences
         self.searches = not {facts.BEST_PASSAGE, facts.SEARCH_TERM}.isdisjoint(self.selectors)
         self._knowledge = None
@@ -124,7 +126,7 @@ class Matrix(TextRules[Screening]):
 
     @cached_property
     def fingerprint(self) -> str:
-        notes, replies, fallback, guards, report_only = self.policy
+        notes, replies, fallback, guards, report_only, _ = self.policy
         settings = fallback, sorted(guards), sorted(report_only), replies.shipped, replies.own
         english = [self._second_reading.linker.rulebook.fingerprint(())] if self._second_reading else []
         return self.linker.rulebook.fingerprint(
