@@ -12,9 +12,11 @@ _NOT_A_DIGIT = {mark: re.compile(f"[^0-9eE+\\-{mark}]") for mark in ".,"}
 
 def marks_of(cell: str) -> list[str]:
     """The decimal marks with which `cell` is a number."""
+    if cell[:1].isalpha():
+        return []
     return [mark for mark, pattern in BY_DECIMAL_MARK.items() if pattern.fullmatch(cell)]
 
 
 def ungrouped(cell: str, decimal_mark: str) -> str:
     """As Python writes it."""
-    return _NOT_A_DIGIT[decimal_mark].sub("", cell).replace(",", ".")
+    return cell if cell.isdecimal() else _NOT_A_DIGIT[decimal_mark].sub("", cell).replace(",", ".")

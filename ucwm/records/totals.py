@@ -19,6 +19,7 @@ _WORD = (
 _LABEL = re.compile(rf"\W*(?:{_WORD})(?: ?\(.*\))?\W*", re.IGNORECASE)
 # "Total sales" and "North total", but "Total Recall" too.
 _LOOSE_LABEL = re.compile(rf"(?:{_WORD}):?(?: \S+){{1,3}}|(?:\S+ ){{1,2}}(?:{_WORD}):?|all", re.IGNORECASE)
+_LABEL_WORD = re.compile("tota|sum|somme|gesamt|average|all")  # A quick test, which most rows fail.
 _SUBTOTAL = re.compile("sub|sous|zwischen", re.IGNORECASE)
 _LONGEST = 60
 _AROUND_AMOUNT = " \xa0$€£¥"
@@ -71,6 +72,8 @@ def _is_total(
     record: Record, cells: dict[str, str], amounts: _Amounts, above: Iterable[_Sums], is_last: bool
 ) -> bool:
     """Raises `InputError` if the row may as well be a record."""
+    if not any(_LABEL_WORD.search(cell.lower()) for cell in cells.values() if len(cell) <= _LONGEST):
+        return False
     numeric = {name for name, _ in amounts}
     words = {name: cell for name, cell in cells.items() if name not in numeric and not is_error(cell)}
     labels = [

@@ -29,7 +29,7 @@ def sheet_lines(stream: BinaryIO, wanted: str | None) -> Iterator[Line]:
             sheet = _named_sheet(book, wanted) if wanted else _only_sheet(book)
     except calamine.CalamineError as error:
         raise InputError(f"cannot read it as a workbook: {error}") from None
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     shown = shown_cells(content, sheet.name, len(rows), len(rows[0])) if rows else {}
     # All at once, so that a number that has lost digits stops a run before it starts.
     return iter([_line(row, values, shown) for row, values in enumerate(rows)])
