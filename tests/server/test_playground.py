@@ -78,6 +78,9 @@ def test_each_example_shows_its_rule_at_work(page):
             == (name == "Pasted")
         )
         assert not any("Summarise" in part for part in page.marked("material"))
+    # The shading lies over the evidence, and lets it through.
+    shade = page.click("#examples button", "Pasted").find(".evidence ~ .material > span")
+    assert float(shade.value_of_css_property("background-color").strip("rgba()").split(",")[3]) < 0.5
 
 
 def test_a_step_marks_its_words_its_clause_and_its_sentence(page):
@@ -142,7 +145,7 @@ def test_a_pattern_shows_its_matches_and_becomes_a_rule(browser, server, size):
         page.find("#matches .fault")
         page.fill("#pattern", "give ~2 {value} [_]")
         assert page.marked("matched") == ["gave Bo 2 figs"]
-        assert page.texts("#matches .detail") == ["gave Bo 2 figs capture 1 2 capture 2 figs"]
+        assert page.texts("#matches .detail") == ["gave Bo 2 figs capture 1: 2 capture 2: figs"]
         page.click("#make-rule").find("#draft-status.passed")
         page.find("#verdict", "my_patternfinds 1 record")
         assert page.run("return document.documentElement.scrollWidth") <= size[0]
@@ -156,9 +159,10 @@ def test_a_text_is_redacted_with_reasons_and_read_in_another_language(browser, s
         assert page.click("#pieces button", "ana@example.org").is_seen("#brief")
         page.find("#verdict", "emailfinds 1 record")
 
-        assert page.texts("#language option") == ["English", "German", "Spanish", "French"]
+        language = Select(page.find("#language"))
+        assert [each.text for each in language.options] == ["English", "German", "Spanish", "French"]
         page.choose("number").fill("#text", "Tengo veinte libros.").find("#verdict", "finds nothing")
-        Select(page.find("#language")).select_by_value("es")
+        language.select_by_value("es")
         page.find("#outcome .detail", "veinte value 20")
         page.click("#examples button", "Sum").find("#verdict", "is_mathfires")
         assert page.value("#language") == "en"
@@ -514,8 +518,15 @@ def test_on_a_laptop_a_long_text_leaves_room_for_the_proof(browser, server):
         page.choose(GATE).fill("#text", "Ann gave Bob 2 apples.\n" * 6).click("#tools button", "Tokens")
         page.find("#changes button")
         assert page.find("#proof-card .scroll").size["height"] >= 170
-        steps = len(page.texts(".step"))
-        assert len(page.click("#every-step").texts(".step")) > steps
+
+
+def test_plumbing_is_folded_and_a_denial_marks_its_words(page):
+    datalog = "?[c, from, to] := word['tea', from, to], next = to + 1, not word['warm', from, to], next > from, c = 0.5;"
+    page.choose("is_math").paste("#text", "Some tea").fill("#editor", datalog).hover(".step", "not word[")
+    assert page.marked("pointed") == ["tea"]
+    assert page.texts(".step", "not word[")[0].count("tea") == 1
+    steps = len(page.texts(".step"))
+    assert len(page.click("#every-step").texts(".step")) > steps
 
 
 def test_on_a_phone_what_a_tap_changes_comes_into_view(browser, server):

@@ -35,8 +35,8 @@ class Draft(RuleName):
 
 class Drafted(Body):
     selected: RuleName
-    drafts: list[Draft] = Field([], max_length=MAX_DRAFTS, fail_fast=True)
-    language: str | None = Field(None, pattern=f"^({'|'.join(shipped_languages())})$")
+    drafts: list[Draft] = Field(default=[], max_length=MAX_DRAFTS, fail_fast=True)
+    language: str | None = Field(default=None, pattern=f"^({'|'.join(shipped_languages())})$")
     """By default, the server's."""
 
     @property
@@ -63,5 +63,5 @@ class Sketching(Drafted):
 
 
 class Download(Drafted):
-    unfinished: list[Draft] = Field([], fail_fast=True)
+    unfinished: list[Draft] = Field(default=[], fail_fast=True)
     """What is typed, of the drafts that do not run."""

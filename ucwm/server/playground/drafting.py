@@ -68,7 +68,7 @@ class Drafting:
         self._base = self._drafted = base
         self._drafts: Sequence[Draft] = []
         self._bench: Bench | None = None
-        self._is_warm = False
+        self._is_warm: bool = False
         # An engine is slow to list its first facts, so this one lasts as long as the keywords do.
         self._reader = base.engine
 

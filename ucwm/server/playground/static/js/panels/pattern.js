@@ -12,7 +12,7 @@ export function patternPanel(session) {
   }
 
   function detail({ span, captures }) {
-    return { words: span.text, fields: Object.fromEntries(captures.map((value, at) => [`capture ${at + 1}`, value])) };
+    return { words: span.text, fields: Object.fromEntries(captures.map((value, at) => [`capture ${at + 1}:`, value])) };
   }
 
   function draw() {

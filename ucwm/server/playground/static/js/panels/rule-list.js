@@ -11,7 +11,7 @@ export function ruleListPanel(session, choose, previewEvidence) {
   const [list, tabs, rows] = [$("rules"), $("packs"), new WeakMap()];
   const [settle, settleTabs] = [roving(list), roving(tabs)];
   const holds = (rule) => outcomeOf(rule, session.result).holds;
-  let pack = "gates";
+  let [pack, revealed] = ["gates", null];
 
   function row(rule) {
     if (!rows.has(rule)) {
@@ -65,4 +65,9 @@ export function ruleListPanel(session, choose, previewEvidence) {
     if (session.selected.pack === pack) reveal(row(session.selected), list);
   });
   session.on("result draft", draw);
+  session.on("result", () => {
+    // Its first result may have moved it to the top.
+    if (revealed !== session.selected && session.selected.pack === pack) reveal(row(session.selected), list);
+    revealed = session.selected;
+  });
 }
