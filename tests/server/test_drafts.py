@@ -10,6 +10,7 @@ import pytest
 import ucwm
 from tests.server.running import as_json
 from ucwm.rules.folders import read_layers
+from ucwm.server.playground import views
 from ucwm.server.playground.bodies import PACKS, Draft, Drafted, Look, RuleName
 from ucwm.server.playground.download import zipped
 from ucwm.server.playground.drafting import Drafting
@@ -158,6 +159,17 @@ def test_a_mistake_in_the_cues_is_marked_there(server, cues, line):
     draft = server.post("/playground/scaffold", pack="classify", name="intent")
     places, said = faults(server, draft | {"table": cues})
     assert (places, "--" in said) == ([("intent", "table", line)], False)
+
+
+def test_a_language_that_cannot_be_screened_still_has_its_gates(write):
+    folder = write({"rules_cozo/keywords/nl/own.toml": '[causal_connective]\nwords = ["omdat"]'})
+    service = Service.load(read_layers(folder), language="nl")
+    shown = views.look(
+        service, Look(selected=RuleName(pack="screening", name="UG-007"), text="Ik ga omdat het kan")
+    )
+    assert (shown["screening"], shown["why"]) == (None, None)
+    assert "cannot screen" in shown["screening_refusal"]
+    assert shown["signals"]["has_causal_relation"]["activated"]
 
 
 def test_each_redacted_piece_has_a_reason(server):

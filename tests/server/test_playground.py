@@ -521,7 +521,7 @@ def test_on_a_laptop_a_long_text_leaves_room_for_the_proof(browser, server):
 
 
 def test_plumbing_is_folded_and_a_denial_marks_its_words(page):
-    datalog = "?[c, from, to] := word['tea', from, to], next = to + 1, not word['warm', from, to], next > from, c = 0.5;"
+    datalog = "?[c, from, to] := word['tea', from, to], not word['warm', from, to], to > from, c = 0.5;"
     page.choose("is_math").paste("#text", "Some tea").fill("#editor", datalog).hover(".step", "not word[")
     assert page.marked("pointed") == ["tea"]
     assert page.texts(".step", "not word[")[0].count("tea") == 1

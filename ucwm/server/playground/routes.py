@@ -54,8 +54,9 @@ def playground_routes() -> APIRouter:
         return json_response(encode(setup_of(edition_of(request))))
 
     @router.post("/playground/classes")
-    def classes(rule: bodies.RuleName, request: Request) -> Response:
-        return json_response(encode(catalogue.classes(edition_of(request).service, rule)))
+    def classes(body: bodies.Drafted, request: Request) -> Response:
+        service = edition_of(request).service.speaking(body.language)
+        return json_response(encode(catalogue.classes(service, body.selected)))
 
     @router.post("/playground/look")
     async def look(body: bodies.Look, request: Request) -> Response:

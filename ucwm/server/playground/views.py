@@ -6,6 +6,7 @@ from typing import Any
 from ucwm.engine import Engine
 from ucwm.errors import RuleError, UnknownGateError
 from ucwm.explaining.steps import Explained
+from ucwm.jobs.runtime import runtime_of
 from ucwm.limits import MAX_PLAYGROUND_TOKENS
 from ucwm.server.playground import tools
 from ucwm.server.playground.bodies import Look
@@ -20,6 +21,8 @@ def look(service: Service, body: Look, reader: Engine | None = None) -> dict[str
     why, reader = _explained(service, body), reader or engine
     facts = reader.facts(text, context=context)
     tokens = _tokens(text, facts["token"])
+    refusal = runtime_of(service.screener).refusal
+    screening = None if refusal else service.screener.screen(text, [context] if context else None)
     return {
         "signals": engine.evaluate(text, context=context, now=now).model_dump(),
         "records": [each.model_dump() for each in engine.extract(text, now=now)],
@@ -27,7 +30,8 @@ def look(service: Service, body: Look, reader: Engine | None = None) -> dict[str
             name: engine.classify(text, name, context=context, now=now).model_dump()
             for name in engine.classifier_ids
         },
-        "screening": service.screener.screen(text, [context] if context else None).model_dump(),
+        "screening": screening and screening.model_dump(),
+        "screening_refusal": refusal,
         "why": why and why.model_dump(include={"brief", "tree"}),
         "material": [
             {"start": tokens[first]["start"], "end": tokens[end - 1]["end"]}
@@ -52,6 +56,8 @@ def changes(service: Service, body: Look) -> dict[str, Any]:
 def _explained(service: Service, body: Look) -> Explained | None:
     rule, context = body.selected, body.context or None
     if rule.pack == "screening":
+        if runtime_of(service.screener).refusal:
+            return None
         return service.screener.explain(body.text, [context] if context else None)
     if rule.name in service.runtime.linker.dormant.get(rule.pack, ()):
         return None

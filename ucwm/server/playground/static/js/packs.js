@@ -57,7 +57,9 @@ function labelOf({ classifications }, name) {
   return { holds: labels.length > 0, spans, verdict: `gives ${figure || "no label"}`, figure, details };
 }
 
-function decisionOf({ screening: { rule, trace } }, name) {
+function decisionOf({ screening }, name) {
+  if (!screening) return null;
+  const { rule, trace } = screening;
   const spans = trace.outcomes.find((each) => each.rule === name)?.evidence_spans ?? [];
   return { holds: rule === name, spans, verdict: rule === name ? "decides" : "does not decide" };
 }

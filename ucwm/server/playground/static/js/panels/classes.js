@@ -41,7 +41,8 @@ export function classesPanel(session, editor) {
     shown = rule;
     fill($("classes"));
     $("editor").placeholder = "";
-    const classes = rule && (await ask("classes", rule.id).catch((error) => session.fail(error)));
+    const request = { selected: rule?.id, language: session.options.language };
+    const classes = rule && (await ask("classes", request).catch((error) => session.fail(error)));
     if (classes && rule === shown) draw(classes);
   });
 }

@@ -12,7 +12,7 @@ export function outcomePanel(session) {
     const { why, selected, screening } = session.result;
     const { holds, verdict, details } = outcomeOf(selected, session.result);
     const brief = h("p", { id: "brief" }, why?.brief ?? `This ${selected.isDraft ? "draft" : "rule"} ${verdict}.`);
-    if (selected.pack === "screening") {
+    if (selected.pack === "screening" && screening) {
       const reply = screening.reply?.split("\n\n").map((paragraph) => h("p", {}, paragraph));
       $("proof-title").textContent = "Proof";
       fill($("verdict"), h("code", {}, "screening"), decisionBadge(screening.decision));

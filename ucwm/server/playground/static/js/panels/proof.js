@@ -16,7 +16,7 @@ export function proofPanel(session, point) {
   function startsOpen(step) {
     const { selected, screening } = session.result;
     if (step.library) return false;
-    if (step.kind === "result") return step.english.startsWith(`${selected.name} `) || !screening.rule;
+    if (step.kind === "result") return step.english.startsWith(`${selected.name} `) || !screening?.rule;
     if (!step.holds || !step.location) return true;
     const onlyRestates = step.children.length === 1 && step.children[0].english === step.english;
     return !onlyRestates && session.rules.at(step.location.file) === selected;

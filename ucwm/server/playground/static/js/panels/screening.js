@@ -1,6 +1,6 @@
 // The screening decision, and the rules that were asked on the way to it.
 
-import { $, fill, h } from "../dom.js";
+import { $, fill, h, withCode } from "../dom.js";
 import { redraw, roving } from "../focus.js";
 
 export const decisionBadge = (decision) => h(`span.badge.${decision.toLowerCase()}`, {}, decision);
@@ -28,6 +28,10 @@ export function screeningPanel(session, choose) {
 
   function draw() {
     if (!session.result) return;
+    const refusal = session.result.screening_refusal;
+    $("decision").hidden = list.hidden = Boolean(refusal);
+    fill($("no-screening"), refusal && withCode(refusal));
+    if (refusal) return ($("not-harmless").hidden = true);
     const { decision, category, target, rule, reason, trace } = session.result.screening;
     const cause = rule && `by ${inWords(rule, session)}`;
     const detail = target ? `to ${target}` : (cause ?? category?.toLowerCase());
@@ -43,7 +47,7 @@ export function screeningPanel(session, choose) {
   }
 
   $("decision").addEventListener("click", (event) => {
-    const decider = session.rules.find({ pack: "screening", name: session.result?.screening.rule });
+    const decider = session.rules.find({ pack: "screening", name: session.result?.screening?.rule });
     choose(decider ?? session.rules.of("screening")[0], event, true);
   });
   session.on("select result draft", draw);
