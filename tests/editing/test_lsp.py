@@ -209,9 +209,10 @@ async def test_a_shipped_rule_can_be_reached_and_read(editor):
         types.DefinitionParams(*editor.after(RULE, "not neg"))
     )
     editor.open(shipped := to_fs_path(found.uri))
-    assert cut(editor.texts[shipped], found.range)[1].startswith("negated[")
-    assert "negated[from, to]" in await hover(editor, shipped, "\nnegated")
-    ((sibling, _),) = await definitions(editor, shipped, "\nnegated")
+    before, head, _ = cut(editor.texts[shipped], found.range)
+    assert head.startswith("negated[")
+    assert "negated[from, to]" in await hover(editor, shipped, before + "neg")
+    ((sibling, _),) = await definitions(editor, shipped, before + "neg")
     assert sibling == f"{Path(shipped).stem}.md"
     assert not editor.client.diagnostics.get(found.uri)
 
