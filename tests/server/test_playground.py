@@ -20,8 +20,8 @@ pytestmark = pytest.mark.slow
 GATE = "has_ownership_transfer"
 GIFT = "🎉👩‍👩‍👧 𝒜 Alice gave Bob 2 apples 🍎."
 TEA = "# 🍵🍵\ndrink[from, to] := word['tea', from, to];\n?[c, from, to] := drink[from, to], c = 0.5;"
-READER = """mention[from, to] := signal['has_kettle', c], c > 0.5, keyword['has_stove_term', from, to];
-?[confidence, from, to] := mention[from, to], confidence = 0.9;"""
+READER = """?[confidence, from, to] :=
+    signal['has_kettle', c], c > 0.5, keyword['has_stove_term', from, to], confidence = 0.9;"""
 REQUEST = "Book a table for two tomorrow at 7pm"
 LAPTOP, PHONE = (1366, 650), (375, 700)
 PATIENT = ["--time-limit", 120]  # A browser leaves a small machine little time for a worker's first request.
@@ -327,7 +327,7 @@ def test_it_recovers_when_a_stopped_server_is_back_and_without_drafts_only_reads
         assert ucwm.Engine(page.download("has_refund", tmp_path)).evaluate("A refund")["has_refund"].activated
     page.paste("#text", "Run rm -rf / now")
     assert_is_old(page, "The server does not answer")
-    until(lambda: not page.texts("#changes"))
+    until(lambda: not page.texts("#changes > *"))
     with serving(*PATIENT, "--no-drafts", "--port", urlsplit(first.url).port):
         page.find("#decision .badge", "BLOCK")
         assert page.settled().texts("#notice, .rule[value=has_refund]") == []

@@ -13,6 +13,7 @@ _ON_THE_PAGE = {
     r"`ucwm rules new` shows the form": "press New rule to see the form",
     r"run `ucwm rules confirm \S+`": "delete the `confirmed` comment",
     r"declare its columns under \[facts\] .*": "only the server's own rules can declare facts",
+    r"in draft/translations/\S+\.md": "on the English tab",
     r"draft/\S+/([^/\s]+)\.cozo": r"the draft `\1`",
 }
 _POINTER = re.compile(r" [A-Z`][^.\n]*?(?:ucwm |rules_cozo/)[^\n]*?\.(?= |$)", re.MULTILINE)
