@@ -87,7 +87,7 @@ class Proof:
                 pattern = instance.pattern(condition)
                 spot = denials.spot_of(instance, condition, self._explainer.positions, self._words)
                 english = denials.denial(self._explainer.meaning(condition.relation, pattern), spot)
-                about = self.about(condition.relation, pattern, "not ") | {"span": spot.span}
+                about: dict[str, Any] = self.about(condition.relation, pattern, "not ") | {"span": spot.span}
                 steps.append(
                     Step(
                         kind="absent", holds=True, english=english, location=located(condition.place), **about

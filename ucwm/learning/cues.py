@@ -58,7 +58,7 @@ class Negations(NamedTuple):
 def word_parts(engine: Engine, texts: Sequence[str]) -> dict[str, list[Match]]:
     """Where `PARTS` finds each of its cues."""
     script = PARTS.replace("found[cue, min(from), min(to)]", "?[cue, from, to]")
-    found = defaultdict(list)
+    found: dict[str, list[Match]] = defaultdict(list)
     for cue, start, end, held in engine.query(script, texts, sources=True):
         found[cue] += [(text, start, end) for text in held]
     return {cue: sorted(each) for cue, each in found.items()}

@@ -147,9 +147,9 @@ class Sites:
             label, start = (each[edges | is_cue[label, start]] for each in (label, start))
             found += zip(scores[label, start].round(3), start + length, start, label, strict=True)
         covered, best = np.zeros(self.size, bool), []
-        for score, end, start, label in sorted(found, reverse=True):
-            best += [] if covered[start:end].any() else [(score, label, start, end)]
-            covered[start:end] = True
+        for score, end, begin, kind in sorted(found, reverse=True):
+            best += [] if covered[begin:end].any() else [(score, kind, begin, end)]
+            covered[begin:end] = True
         return best
 
 
@@ -229,7 +229,8 @@ class _Loss:
             return np.asarray(np.concatenate(parts))
 
         def curvature(weights: Array) -> Array:
-            return penalty + totals([each * np.maximum(1 - each, 0.1) for each in chances(weights)[0]])
+            spreads = [each * np.maximum(1 - each, 0.1) for each in chances(weights)[0]]
+            return np.asarray(penalty + totals(spreads))
 
         def loss(weights: Array) -> tuple[float, Array]:
             (errors, cost), pull = chances(weights), penalty * (weights - centre)

@@ -23,6 +23,8 @@ _MAX_HARMS = 20
 class Drafting:
     """The server's rules, and those rules under the latest drafts. Any method may raise `RuleError`."""
 
+    _is_warm: bool
+
     def __init__(self, service: Service) -> None:
         self._served = service
         self._start(service)
@@ -68,7 +70,7 @@ class Drafting:
         self._base = self._drafted = base
         self._drafts: Sequence[Draft] = []
         self._bench: Bench | None = None
-        self._is_warm: bool = False
+        self._is_warm = False
         # An engine is slow to list its first facts, so this one lasts as long as the keywords do.
         self._reader = base.engine
 
