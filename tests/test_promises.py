@@ -69,9 +69,9 @@ def rule_names(engine):
         f"offer {name}[{', '.join(each.columns)}]" for name, each in runtime_of(engine).linker.offers.items()
     )
     yield from (f"class {name}" for name, each in rulebook.keywords.classes.items() if each.public)
-    audits_own = (screening_facts.AUDIT_FAILURE, screening_facts.CITATION)
+    engines_own = (screening_facts.AUDIT_FAILURE, screening_facts.CITATION, screening_facts.SECOND_READING)
     for each in (*RELATIONS.values(), *screening_facts.INPUTS):
-        if each.name not in audits_own and not getattr(each, "private", False):
+        if each.name not in engines_own and not getattr(each, "private", False):
             yield f"fact {each.name}[{', '.join(each.columns)}]"
     for pair in rulebook.pack("lib").values():
         yield from (f"library {name}/{len(pair.script.rules[name][0].columns)}" for name in pair.exports)

@@ -128,7 +128,7 @@ def test_why_draws_the_chain(ledger, cli):
     ledger.trust(base, REASON)
     shown = cli(f"why {top}").stdout
     assert f"      {top}  It holds.\n    → {base}  It holds.\n" in shown
-    assert f"✓ '{base}' is 'doubted'." in shown
+    assert f"✓ “{base}” is “doubted”." in shown
 
 
 def test_export_is_json_lines(ledger, cli):

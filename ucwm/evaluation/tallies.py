@@ -209,7 +209,7 @@ def _lack(tree: Step) -> str:
     attempts = [step for step in tree.children if step.kind == "attempt" and step.children]
     if not attempts:
         return "other words were found"
-    furthest = max(attempts, key=lambda step: len(step.children))
+    furthest = max(attempts, key=lambda step: sum(each.holds for each in step.children))
     failed = furthest.children[-1]
     lack = _WHERE.sub("", failed.english) if failed.relation else f"Fails: {failed.datalog}"
     return (
