@@ -71,7 +71,8 @@ def test_examples_run_and_links_lead_somewhere(page, write, monkeypatch, request
             run_session(block["body"], names, page)
         elif block["kind"] == "python":
             exec(block["body"], names)
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", BLOCK.sub("", text)):
+    prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", text))
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
         assert (page.parent / target).exists(), target
 
 

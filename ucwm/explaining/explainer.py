@@ -109,6 +109,9 @@ class Explainer:
             case Gap():
                 return "another word of the sentence"
         parts = [each for each in piece.parts if not pattern.may_be_empty(each)] or piece.parts
+        words = [quote(each.name) for each in parts if isinstance(each, Leaf) and each.kind == "word"]
+        if isinstance(piece, Either) and len(words) == len(parts):
+            return f"a form of {' or '.join(words)}"
         link = ", or " if isinstance(piece, Either | Absent) else ", and then "
         return link.join(self.piece_meaning(pattern, each) for each in parts)
 
