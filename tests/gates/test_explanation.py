@@ -190,7 +190,7 @@ def test_near_misses_tiers_and_other_gates_are_said_plainly():
         ("not number[_, _]", "In the text there is no numeral.", None),
         (
             "sentence_of[from, id], not counts[id]",
-            "In the sentence of “figs”, this does not apply: the rule “counts” holds.",
+            "In the sentence of “figs” there is no match of the rule “counts”.",
             "figs",
         ),
     ],

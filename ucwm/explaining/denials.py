@@ -12,6 +12,8 @@ from ucwm.text.spans import Span
 
 _A_THING = re.compile(r"an? (?!place|position)(?![^\"“]*(?:,| or) an? )")
 """One that can follow "no", as "a word or a sign" cannot."""
+_DOES_NOT_COUNT = re.compile(r",? does not count$")
+"""How a veto's sentence often ends. Denied, it would be a double negative."""
 _STRETCHES = {"sentence_of": "sentence", "clause_of": "clause"}
 
 
@@ -28,7 +30,8 @@ ANYWHERE = Spot("in the text")
 
 def denial(meaning: str, spot: Spot) -> str:
     """A translation's sentence may name a thing or state a fact, and only a thing can be said to be missing."""
-    meaning, opening = as_clause(meaning), spot.phrase[:1].upper() + spot.phrase[1:]
+    meaning = _DOES_NOT_COUNT.sub("", as_clause(meaning))
+    opening = spot.phrase[:1].upper() + spot.phrase[1:]
     if not (article := _A_THING.match(meaning)):
         return (
             f"{opening}, this does not apply: {meaning}." if opening else f"This does not apply: {meaning}."

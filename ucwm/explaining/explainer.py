@@ -143,7 +143,7 @@ class Explainer:
         if name == ENTRY:
             said = self.headline(relation, row) or sentence or owner.translation.tier(row[0])
             return said or gist(owner.translation.summary) or f"A result of {owner.name}."
-        sentence = sentence or f"The rule “{name}” holds."
+        sentence = sentence or f"A match of the rule “{name}”."
         if owner.pack == ENGINE:  # These serve every file, so their sentences name a column in braces.
             for column, value in zip(self.program.rules[relation][0].columns, row, strict=True):
                 sentence = sentence.replace(f"{{{column.var}}}", "(any)" if value is UNKNOWN else str(value))

@@ -20,7 +20,7 @@ INPUTS = (
     ),
     Input(META, ("key", "value"), "the caller gave {key} as {value}"),
     Input(BEST_PASSAGE, ("source", "score"), "the passage that ranks first is in {source}"),
-    Input(SEARCH_TERM, ("stem", "from", "to", "weight", "found"), "the search term {stem}, found: {found}"),
+    Input(SEARCH_TERM, ("stem", "from", "to", "weight", "found"), "the word {stem}, looked up in the notes"),
     Input(AUDIT_FAILURE, ("category",), "the answer failed the output audit as {category}"),
     Input(CITATION, ("source", "found"), "whether {source} holds the reply: {found}"),
     Input(SECOND_READING, ("from", "to"), "a sign of self-harm in English, Spanish, German or French"),

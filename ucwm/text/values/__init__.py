@@ -87,7 +87,7 @@ RELATIONS = (
     _private(
         "normal_form",
         ("shape", *SPAN, "text"),
-        "a string that passes the checks for its shape, and is written {text}",
+        "a string that passes the checks for its shape",
         keyed=True,
         make=identifiers.normal_forms,
     ),
