@@ -133,7 +133,10 @@ def test_what_redaction_hides_stays_out_unless_it_is_asked_for(rows, write):
         found.append(
             [each for each in ("quillon", "plumtree", "vantongeren", "wexcombe", "walrus") if each in written]
         )
-        assert labels(root / "mine", ["notify"]) == {"notify": "contact"}
+        text = (
+            "notify" if redact else f"notify {private}"
+        )  # Once they are cues, those words share the weight.
+        assert labels(root / "mine", [text]) == {text: "contact"}
     assert (found[0], len(found[1])) == ([], 5)
 
 

@@ -86,7 +86,8 @@ def test_rules_and_health_describe_what_is_loaded(server, engine):
         **server.post("/v1/explain", gate_id="has_ownership_transfer", text=LONG)
     ).tree.walk()
     for step in (step for step in steps if step.kind == "rule"):
-        assert ":=" in sources[step.location.file][step.location.start : step.location.end]
+        written = sources[step.location.file][step.location.start : step.location.end]
+        assert ":=" in written or f"match['{written}'" in step.datalog
 
 
 def test_openapi_has_the_documented_routes_alone(server):
