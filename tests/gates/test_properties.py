@@ -99,7 +99,7 @@ TYPINGS = {
     "soft hyphens": lambda text: text.replace("ea", "e\u00ada").replace("ou", "o\u00adu"),
     "decomposed accents": lambda text: unicodedata.normalize("NFD", text),
     "full-width digits": lambda text: text.translate({48 + i: 0xFF10 + i for i in range(10)}),
-    "CRLF": lambda text: text.replace("\n", "\r\n") + "\r\n",
+    "CRLF": lambda text: text.replace("\r\n", "\n").replace("\n", "\r\n") + "\r\n",
     "a byte-order mark": lambda text: "\ufeff" + text,
 }
 

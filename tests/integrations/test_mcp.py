@@ -109,7 +109,8 @@ def test_bad_arguments_are_explained(agent):
     assert "is_code" in agent.refused("run_gates", text="Hello", gates=["is_cod"])
     assert "text" in agent.refused("extract")
     assert "pattern" in agent.refused("new_rule", name="../up")
-    assert "title" in agent.refused("check_rule", draft={"datalog": "", "translation": ""})
+    assert "translation" in agent.refused("check_rule", draft={"datalog": "", "translation": ""})
+    assert "title" in agent.refused("check_rule", draft={"datalog": "", "translation": "Untitled."})
 
 
 def test_a_draft_is_checked_tested_and_tried(agent):

@@ -45,11 +45,11 @@ def test_it_can_be_told_about_drafts_and_stops_cleanly():
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
-def test_the_examples_in_the_docs_run(server, monkeypatch):
+def test_the_examples_in_the_docs_run(server, monkeypatch, request):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     page = (ROOT / "docs/server.md").read_text("utf-8").replace("http://127.0.0.1:8000", server.url)
     [session] = [block["body"] for block in BLOCK.finditer(page) if block["kind"] == "shellsession"]
-    run_console(session)
+    run_console(session, request)
 
 
 def test_a_port_in_use_is_named(server):

@@ -43,7 +43,9 @@ class Draft(BaseModel, extra="forbid"):
     """A rule to lay over the server's, for this call. To replace one, put `# @replaces NAME` in its Datalog."""
 
     datalog: str = Field(description="CozoScript.")
-    translation: str = Field(description="Markdown: `# NAME`, each rule in English, and examples.")
+    translation: str = Field(
+        min_length=1, description="Markdown: `# NAME`, each rule in English, and examples."
+    )
     keywords: str = Field("", description="A keyword table, in TOML.")
     tables: dict[str, str] = Field({}, description="By name, the CSV of each table that the rule reads.")
     pack: PackName = "gates"

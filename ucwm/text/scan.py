@@ -146,7 +146,7 @@ class Scan:
         text, parts = self.texts[document], self.parts[document]
         if text.isascii() and "\r" not in text:
             return TidyText(text, self.offsets(document), self.starts[document])
-        parts = parts.copy()
+        parts = [parts[0].removeprefix("\ufeff"), *parts[1:]]  # So that `^` matches after a byte-order mark.
         parts[::2] = [_tidy_gap(gap) if gap and gap != " " else gap for gap in parts[::2]]
         parts[1::2] = [each.tidy for each in self.lexemes[self.starts[document] : self.end(document)]]
         return TidyText("".join(parts), _edges(parts), self.starts[document])
