@@ -95,6 +95,10 @@ class Pack(ABC):
         """The rules that this pack answers for."""
         return list(self.rulebook.pack(self.name).values())
 
+    def empty_classes(self) -> set[str]:
+        """The keyword classes that have no words in the language."""
+        return set()
+
     @property
     def dormant(self) -> list[RulePair]:
         """Those of its rules that have no words in the language."""
@@ -239,7 +243,8 @@ class Workbench:
         except EvaluationError as error:
             report.failures += [(problem, "") for problem in error.diagnostics]
             return report
-        report.unreached += unreached(pair, reached) if pair.files[-1].has_examples else ()
+        empty = self.packs[key[0]].empty_classes()
+        report.unreached += unreached(pair, reached, empty) if pair.files[-1].has_examples else ()
         return report
 
 

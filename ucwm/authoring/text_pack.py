@@ -43,6 +43,10 @@ class TextPack(Pack, Generic[Result]):
     def compare(self, pair: RulePair, section: str, expected: str, result: Result) -> str | None:
         """What was expected, and what came instead. Raises `InputError` if `expected` cannot be read."""
 
+    def empty_classes(self) -> set[str]:
+        keywords = self.linker.rulebook.keywords
+        return {name for name in keywords.classes if name not in keywords.filled}
+
     def in_place(self, pair: RulePair) -> TextRules[Result]:
         """The rule set in which its examples are tried."""
         return self.alone(pair)
