@@ -62,13 +62,11 @@ def _pieces_reached(instances: list[Instance]) -> set[ClauseKey]:
     whole: list[Instance] = []
     parts: dict[tuple[str, Row], list[Instance]] = defaultdict(list)
     for each in instances:
-        if isinstance(origin := each.template.clause.origin, FromPattern) and origin.role in (
-            "match",
-            "part",
-        ):
-            (whole if origin.role == "match" else parts[each.template.clause.relation, each.head[:2]]).append(
-                each
-            )
+        match each.template.clause.origin:
+            case FromPattern(role="match"):
+                whole.append(each)
+            case FromPattern(role="part"):
+                parts[each.template.clause.relation, each.head[:2]].append(each)
     reached = set()
     for each in whole:
         origin = each.template.clause.origin

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from ucwm.authoring.confirming import check_confirmed
-from ucwm.authoring.skeleton import check_blanks
+from ucwm.authoring.skeleton import check_blanks, needs_table
 from ucwm.datalog.syntax import ENTRY
 from ucwm.diagnostics import Diagnostic, Place, did_you_mean
 from ucwm.rules.pairs import RulePair
 from ucwm.rules.stated import stated_values
-from ucwm.rules.translation import CONFIDENCE, title
+from ucwm.rules.translation import title
 
 
 def check_translation(pair: RulePair) -> Iterator[Diagnostic]:
@@ -51,10 +51,9 @@ def check_translation(pair: RulePair) -> Iterator[Diagnostic]:
 
 
 def check_tiers(pair: RulePair) -> Iterator[Diagnostic]:
-    """Its table of confidences has those of the Datalog, and no other. With just one, the summary will do."""
+    """Its table of confidences has those of the Datalog, and no other."""
     stated = [stated_values(pair.script, rule) for rule in (ENTRY, "absent")]
-    needs_table = len(stated[0].values) > 1 or CONFIDENCE in pair.translation.sections
-    for constant in stated[0].constants if needs_table else ():
+    for constant in stated[0].constants if needs_table(stated[0].values, pair.translation) else ():
         if isinstance(constant.value, int | float) and not pair.translation.tier(constant.value):
             advice = f"add the row `| {constant} | When. |` under `## Confidence` in {pair.english.path}"
             yield Diagnostic("drift", f"the translation has no confidence {constant}", constant.place, advice)

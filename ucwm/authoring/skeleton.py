@@ -6,9 +6,14 @@ from ucwm.datalog.syntax import ENTRY
 from ucwm.diagnostics import Diagnostic, Source
 from ucwm.rules.pairs import RulePair
 from ucwm.rules.stated import stated_values
-from ucwm.rules.translation import CONFIDENCE, RULES, read_translation, title
+from ucwm.rules.translation import CONFIDENCE, RULES, Translation, read_translation, title
 
 BLANK = "TODO: say what this means."
+
+
+def needs_table(confidences: Sequence[float], translation: Translation) -> bool:
+    """With just one confidence, the summary will do."""
+    return len(confidences) > 1 or CONFIDENCE in translation.sections
 
 
 def completed(pair: RulePair, tiers: bool, sections: Sequence[str]) -> str:
@@ -22,8 +27,8 @@ def completed(pair: RulePair, tiers: bool, sections: Sequence[str]) -> str:
     unsaid = (name for name in pair.script.rules if name != ENTRY and name not in written.sentences)
     text = _extended(text, RULES, [f"- `{name}`: {BLANK}" for name in unsaid])
     values = stated_values(pair.script, ENTRY).values if tiers else []
-    needs_table = len(values) > 1 or CONFIDENCE in written.sections
-    rows = [f"| {value:g} | {BLANK} |" for value in values if needs_table and not written.tier(value)]
+    tabled = values if needs_table(values, written) else []
+    rows = [f"| {value:g} | {BLANK} |" for value in tabled if not written.tier(value)]
     text = _extended(
         text, CONFIDENCE, rows and ["| Confidence | When |", "|---|---|"] * (not written.tiers) + rows
     )

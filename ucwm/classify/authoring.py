@@ -50,7 +50,9 @@ class ClassifyPack(TextPack[Classification]):
 
     def why(self, rules: TextRules[Classification], pair: RulePair, document: Document, expected: str) -> str:
         classifier = self.alone(pair)
-        missed = (each for each in _labels(pair, expected) if each not in classifier.run(document).labels)
+        wanted = _labels(pair, expected)
+        given = classifier.run(document).labels if wanted else ()
+        missed = (each for each in wanted if each not in given)
         return str(classifier.why_not(document, next(missed, None)))
 
     @classmethod

@@ -1,10 +1,10 @@
 """`ucwm lsp`"""
 
-import signal
 from pathlib import Path
 
 import click
 
+from ucwm.cli import stdio
 from ucwm.errors import UcwmError
 from ucwm.installing import install_line
 from ucwm.workers import FOR_ONE_RULE
@@ -19,24 +19,15 @@ from ucwm.workers import FOR_ONE_RULE
     type=click.Path(path_type=Path),
     help="A rule folder, or @tasks, that lies beneath those being edited. Repeatable.",
 )
-@click.option(
-    "--time-limit",
-    "seconds",
-    default=FOR_ONE_RULE.seconds,
-    type=click.FloatRange(0.1, 86_400),
-    show_default=True,
-    help="Seconds for each rule.",
-)
+@stdio.time_limit_option(help="Seconds for each rule.")
 @click.option("--stdio", is_flag=True, expose_value=False, help="Changes nothing: some editors pass it.")
-@click.option("--json", is_flag=True, expose_value=False, help="Changes nothing: the protocol is JSON.")
+@stdio.json_option
 def lsp(folders: tuple[Path, ...], seconds: float) -> None:
     """Serve an editor, over the Language Server Protocol on standard input and output."""
     try:
         from ucwm.lsp.server import serve
     except ModuleNotFoundError as error:
         raise UcwmError(f"the language server needs {error.name}: {install_line('lsp')}") from None
-    # An exception would wait for the thread that reads standard input. Workers end with this process.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_DFL)
+    stdio.end_at_once_on_signals()
     beneath = tuple(each.absolute() if each.is_dir() else each for each in folders)
     serve(beneath, FOR_ONE_RULE._replace(seconds=seconds))

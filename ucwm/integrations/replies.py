@@ -8,7 +8,7 @@ from typing import Any
 from ucwm.extract.redaction import Placeholders, Stream, put_back
 from ucwm.integrations.structure import is_thinking
 from ucwm.records.places import Place, Reply
-from ucwm.records.walking import rewritten
+from ucwm.records.walking import field_of, rewritten
 
 _ARGUMENTS = {"arguments", "args", "partial_json"}
 _STREAMED = {*_ARGUMENTS, "content", "text", "delta", "refusal", "reasoning_content", "transcript", "input"}
@@ -108,7 +108,7 @@ def _filled(chunk: Any, texts: list[str]) -> Any:
 def _index(item: Any, place: int) -> Hashable:
     """Streams number their choices, blocks and tool calls, and send each when they please."""
     for name in ("index", "output_index"):
-        index = item.get(name) if isinstance(item, Mapping) else getattr(item, name, None)
+        index = field_of(item, name)
         if isinstance(index, int | str):
             return index
     return place

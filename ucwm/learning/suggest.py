@@ -156,19 +156,13 @@ class Advisor:
                     names.append(atom.relation)
                 elif atom.relation in ("keyword", CLASS_KEY) and (key := key_of(atom)):
                     found.append(key)
-        own = sorted(dict.fromkeys(found), key=self._is_shipped)
+        own = sorted(dict.fromkeys(found), key=self._rulebook.is_shipped_class)
         usable = [each for each in own if not self._rulebook.is_private("keyword", each)]
         if self.can_edit:  # A word that is added to a shipped class would change other gates too.
-            return list(dict.fromkeys([*(c for c in usable if not self._is_shipped(c)), self._added]))[
-                -_MAX_CLASSES:
-            ]
+            return list(
+                dict.fromkeys([*(c for c in usable if not self._rulebook.is_shipped_class(c)), self._added])
+            )[-_MAX_CLASSES:]
         return (usable or own)[:_MAX_CLASSES]
-
-    def _is_shipped(self, keyword_class: str) -> bool:
-        found = self._rulebook.keywords.classes.get(keyword_class)
-        return found is not None and any(
-            found.source is each for each in self._rulebook.layers[0].files.values()
-        )
 
     def _trial(self, edits: Sequence[Edit], texts: Sequence[str]) -> dict[str, bool]:
         self._draft.changes = self._edited(edits)
@@ -179,7 +173,9 @@ class Advisor:
         """The files that change, by path within the folder."""
         tables = tomllib.loads(self._draft.read(self._table))
         for words, name in edits:
-            entries = tables.setdefault(name, {}).setdefault("add" if self._is_shipped(name) else "words", [])
+            entries = tables.setdefault(name, {}).setdefault(
+                "add" if self._rulebook.is_shipped_class(name) else "words", []
+            )
             entries += [] if words in entries else [words]
         lines = (
             [f"[{_toml(name)}]", *(f"{key} = {_toml(value)}" for key, value in table.items()), ""]

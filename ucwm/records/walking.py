@@ -56,6 +56,11 @@ def rewritten(value: Any, change: Change, place: Place | None, depth: int = 0) -
     return value
 
 
+def field_of(holder: object, name: str) -> Any:
+    """Libraries give the same thing as a mapping or as an object. None if it has no such field."""
+    return holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)
+
+
 def _same(old: Sequence[Any], new: Sequence[Any]) -> bool:
     return all(one is other for one, other in zip(old, new, strict=True))
 

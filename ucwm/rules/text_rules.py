@@ -105,6 +105,10 @@ class TextRulebook(Rulebook):
             found is not None and not found.public and any(found.source is each for each in self._tables[0])
         )
 
+    def is_shipped_class(self, name: str) -> bool:
+        found = self.keywords.classes.get(name)
+        return found is not None and any(found.source is each for each in self.layers[0].files.values())
+
     def shortest_entry(self, keyword_class: str) -> int:
         return self.keywords.shortest_entry(keyword_class)
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 from ucwm.errors import InputError
 from ucwm.limits import MAX_TURNS
 from ucwm.records.places import media_type
-from ucwm.records.walking import text_of_file
+from ucwm.records.walking import field_of, text_of_file
 from ucwm.screening.results import ChatSpan, Screening
 from ucwm.text.forms import encodable
 from ucwm.text.spans import Span
@@ -111,14 +111,16 @@ def _message(turn: object) -> Message | None:
             role, content = data.get("role") or _role_of(kind), data.get("content")
         case {"lc": _}:
             return None
-        case _ if (parts := _field(turn, "parts")) is not None and _field(turn, "content") is None:  # Gemini.
-            role, content = _field(turn, "role") or "user", [parts] if isinstance(parts, Mapping) else parts
-        case _ if isinstance(named := _field(turn, "role"), str):
-            role, content = named, _field(turn, "content")  # A turn that only calls a tool has none.
-        case _ if isinstance(kind := _field(turn, "type"), str):
+        case _ if (parts := field_of(turn, "parts")) is not None and field_of(
+            turn, "content"
+        ) is None:  # Gemini.
+            role, content = field_of(turn, "role") or "user", [parts] if isinstance(parts, Mapping) else parts
+        case _ if isinstance(named := field_of(turn, "role"), str):
+            role, content = named, field_of(turn, "content")  # A turn that only calls a tool has none.
+        case _ if isinstance(kind := field_of(turn, "type"), str):
             # LangChain's messages, and the items of OpenAI's Responses. A part alone is the user's.
             is_part = kind in ("text", "input_text")
-            role, content = ("user", [turn]) if is_part else (_role_of(kind), _field(turn, "content"))
+            role, content = ("user", [turn]) if is_part else (_role_of(kind), field_of(turn, "content"))
         case {"id": str(), **others} if not any(
             others.values()
         ):  # It refers to an item that the provider holds.
@@ -137,7 +139,7 @@ def _message(turn: object) -> Message | None:
     texts = [(index, text) for index, each in enumerate(content) if (text := _text(each)) is not None]
     # Anthropic, Gemini and Bedrock send a tool's results in the user's name.
     from_tool = not texts and any(
-        _field(each, "type") == "tool_result" or any(_field(each, name) for name in _TOOL_RESULTS)
+        field_of(each, "type") == "tool_result" or any(field_of(each, name) for name in _TOOL_RESULTS)
         for each in content
     )
     return Message("tool" if from_tool else role, texts)
@@ -150,20 +152,18 @@ def _role_of(kind: str) -> str:
 
 def _text(part: object, depth: int = 0) -> str | None:
     """A part's words, or those of the text document that it holds."""
-    if isinstance(text := part if isinstance(part, str) else _field(part, "text"), str):
+    if isinstance(text := part if isinstance(part, str) else field_of(part, "text"), str):
         return text
-    kind = _field(part, "type")
+    kind = field_of(part, "type")
     if depth > len(_HOLDERS) or kind == "tool_result":
         return None
-    if isinstance(file := next(filter(None, (_field(part, name) for name in _FILES)), None), str):
-        is_plain = "text" in (kind, _field(part, "source_type"))
+    if isinstance(file := next(filter(None, (field_of(part, name) for name in _FILES)), None), str):
+        is_plain = "text" in (kind, field_of(part, "source_type"))
         return file if is_plain else text_of_file(file, media_type(part) if isinstance(part, Mapping) else "")
     inside = (
-        _field(part, "content") if kind == "content" else [_field(part, name) for name in ("text", *_HOLDERS)]
+        field_of(part, "content")
+        if kind == "content"
+        else [field_of(part, name) for name in ("text", *_HOLDERS)]
     )
     texts = [_text(each, depth + 1) for each in (inside if isinstance(inside, list) else [inside]) if each]
     return _BETWEEN_PARTS.join(filter(None, texts)) or None
-
-
-def _field(holder: object, name: str) -> Any:
-    return holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from ucwm.datalog.syntax import Const, walk
+from ucwm.jobs.own_words import constants_in
 from ucwm.rules.folders import KEYWORDS, shipped_languages
 from ucwm.rules.in_force import reaches
 from ucwm.rules.pairs import LIBRARY, RulePair
@@ -15,8 +15,7 @@ _SHIPPED_SAFETY = ("UG-001", "UG-002", "UG-003", "UG-004")
 def constants_of(linker: TextLinker, pair: RulePair) -> set[str]:
     """The strings in a rule, and in all that it reads."""
     clauses = linker.program.needed_by([pair.linked()]).clauses
-    nodes = (each for c in clauses for node in (c.rows and [c.rows]) or c.body for each in walk(node))
-    return {each.value for each in nodes if isinstance(each, Const) and isinstance(each.value, str)}
+    return {each for each in constants_in(clauses) if isinstance(each, str)}
 
 
 def is_for_safety(linker: TextLinker, pair: RulePair) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ucwm.extract.redaction import Placeholders, following
+from ucwm.records.walking import field_of
 
 _REMEMBERED = 20_000
 """Of the ids of replies and of their items."""
@@ -33,10 +34,10 @@ class Conversations:
 
     def note(self, owner: object, reply: Any, placeholders: Placeholders) -> None:
         """`reply` is a response, or an event that may hold one."""
-        response = _field(reply, "response") or reply
-        if not isinstance(items := _field(response, "output"), list):
+        response = field_of(reply, "response") or reply
+        if not isinstance(items := field_of(response, "output"), list):
             return
-        for name in filter(None, (_field(each, "id") for each in (response, *items))):
+        for name in filter(None, (field_of(each, "id") for each in (response, *items))):
             key = owner, _plain_id(name)
             earlier = self._by_reply.pop(key, placeholders)
             # A cache may give two people the same reply, and then it stands for neither.
@@ -69,7 +70,3 @@ def _plain_id(name: str) -> str:
     from litellm.proxy.hooks.responses_id_security import ResponsesIDSecurity
 
     return str(ResponsesIDSecurity()._decrypt_response_id(name)[0]) if name.startswith("resp_") else name
-
-
-def _field(holder: object, name: str) -> Any:
-    return holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)

@@ -1,12 +1,12 @@
 """Cues that are no words of the table, but clauses of the extractor: shapes, classes, typed values and the intent."""
 
-import json
 import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from ucwm.authoring.scaffolding import quoted
 from ucwm.engine import Engine
 from ucwm.errors import UcwmError
 from ucwm.jobs.runtime import runtime_of
@@ -71,14 +71,9 @@ def is_kind(cue: str) -> bool:
 
 
 def possible_kinds(engine: Engine, rows: Sequence[Row], classifier: str | None) -> list[Kind]:
-    runtime = runtime_of(engine)
-    shipped = runtime.rulebook.layers[0].files.values()
-    classes = runtime.rulebook.keywords.classes
-    own = [
-        n
-        for n, each in classes.items()
-        if not n.endswith("_cue") and not any(each.source is s for s in shipped)
-    ]
+    rulebook = runtime_of(engine).rulebook
+    classes = rulebook.keywords.classes
+    own = [name for name in classes if not name.endswith("_cue") and not rulebook.is_shipped_class(name)]
     kinds = [*_SHAPES, *_typed_values(engine, rows)]
     for name in dict.fromkeys([*filter(classes.__contains__, _CLASSES), *filter(str.isidentifier, own)]):
         sentence = f"An entry of the keyword class {name.replace('_', ' ')}."
@@ -110,7 +105,7 @@ def table_classes(rule: LearntRule, rows: Sequence[Row]) -> str:
             cells = (row[at].casefold() for row in table.rows if isinstance(row[at], str))
             if not name.endswith("_cues") and (name, column) not in read and slots.intersection(cells):
                 title = re.sub(r"\W", "_", f"{rule.stem}_{name}_{column}")
-                lines += ["", f"[{_toml(title)}]", f"table = {_toml(name)}", f"column = {_toml(column)}"]
+                lines += ["", f"[{quoted(title)}]", f"table = {quoted(name)}", f"column = {quoted(column)}"]
     return "".join(f"{line}\n" for line in lines)
 
 
@@ -146,7 +141,3 @@ def _typed_values(engine: Engine, rows: Sequence[Row]) -> Iterator[Kind]:
     for name in names:
         if any(hits[name, label] >= max(2, _LEAST_SHARE_OF_A_LABEL * size) for label, size in sizes.items()):
             yield _kind(name, f"found_{name}[_, from, to]", f"What the extractor {name} finds.")
-
-
-def _toml(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)

@@ -26,7 +26,7 @@ class Drafting:
     _is_warm: bool
 
     def __init__(self, service: Service) -> None:
-        self._served, self._is_warm = service, False
+        self._served = service
         self._start(service)
 
     def look(self, body: Look) -> dict[str, Any]:

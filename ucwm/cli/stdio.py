@@ -1,0 +1,26 @@
+"""What `ucwm mcp` and `ucwm lsp` share, as servers on standard input and output."""
+
+import signal
+from functools import partial
+
+import click
+
+from ucwm.workers import FOR_ONE_RULE
+
+time_limit_option = partial(
+    click.option,
+    "--time-limit",
+    "seconds",
+    default=FOR_ONE_RULE.seconds,
+    type=click.FloatRange(0.1, 86_400),
+    show_default=True,
+)
+json_option = click.option(
+    "--json", is_flag=True, expose_value=False, help="Changes nothing: the protocol is JSON."
+)
+
+
+def end_at_once_on_signals() -> None:
+    """An exception would wait for the thread that reads standard input. Workers end with this process."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)
