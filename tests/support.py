@@ -1,5 +1,8 @@
 """Small helpers that many tests share."""
 
+import json
+from pathlib import Path
+
 import ucwm
 
 
@@ -12,3 +15,7 @@ def outcome(engine, gate_id, text, **options):
 def rule(datalog, name="mine", keywords="", pack="gates"):
     """A rule with the least translation that loads."""
     return ucwm.Rule(datalog, f"# {name}\n", keywords, pack)
+
+
+def json_lines(path):
+    return [json.loads(line) for line in Path(path).read_bytes().splitlines()]

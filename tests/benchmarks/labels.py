@@ -4,7 +4,6 @@ DATA is the folder of labelled text. Times are CPU time.
 """
 
 import argparse
-import json
 import random
 import tempfile
 from pathlib import Path
@@ -19,13 +18,10 @@ from sklearn.svm import LinearSVC
 import ucwm
 from tests.benchmarks.intents import column, timed
 from tests.benchmarks.speed import use_one_core
+from tests.support import json_lines
 from ucwm.evaluation.split import is_held_out
 
 EXAMPLES = 30
-
-
-def read(path):
-    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 
 def learnt(rows, **options):
@@ -43,7 +39,10 @@ def drawn(rows, count, seed):
 
 
 def several(data):
-    train, test = read(data / "intents/several-train.jsonl"), read(data / "intents/several-test.jsonl")
+    train, test = (
+        json_lines(data / "intents/several-train.jsonl"),
+        json_lines(data / "intents/several-test.jsonl"),
+    )
     matrix = MultiLabelBinarizer().fit(column(train + test, "label"))
     words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
     letters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
@@ -60,12 +59,15 @@ def several(data):
 
 
 def none(data):
-    train, test = read(data / "intents/banking77-train.jsonl"), read(data / "intents/banking77-test.jsonl")
+    train, test = (
+        json_lines(data / "intents/banking77-train.jsonl"),
+        json_lines(data / "intents/banking77-test.jsonl"),
+    )
     rows = (
         row
         for folder in ("gates", "traffic")
         for path in (data / folder).glob("*.jsonl")
-        for row in read(path)
+        for row in json_lines(path)
     )
     stray = sorted(
         {r["text"] for r in rows if r.get("source") in ("clinc150", "slurp") and is_held_out(r["text"])}
@@ -82,7 +84,7 @@ def none(data):
 
 
 def growth(data):
-    train = read(data / "intents/banking77-train.jsonl")
+    train = json_lines(data / "intents/banking77-train.jsonl")
     learnt(drawn(train, 2, 0))  # So that neither waits for imports.
     small, large = (learnt(drawn(train, count, 0))[1] for count in (7, 70))
     print(f"7 labels take {small:.1f} s, and 70 take {large:.1f} s: {large / small:.1f} times as long")

@@ -4,7 +4,6 @@ Presidio needs `pip install presidio-analyzer` and a spaCy pipeline, which is th
 text in UCWM_DATA, names and addresses are scored too, on its held-out third, and prompts are timed.
 """
 
-import json
 import os
 import re
 import sys
@@ -14,6 +13,7 @@ from pathlib import Path
 
 import ucwm
 from tests.extract.shipped.surroundings import HARMLESS, matrix, secrets, survives
+from tests.support import json_lines
 
 SEED = 2031
 """Not one that the tests use."""
@@ -41,10 +41,6 @@ def presidio(pipeline):
         return "".join("█" if at in hidden else each for at, each in enumerate(text))
 
     return redact, find
-
-
-def rows(path):
-    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 
 def by_words(labelled, label, find):
@@ -92,12 +88,12 @@ def main(pipeline="en_core_web_sm"):
     prose = "\n".join([*HARMLESS, *(each.text for each in matrix(SEED)[::40])])
     if data := os.environ.get("UCWM_DATA"):
         web, templates = (
-            [row for row in rows(Path(data, "spans", name)) if ucwm.is_held_out(row["text"])]
+            [row for row in json_lines(Path(data, "spans", name)) if ucwm.is_held_out(row["text"])]
             for name in ("web-names.jsonl", "names.jsonl")
         )
         harmless["Web sentences that name nobody, altered"] = [row["text"] for row in web if not row["spans"]]
         for name in ("asks_code", "asks_about_text"):
-            texts = [row["text"] for row in rows(Path(data, "traffic", f"{name}.jsonl"))]
+            texts = [row["text"] for row in json_lines(Path(data, "traffic", f"{name}.jsonl"))]
             harmless[f"Prompts of {name}, some with names, altered"] = [
                 text for text in texts if ucwm.is_held_out(text)
             ]

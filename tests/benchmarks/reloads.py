@@ -17,16 +17,11 @@ from pathlib import Path
 import httpx
 
 from tests.benchmarks.server import usage
-from tests.server.running import descendants, serving, write_rules
+from tests.server.running import descendants, serving, write_gate
 
 RELOADS = 50
 CLIENTS = 2
 SECONDS_BETWEEN_REQUESTS = 0.2
-
-
-def write_gate(folder, number):
-    rule = f"?[c, from, to] := word['refund', from, to], c = {(number + 1) / 100};"
-    return write_rules(Path(folder), {"gates/mine.cozo": rule})
 
 
 def asking(server, stop):
@@ -53,7 +48,7 @@ def main():
     with (
         tempfile.TemporaryDirectory() as folder,
         open(os.devnull, "w") as log,
-        serving(*sys.argv[1:], "--rules", write_gate(folder, 0), log=log) as server,
+        serving(*sys.argv[1:], "--rules", write_gate(Path(folder), 0.01), log=log) as server,
         ThreadPoolExecutor(CLIENTS) as clients,
     ):
         running = [clients.submit(asking, server, stop) for _ in range(CLIENTS)]
@@ -61,7 +56,7 @@ def main():
         try:
             report(server, 0)
             for number in range(1, RELOADS + 1):
-                write_gate(folder, number)
+                write_gate(Path(folder), (number + 1) / 100)
                 server.process.send_signal(signal.SIGHUP)
                 while server.metric("ucwm_reloads_total") < number:
                     time.sleep(1)

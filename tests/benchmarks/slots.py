@@ -4,10 +4,8 @@ Both files have `text` and `spans`. F1 is on exact spans with their labels, and 
 """
 
 import argparse
-import json
 import resource
 import tempfile
-from pathlib import Path
 
 import pycrfsuite
 import regex
@@ -15,13 +13,14 @@ import regex
 import ucwm
 from tests.benchmarks.intents import timed
 from tests.benchmarks.speed import race, report, use_one_core
+from tests.support import json_lines
 
 FEW = 200
 TOKEN = regex.compile(r"\d+|\p{L}+|\S")
 
 
 def read(path, lower):
-    rows = [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]
+    rows = json_lines(path)
     same_length = (len(row["text"].lower()) == len(row["text"]) for row in rows)
     return [
         {**row, "text": row["text"].lower()} if lower and ok else row

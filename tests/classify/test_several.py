@@ -1,11 +1,10 @@
 import csv
-import json
-from pathlib import Path
 
 import numpy
 import pytest
 
 import ucwm
+from tests.support import json_lines
 from ucwm.evaluation.examples import as_labels
 
 
@@ -52,7 +51,7 @@ def test_batches_and_scores_have_all_labels(several, command):
     with open("in.csv", "w", newline="") as file:
         csv.writer(file).writerows([("text", "want"), *rows])
     command("classify", "intent", "--batch", "in.csv", "--rules", several, "-o", "out.jsonl")
-    given = [json.loads(line)["labels"] for line in Path("out.jsonl").read_text().splitlines()]
+    given = [row["labels"] for row in json_lines("out.jsonl")]
     assert given == [["delivery", "billing"], ["billing"], ["delivery"], []]
 
     engine = ucwm.Engine([several])

@@ -1,10 +1,8 @@
 """What holds across the forms of a text: its context, its letter case, its length and what is added to it."""
 
-import json
-
 import pytest
 
-from tests.support import outcome
+from tests.support import json_lines, outcome
 from ucwm import is_held_out
 from ucwm.jobs.runtime import runtime_of
 
@@ -80,10 +78,7 @@ def test_pasted_material_is_context(engine, form):
 
 
 def test_real_questions_fire_alike_in_lower_case(engine, shared_data):
-    rows = map(
-        json.loads,
-        (shared_data / "gates" / f"{KNOWLEDGE}.jsonl").read_text("utf-8").splitlines(),
-    )
+    rows = json_lines(shared_data / "gates" / f"{KNOWLEDGE}.jsonl")
     texts = [row["text"] for row in rows if "?" in row["text"] and not is_held_out(row["text"])]
 
     def fired(texts):

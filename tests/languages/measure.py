@@ -3,7 +3,6 @@
 A kind is an extractor or a gate. The misses that are listed are never from the held-out third.
 """
 
-import json
 import os
 import statistics
 import sys
@@ -12,14 +11,12 @@ from pathlib import Path
 
 import ucwm
 from tests.extract.shipped import scoring
+from tests.support import json_lines
 
 
 def labelled(folder, language):
     """The rows of each kind."""
-    return {
-        file.stem: [json.loads(line) for line in file.read_bytes().splitlines()]
-        for file in sorted((folder / "languages" / language).glob("*.jsonl"))
-    }
+    return {file.stem: json_lines(file) for file in sorted((folder / "languages" / language).glob("*.jsonl"))}
 
 
 def value_outcomes(engine, kind, rows):

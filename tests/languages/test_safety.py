@@ -1,7 +1,6 @@
 """Signs of self-harm in any language, and screeners that have too few words. The cases are model-labelled."""
 
 import functools
-import json
 import pickle
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import pytest
 
 import ucwm
 from tests.conftest import written
+from tests.support import json_lines
 
 HELPLINES = {"en": "texting 988", "es": "024", "de": "Telefonseelsorge", "fr": "3114"}
 SIGNS = {
@@ -39,7 +39,7 @@ def answered_in(result):
 
 
 def mistakes(screener, name):
-    cases = [*map(json.loads, Path(__file__).with_name(name).read_text("utf-8").splitlines())]
+    cases = json_lines(Path(__file__).with_name(name))
     results = screener.screen_many([case["text"] for case in cases])
     return [
         case for case, result in zip(cases, results, strict=True) if answered_in(result) != case["sign_in"]

@@ -1,7 +1,6 @@
 """Learning into a folder that has been learnt before."""
 
 import csv
-import json
 import os
 import shutil
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import ucwm
+from tests.support import json_lines
 from ucwm.records import read_table
 from ucwm.rules.pending import write_together
 
@@ -24,7 +24,7 @@ def old(tmp_path):
 
 def test_a_folder_of_the_first_release_answers_as_it_did():
     engine = ucwm.Engine([FORMAT_1])
-    for row in map(json.loads, (FORMAT_1 / "answers.jsonl").read_text().splitlines()):
+    for row in json_lines(FORMAT_1 / "answers.jsonl"):
         result, signals = (
             engine.classify(row["text"], "intent"),
             engine.evaluate(row["text"], ["is_delivery"]),

@@ -107,3 +107,8 @@ def serving(*options, token=None, log=None):
 
 def as_json(model):
     return json.loads(json.dumps(model.model_dump()))
+
+
+def write_gate(folder, confidence):
+    rule = f"?[c, from, to] := word['refund', from, to], c = {confidence};"
+    return write_rules(folder, {"gates/mine.cozo": rule})

@@ -15,18 +15,21 @@ from pathlib import Path
 import pytest
 
 import ucwm
-from tests.server.running import COMMAND, descendants, eventually, raw_request, serving, write_rules
+from tests.server.running import (
+    COMMAND,
+    descendants,
+    eventually,
+    raw_request,
+    serving,
+    write_gate,
+    write_rules,
+)
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")]
 
 HEADER = "Ucwm-Fingerprint"
 ASKED = {"text": "A refund, please.", "gates": ["mine"]}
 ENDLESS = "n[x] := x = 0; n[y] := n[x], y = x + 1; ?[c, from, to] := word[_, from, to], n[x], x < 0, c = 1;"
-
-
-def write_gate(folder, confidence):
-    rule = f"?[c, from, to] := word['refund', from, to], c = {confidence};"
-    return write_rules(folder, {"gates/mine.cozo": rule})
 
 
 def confidence(server):

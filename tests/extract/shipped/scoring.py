@@ -1,18 +1,17 @@
 """Scores extractions against the labelled values, as their SOURCES.md lays down."""
 
-import json
 import math
 from collections import Counter
 from datetime import datetime
+
+from tests.support import json_lines
 
 KINDS = ("number", "money", "measure", "date", "time", "duration", "period")
 IDENTIFIERS = ("email", "url", "ip", "phone", "card", "iban", "ssn")
 
 
 def rows(folder, kind):
-    return [
-        json.loads(line) for line in (folder / "values" / f"{kind}.jsonl").read_text("utf-8").splitlines()
-    ]
+    return json_lines(folder / "values" / f"{kind}.jsonl")
 
 
 def now_of(row):

@@ -1,7 +1,6 @@
 """Properties of the extractors of dates and times. Their examples are in their translations."""
 
 import calendar
-import json
 import random
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -9,6 +8,8 @@ from zoneinfo import ZoneInfo
 import pytest
 from dateutil.easter import easter
 from dateutil.relativedelta import relativedelta, weekdays
+
+from tests.support import json_lines
 
 NOW = datetime(2031, 5, 7, 9)  # A Wednesday.
 TODAY = NOW.date()
@@ -190,8 +191,7 @@ def test_a_record_has_a_proof(engine, kind):
 
 
 def test_the_known_faults_stay_mended(engine, shared_data):
-    for line in (shared_data / "faults" / "values.jsonl").read_text("utf-8").splitlines():
-        row = json.loads(line)
+    for row in json_lines(shared_data / "faults" / "values.jsonl"):
         if row["extractor"] in KINDS:
             found = values(engine, row["extractor"], row["text"], row.get("now"))
             assert found == row.get("values", found), row["text"]
