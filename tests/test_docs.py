@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from ucwm.jobs.runtime import runtime_of
 from ucwm.text.relations import RELATIONS
 
 ROOT = Path(__file__).parent.parent
@@ -127,9 +128,10 @@ def test_the_table_of_token_boundaries_is_true(engine):
         assert [row[0] for row in engine.facts(quoted(text)[0])["token"]] == quoted(tokens)
 
 
-def test_every_public_keyword_class_and_library_rule_is_documented():
+def test_every_public_keyword_class_and_library_rule_is_documented(engine):
     manual = "".join(page.read_text("utf-8") for page in PAGES)
-    promises = (ROOT / "tests" / "promises.txt").read_text("utf-8")
-    names = re.findall(r"^(?:class|library|fact) (\w+)", promises, re.M)
+    rulebook = runtime_of(engine).rulebook
+    names = [name for name, each in rulebook.keywords.classes.items() if each.public]
+    names += [name for pair in rulebook.pack("lib").values() for name in pair.exports]
     assert "negated" in names
     assert [name for name in names if not re.search(rf"`{name}[`\[]", manual)] == []
