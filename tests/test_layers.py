@@ -10,7 +10,7 @@ PACKAGE = Path(__file__).parent.parent / "ucwm"
 # Each part may import those on the rows above it.
 LAYERS = [
     {"_version", "bitsets", "diagnostics", "installing", "json_text", "limits"},
-    {"errors", "cache"},
+    {"errors", "cache", "settings"},
     {"text", "datalog", "workers"},
     {"records"},
     {"rules"},

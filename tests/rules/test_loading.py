@@ -197,6 +197,14 @@ def test_a_pasted_heading_still_names_its_section():
         (pair("my gate"), "cannot be a rule's name"),
         (pair("activation", pack="engine"), "cannot be added to or replaced"),
         (pair("mine") | {"ucwm.toml": "format = 2"}, "has format 2, and this release of ucwm reads format 1"),
+        ({"ucwm.toml": 'langauge = "de"'}, "unknown key `langauge` .did you mean `language`"),
+        ({"ucwm.toml": 'uses = "@tasks"'}, "`uses` cannot be '@tasks': it should be a list"),
+        ({"ucwm.toml": 'frozen_layers = "1"'}, "`frozen_layers` cannot be '1'"),
+        ({"ucwm.toml": 'facts.plan = ["a", "a"]'}, "list its columns, each once"),
+        ({"ucwm.toml": 'facts."my plan" = ["a"]'}, "cannot name a relation"),
+        ({"ucwm.toml": "writing.ordinal_dot = true"}, "did you mean `writing.ordinal_dots`"),
+        ({"ucwm.toml": "writing.ordinal_dots = 1"}, "`writing.ordinal_dots` cannot be 1"),
+        ({"ucwm.toml": 'writing.elisions = ["l\'"]'}, "with no apostrophe"),
     ],
 )
 def test_a_bad_folder_names_its_cause(write, files, message):

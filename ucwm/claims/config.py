@@ -2,7 +2,7 @@
 
 import shlex
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, V
 from ucwm.claims.envelope import Json, LedgerError
 from ucwm.claims.names import AUTHOR_KINDS, is_author, kind_of_id, source_of
 from ucwm.datalog.syntax import Row
-from ucwm.diagnostics import did_you_mean
+from ucwm.settings import faults
 
 TEMPLATE = """\
 [project]
@@ -105,10 +105,9 @@ def read_config(path: Path, last: Json | None) -> Config:
             written["project"] = (last or {}).get("project", {}) | project
         return Config.model_validate(written)
     except ValidationError as error:
-        problems = [
-            _problem(each["type"], each["loc"], each["msg"], each["input"]) for each in error.errors()
-        ]
-        raise invalid(path, "; ".join(problems)) from None
+        parts = [name.split(".") for name, _ in _settings(Config().model_dump(), every_key=True)]
+        known = {".".join(name[:length]) for name in parts for length in range(1, len(name) + 1)}
+        raise invalid(path, "; ".join(message for _, message in faults(error, known))) from None
     except (OSError, ValueError, RecursionError) as error:
         raise invalid(path, str(error)) from None
 
@@ -119,17 +118,6 @@ def invalid(path: Path, problem: str) -> LedgerError:
         "description": "Correct the file, and save it as UTF-8.",
     }
     return LedgerError("config-invalid", f"{path} is invalid: {problem}", remedy)
-
-
-def _problem(kind: str, location: Sequence[str | int], message: str, value: object) -> str:
-    key = ".".join(part for part in location if isinstance(part, str) and part != "[key]")
-    if kind == "extra_forbidden":
-        parts = [name.split(".") for name, _ in _settings(Config().model_dump(), every_key=True)]
-        known = {".".join(name[:length]) for name in parts for length in range(1, len(name) + 1)}
-        advice = did_you_mean(key, known, 0.75)
-        return f"unknown key `{key}`" + (f" ({advice})" if advice else "")
-    message = "it should be a table" if kind == "model_type" else message.removeprefix("Value error, ")
-    return f"`{key}` cannot be {value!r:.80}: {message[0].lower()}{message[1:]}"
 
 
 def _settings(value: object, key: str = "", every_key: bool = False) -> Iterator[Row]:

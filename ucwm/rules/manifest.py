@@ -1,31 +1,55 @@
 """`ucwm.toml`: what a rule folder says about itself."""
 
+import functools
 import json
 import tomllib
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
+
+import pydantic
+from pydantic import AfterValidator, StrictInt, ValidationError
 
 from ucwm.diagnostics import Diagnostic, Place, Source
-from ucwm.errors import InputError, RuleError
+from ucwm.errors import RuleError
 from ucwm.rules.tables import check_name
-from ucwm.text.languages.writing import is_setting
+from ucwm.settings import faults
+from ucwm.text.languages.writing import Writing
 
 FORMAT = 1
 MANIFEST = "ucwm.toml"
 
 
+@functools.cache
+def _adapter(kind: type) -> "pydantic.TypeAdapter[Any]":
+    """Made on first use, since that is slow and most engines read no manifest."""
+    return pydantic.TypeAdapter(kind)
+
+
+def _columns(names: Sequence[str]) -> Sequence[str]:
+    if not names or len(set(names)) < len(names):
+        raise ValueError('list its columns, each once, as in ["first", "second"]')
+    return names
+
+
+def _writing(fields: Mapping[str, Any]) -> Mapping[str, Any]:
+    _adapter(Writing).validate_python(fields)
+    return fields
+
+
 class Manifest(NamedTuple):
-    frozen_layers: int = 0
-    frozen_facts: int = 1
+    frozen_layers: StrictInt = 0
+    frozen_facts: StrictInt = 1
     """The version of the facts when it was frozen."""
     tokenizer: str | None = None
-    uses: Sequence[str] = ()
+    uses: tuple[str, ...] = ()
     """Shipped folders, such as "@tasks", that are loaded first."""
-    facts: Mapping[str, Sequence[str]] = {}
+    facts: Mapping[
+        Annotated[str, AfterValidator(check_name)], Annotated[list[str], AfterValidator(_columns)]
+    ] = {}
     """The columns of each relation that a call may bring."""
     language: str | None = None
     """That of an engine which names none."""
-    writing: Mapping[str, Any] = {}
+    writing: Annotated[Mapping[str, Any], AfterValidator(_writing)] = {}
     """Fields of that language's `Writing`."""
 
     def __str__(self) -> str:
@@ -42,48 +66,21 @@ class Manifest(NamedTuple):
 
 
 def read_manifest(source: Source) -> Manifest:
-    def refusal(message: str, key: str, advice: str | None = None) -> RuleError:
-        return RuleError([Diagnostic("manifest", message, source.find(key), advice)])
-
     try:
         settings = tomllib.loads(source.text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise RuleError([Diagnostic("manifest", f"invalid TOML: {error}", Place(source))]) from None
     if (version := settings.pop("format", 1)) != FORMAT:
         message = f"this folder has format {version!r}, and this release of ucwm reads format {FORMAT}"
-        raise refusal(message, "format", "upgrade ucwm")
-    for key, value in settings.items():
-        if not isinstance(
-            value,
-            {
-                "frozen_layers": int,
-                "frozen_facts": int,
-                "tokenizer": str,
-                "language": str,
-                "writing": dict,
-                "uses": list,
-                "facts": dict,
-            }.get(key, ()),
-        ):
-            raise refusal(f"unknown setting `{key} = {value!r}`", key)
-    for name, columns in settings.get("facts", {}).items():
-        try:
-            check_name(name)
-        except InputError as error:
-            raise refusal(str(error), name) from None
-        if not (
-            isinstance(columns, list) and {*map(type, columns)} == {str} and len({*columns}) == len(columns)
-        ):
-            raise refusal(f"`{name}` must list its columns", name, f'write `{name} = ["first", "second"]`')
-    for name, value in settings.get("writing", {}).items():
-        if not is_setting(name, value):
-            advice = (
-                'as in `decimal_mark = ","`, `elisions = ["l"]`, `clitics = ["s"]`, `ordinal_dots = true`'
-            )
-            raise refusal(
-                f"unknown setting `{name} = {value!r}`", name, f"{advice}, `capitals_mark_names = false`"
-            )
-    return Manifest(**settings)
+        raise RuleError([Diagnostic("manifest", message, source.find("format"), "upgrade ucwm")])
+    try:
+        manifest: Manifest = _adapter(Manifest).validate_python(settings)
+    except ValidationError as error:
+        found = faults(error, [*Manifest._fields, *(f"writing.{name}" for name in Writing._fields)])
+        raise RuleError(
+            [Diagnostic("manifest", message, source.find(key.rpartition(".")[2])) for key, message in found]
+        ) from None
+    return manifest
 
 
 def _toml(value: Any) -> str:

@@ -28,7 +28,7 @@ def folder(linker: TextLinker, rule: RuleName) -> dict[str, str]:
     sources = needs.sources(*wanted, *rivals, also=shipped_classes(rulebook.keywords))
     files = {f"{TABLES}/{name}.csv": csv_of(rulebook.tables[name]) for name in needs.tables(sources)}
     read = {path for layer in rulebook.layers for path, source in layer.files.items() if source in sources}
-    uses = [layer.name for layer in rulebook.layers if layer.name and not read.isdisjoint(layer.files)]
+    uses = tuple(layer.name for layer in rulebook.layers if layer.name and not read.isdisjoint(layer.files))
     for layer in (layer for layer in rulebook.layers[1:] if not layer.name):
         for path in layer.files.keys() & {*read, *files}:
             files[path] = layer.files[path].text

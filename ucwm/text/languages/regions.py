@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ucwm.errors import InputError
 
@@ -42,7 +42,7 @@ def region_of(language: str, code: str) -> Region:
     return Region(code, day_first, locale.first_week_day, tuple(sorted(currencies.items())))
 
 
-def decimal_mark(language: str, code: str | None) -> str:
+def decimal_mark(language: str, code: str | None) -> Literal[".", ","]:
     from babel import UnknownLocaleError
     from babel.numbers import get_decimal_symbol
 

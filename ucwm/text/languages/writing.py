@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from itertools import combinations, product
-from typing import NamedTuple
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import AfterValidator, StrictBool
 
 BEFORE_ORDINAL, AFTER_ORDINAL = "before_ordinal_dot", "after_ordinal_dot"
 """The keyword classes that tell the dot of an ordinal from a full stop."""
@@ -11,28 +13,28 @@ _MAX_ACCENTS = 3
 _MAX_LETTERS = 30
 
 
+def _letters(word: str) -> str:
+    if not word.isalpha():
+        raise ValueError("write only its letters, with no apostrophe")
+    return word
+
+
+_Words = tuple[Annotated[str, AfterValidator(_letters)], ...]
+
+
 class Writing(NamedTuple):
     """A rule folder can state these for a language of its own, under `[writing]` in its manifest."""
 
-    decimal_mark: str = "."
+    decimal_mark: Literal[".", ","] = "."
     """A point or a comma. The other one groups thousands."""
-    elisions: tuple[str, ...] = ()
+    elisions: _Words = ()
     """Words that end in an apostrophe and stand alone, less the apostrophe: the `l` of "l'eau"."""
-    clitics: tuple[str, ...] = ()
+    clitics: _Words = ()
     """Those that start with one: the `s` of "Ana's"."""
-    ordinal_dots: bool = False
+    ordinal_dots: StrictBool = False
     """Whether "3." can mean "third"."""
-    capitals_mark_names: bool = True
+    capitals_mark_names: StrictBool = True
     """Not where every noun has one."""
-
-
-def is_setting(name: str, value: object) -> bool:
-    """Whether a manifest may give that field this value."""
-    if name == "decimal_mark":
-        return value in (".", ",")
-    if name in ("elisions", "clitics"):
-        return isinstance(value, list) and all(isinstance(each, str) and each.isalpha() for each in value)
-    return name in Writing._fields and isinstance(value, bool)
 
 
 def with_accents(word: str, accents: Mapping[str, str], known: Mapping[str, str]) -> str | None:
