@@ -25,7 +25,16 @@ from ucwm.cli.output import plain, print_json, show
 from ucwm.cli.record_options import reading_options
 from ucwm.diagnostics import printable
 from ucwm.evaluation import Report, score
-from ucwm.evaluation.figures import ClassifierScore, GateScore, Miss, by_cause, figure, mean, named
+from ucwm.evaluation.figures import (
+    ClassifierScore,
+    GateScore,
+    Miss,
+    by_cause,
+    figure,
+    matrix_labels,
+    mean,
+    named,
+)
 from ucwm.evaluation.split import Split
 from ucwm.records import Reading, atomic_output
 from ucwm.records.writing import check_writable
@@ -145,7 +154,7 @@ def _classifier(name: str, score: ClassifierScore) -> list[RenderableType]:
     summary += f"mean F1 {figure(score.macro_f1)}, micro F1 {figure(score.micro_f1)}."
     if len(score.labels) > _MAX_MATRIX:
         return [rates, "", *confusions(score, _CONFUSIONS_SHOWN), "", summary]
-    labels = [*score.labels, *([None] if any(None in (c.label, c.answer) for c in score.matrix) else [])]
+    labels = matrix_labels(score)
     counts = {(cell.label, cell.answer): f"{cell.count:,}" for cell in score.matrix}
     matrix = table("Taken for")
     for number in range(1, len(labels) + 1):

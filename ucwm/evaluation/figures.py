@@ -173,6 +173,11 @@ class ClassifierScore(BaseModel, frozen=True):
         return [cell for cell in self.matrix if cell.label != cell.answer]
 
 
+def matrix_labels(score: ClassifierScore) -> list[str | None]:
+    """Those of its rows and columns, with None last if some text has no label or gets none."""
+    return [*score.labels, *[None] * any(None in (cell.label, cell.answer) for cell in score.matrix)]
+
+
 class ExtractorScore(BaseModel, frozen=True):
     """`recall` is the share of the expected items that are right, and `wrong` of those found with another value."""
 
