@@ -56,7 +56,7 @@ def run_session(body, names, page):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run_and_links_lead_somewhere(page, write, monkeypatch, request):
+def test_examples_run(page, write, monkeypatch, request):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = str(free.getsockname()[1])
     text = re.sub(r"(?:(?<=--port )|(?<=127\.0\.0\.1:))8000", port, page.read_text("utf-8"))
@@ -72,9 +72,25 @@ def test_examples_run_and_links_lead_somewhere(page, write, monkeypatch, request
             run_session(block["body"], names, page)
         elif block["kind"] == "python":
             exec(block["body"], names)
-    prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", text))
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
-        assert (page.parent / target).exists(), target
+
+
+def prose(page):
+    return BLOCK.sub("", page.read_text("utf-8"))
+
+
+def anchors(page):
+    """The names that GitHub gives to a page's headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`\n]*`", "", prose(page)))
+    for path, anchor in links:
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
 def test_the_readme_lists_every_page():
@@ -96,7 +112,7 @@ def quoted(cell):
 
 
 def test_each_gate_fires_on_its_example(engine):
-    examples = {quoted(gate)[0]: text for gate, _, text in table_rows("gates.md", "# The gates")}
+    examples = {quoted(gate)[0]: text for gate, _, text in table_rows("gates.md", "## The shipped gates")}
     assert tuple(examples) == engine.gate_ids
     assert [gate for gate, text in examples.items() if not engine.evaluate(text)[gate].activated] == []
 
