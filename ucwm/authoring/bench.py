@@ -15,6 +15,7 @@ from ucwm.authoring.scaffolding import Sketch
 from ucwm.authoring.skeleton import completed
 from ucwm.datalog.checks import check_strata
 from ucwm.datalog.program import Program
+from ucwm.datalog.syntax import Clause
 from ucwm.diagnostics import Diagnostic, Place, Source, did_you_mean
 from ucwm.errors import EvaluationError, InputError, RuleError, UcwmError, WorkerError
 from ucwm.rules.pairs import ENGINE, RulePair
@@ -95,9 +96,9 @@ class Pack(ABC):
         """The rules that this pack answers for."""
         return list(self.rulebook.pack(self.name).values())
 
-    def empty_classes(self) -> set[str]:
-        """The keyword classes that have no words in the language."""
-        return set()
+    def idle_clauses(self, pair: RulePair) -> list[Clause]:
+        """Those that no example can reach, for want of words in the language."""
+        return []
 
     @property
     def dormant(self) -> list[RulePair]:
@@ -243,8 +244,8 @@ class Workbench:
         except EvaluationError as error:
             report.failures += [(problem, "") for problem in error.diagnostics]
             return report
-        empty = self.packs[key[0]].empty_classes()
-        report.unreached += unreached(pair, reached, empty) if pair.files[-1].has_examples else ()
+        if pair.files[-1].has_examples:
+            report.unreached += unreached(pair, reached, self.packs[key[0]].idle_clauses(pair))
         return report
 
 

@@ -1,7 +1,7 @@
 """Which clauses, and which pieces of their patterns, the examples reach."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 from ucwm.datalog.proofs import Derivations, Instance
@@ -9,7 +9,7 @@ from ucwm.datalog.syntax import Atom, Clause, Row
 from ucwm.diagnostics import Diagnostic, Place
 from ucwm.rules.pairs import RulePair
 from ucwm.rules.patterns.expansion import FromPattern
-from ucwm.rules.patterns.pieces import Absent, Group, Leaf, Pattern, Piece, Series, walk
+from ucwm.rules.patterns.pieces import Absent, Group, Leaf, Pattern, Piece, walk
 
 ClauseKey: TypeAlias = tuple[str, tuple[int, ...]]
 """A file, and where in it a clause and its conditions start; or a piece."""
@@ -21,17 +21,18 @@ def clauses_reached(derivations: Derivations) -> set[ClauseKey]:
     return {_key(clause) for clause in clauses if not clause.origin} | _pieces_reached(instances)
 
 
-def unreached(pair: RulePair, reached: set[ClauseKey], empty: Container[str]) -> Iterator[Diagnostic]:
+def unreached(pair: RulePair, reached: set[ClauseKey], idle: Iterable[Clause]) -> Iterator[Diagnostic]:
     """Of what a language adds to a rule, only that: its examples need not reach another language's grammar.
 
-    Nor need they reach a shipped clause that needs one of the `empty` classes, which other languages fill.
+    Nor need they reach a shipped clause that is `idle`, for want of words that other languages have.
     """
+    excused = {_key(each) for each in idle if not each.origin} if pair.files[-1].shipped else set()
     read: dict[Atom, None] = {}
     for clause in (each for each in pair.files[-1].script.clauses if each.rows is None):
         if _key(clause) in reached:
             read |= dict.fromkeys(atom for atom in clause.atoms if not atom.negated)
             continue
-        if pair.files[-1].shipped and any(name in empty for name in _needed_classes(pair, clause)):
+        if _key(clause) in excused:
             continue
         branch = sum(other.place == clause.place for other in pair.script.rules[clause.relation]) > 1
         advice = f"add an example for the branch `{clause}`" if branch else "add an example that needs it"
@@ -40,12 +41,6 @@ def unreached(pair: RulePair, reached: set[ClauseKey], empty: Container[str]) ->
         for piece in _untaken(pattern.root, reached) if isinstance(pattern, Pattern) else ():
             advice = "add an example in which the pattern matches with it"
             yield Diagnostic("unreached", "no example reaches this piece", piece.place, advice, "warning")
-
-
-def _needed_classes(pair: RulePair, clause: Clause) -> Iterator[str]:
-    for pattern in ((pair.patterns or {}).get(atom) for atom in clause.atoms if not atom.negated):
-        if isinstance(pattern, Pattern) and isinstance(pattern.root, Series):
-            yield from (e.name for e in pattern.root.parts if isinstance(e, Leaf) and e.kind == "class")
 
 
 def _key(clause: Clause) -> ClauseKey:

@@ -9,11 +9,13 @@ from typing import Any, ClassVar, Generic
 from ucwm.authoring.bench import Pack, Trial
 from ucwm.authoring.coverage import clauses_reached
 from ucwm.authoring.mutants import Mutant
+from ucwm.datalog.syntax import Clause
 from ucwm.datalog.writer import plain_script
 from ucwm.diagnostics import Diagnostic, Place
 from ucwm.errors import InputError, UcwmError
 from ucwm.explaining.ruleset import TextRules
 from ucwm.rules.documents import Document, check_setting
+from ucwm.rules.in_force import idle_clauses
 from ucwm.rules.pairs import RulePair
 from ucwm.rules.ruleset import Result
 from ucwm.rules.tables import call_facts
@@ -43,9 +45,8 @@ class TextPack(Pack, Generic[Result]):
     def compare(self, pair: RulePair, section: str, expected: str, result: Result) -> str | None:
         """What was expected, and what came instead. Raises `InputError` if `expected` cannot be read."""
 
-    def empty_classes(self) -> set[str]:
-        keywords = self.linker.rulebook.keywords
-        return {name for name in keywords.classes if name not in keywords.filled}
+    def idle_clauses(self, pair: RulePair) -> list[Clause]:
+        return idle_clauses(self.program, map(pair.linked, pair.script.rules), self.linker.rulebook.keywords)
 
     def in_place(self, pair: RulePair) -> TextRules[Result]:
         """The rule set in which its examples are tried."""

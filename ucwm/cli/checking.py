@@ -16,7 +16,7 @@ from ucwm.cli.output import print_json
 from ucwm.diagnostics import Diagnostic, Place, printable
 from ucwm.errors import InputError, RuleError
 from ucwm.records import atomic_output
-from ucwm.rules.folders import ENGLISH, read_layers
+from ucwm.rules.folders import read_layers
 from ucwm.workbench import workbench
 from ucwm.workers import FOR_ONE_RULE, Limits, Pool
 
@@ -52,22 +52,8 @@ class _Choice:
 def _choice_options(command: Callable[..., None]) -> Callable[..., None]:
     shared = [
         click.argument("names", nargs=-1),
-        click.option(
-            "--time-limit",
-            "seconds",
-            default=FOR_ONE_RULE.seconds,
-            type=click.FloatRange(0, 86_400, min_open=True),
-            show_default=True,
-            help="Seconds for each rule.",
-        ),
-        click.option(
-            "--memory-limit",
-            "megabytes",
-            default=FOR_ONE_RULE.megabytes,
-            type=click.IntRange(256, 2**30),
-            show_default=True,
-            help="Megabytes for the worker.",
-        ),
+        options.time_limit_option(default=FOR_ONE_RULE.seconds, help="Seconds for each rule."),
+        options.memory_limit_option(default=FOR_ONE_RULE.megabytes, help="Megabytes for the worker."),
         options.loading_options,
     ]
     return options.gathered(command, "choice", _Choice, shared)
@@ -155,13 +141,11 @@ def _rewrite(worker: Pool[Workbench], rules: dict[RuleKey, Place], confirm: bool
         pair, text = worker.call(Workbench.translation, key, confirm)
         if text == pair.english.text:
             continue
-        script, path = Path(pair.script.source.path), Path(pair.english.path)
-        if not script.is_file():
+        if not Path(pair.script.source.path).is_file():
             raise InputError(
                 f"`{pair.name}` is shipped with ucwm, and is not yours to write; give --rules DIR"
             )
-        if not path.is_relative_to(script.parents[2]) or not path.exists():
-            path = script.parents[2] / ENGLISH / pair.pack / f"{script.stem}.md"
+        path = Path(pair.english.path)
         path.parent.mkdir(parents=True, exist_ok=True)
         ending = "\r\n" if path.exists() and b"\r\n" in path.read_bytes() else "\n"
         with atomic_output(path) as file:

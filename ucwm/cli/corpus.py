@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
-from ucwm.cli.options import gathered
+from ucwm.cli.options import gathered, memory_limit_option, time_limit_option
 from ucwm.cli.output import print_json
 from ucwm.cli.record_options import reading_options
 from ucwm.diagnostics import printable
@@ -46,8 +46,8 @@ class Corpus:
     workers: int | None
     resume: bool
     ray: str | None
-    time_limit: float | None
-    memory_limit: int | None
+    seconds: float | None
+    megabytes: int | None
 
     def is_given(self, *instead: object) -> bool:
         """Whether there is a --batch. `instead` are the command's options for one text."""
@@ -88,7 +88,7 @@ class Corpus:
         format = format_to_write(output) if output and redacts is None else "jsonl"
         sources = find_sources(self.paths or [Path("-")], self.reading, output, redacts is not None)
         names_files = len(sources) > 1 or any(path.is_dir() for path in self.paths)
-        limits = Limits(self.time_limit, self.memory_limit)
+        limits = Limits(self.seconds, self.megabytes)
         if redacts is None:
             pipeline = Pipeline(make_task(), self.reading.column, format, names_files, limits)
         else:
@@ -125,15 +125,8 @@ def corpus_options(command: Callable[..., None], reading: Any = reading_options)
             metavar="[ADDRESS]",
             help="Run on the Ray cluster at HOST:PORT or `auto`. Without an address, start a local one.",
         ),
-        click.option(
-            "--time-limit",
-            type=click.FloatRange(0, 86_400, min_open=True),
-            metavar="SECONDS",
-            help="Report a record that takes longer, and go on.",
-        ),
-        click.option(
-            "--memory-limit", type=click.IntRange(256, 2**30), metavar="MB", help="The same, for memory."
-        ),
+        time_limit_option(metavar="SECONDS", help="Report a record that takes longer, and go on."),
+        memory_limit_option(metavar="MB", help="The same, for memory."),
     ]
     return gathered(command, "corpus", Corpus, options)
 

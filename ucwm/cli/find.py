@@ -58,7 +58,7 @@ def find(
         found = engine.find(pattern, text, now=now, day_first=day_first, facts=facts)
         return print_json([each.model_dump() for each in found]) if as_json else _print("", text, found)
     task = Task(FindJob(pattern), engine, facts=facts, now=now, day_first=day_first)
-    if as_json or corpus.output or corpus.resume or corpus.ray or corpus.time_limit or corpus.memory_limit:
+    if as_json or corpus.output or corpus.resume or corpus.ray or corpus.seconds or corpus.megabytes:
         return corpus.run(lambda: task, as_json)
     failed = 0
     records, items = itertools.tee(_records(corpus, task))

@@ -80,6 +80,17 @@ file_option = click.option(
     "--file", "-f", type=click.Path(dir_okay=False, path_type=Path), help="Read the text from this file."
 )
 context_option = click.option("--context", help="Earlier text, which the text may refer back to.")
+time_limit_option = functools.partial(
+    click.option,
+    "--time-limit",
+    "seconds",
+    type=click.FloatRange(0, 86_400, min_open=True),
+    show_default=True,
+)
+served_time_limit_option = functools.partial(time_limit_option, type=click.FloatRange(0.1, 86_400))
+memory_limit_option = functools.partial(
+    click.option, "--memory-limit", "megabytes", type=click.IntRange(256, 2**30), show_default=True
+)
 
 
 def gathered(

@@ -16,7 +16,7 @@ from ucwm.diagnostics import printable
 from ucwm.engine import SIGNATURES
 from ucwm.errors import InputError
 from ucwm.rules.folders import DATALOG, RuleFolder, language_for, read_layers
-from ucwm.rules.manifest import MANIFEST
+from ucwm.rules.homes import is_rule_folder
 from ucwm.rules.pairs import NAME, RulePair
 from ucwm.text.languages import language_of
 from ucwm.workbench import PACKS, workbench
@@ -138,7 +138,7 @@ def _sketch(name: str, pack: str, pattern: str, folder: Path, language: str | No
 
 def _started(folder: Path) -> Sequence[RuleFolder]:
     """The shipped rules, and the folder if it is a rule folder yet."""
-    return read_layers([folder] * any((folder / each).exists() for each in (DATALOG, MANIFEST)))
+    return read_layers([folder] if is_rule_folder(folder) else [])
 
 
 def _loaded(folders: Sequence[Path], language: str | None) -> Workbench:

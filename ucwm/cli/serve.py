@@ -8,7 +8,6 @@ import socket
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -29,15 +28,14 @@ def _routing_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _capacity_options(command: Callable[..., None]) -> Callable[..., None]:
-    def option(flag: str, name: str, kind: Any, meaning: str) -> Any:
-        default = getattr(Capacity, name)
-        return click.option(flag, name, type=kind, default=default, show_default=True, help=meaning)
-
+    count = partial(click.option, show_default=True, type=click.IntRange(1))
     limits = [
-        option("--workers", "workers", click.IntRange(1, 1024), "How many cores to use."),
-        option("--time-limit", "seconds", click.FloatRange(0.1, 86_400), "Seconds for a short request."),
-        option("--memory-limit", "megabytes", click.IntRange(256, 1 << 30), "Megabytes for a short request."),
-        option("--max-queue", "queue", click.IntRange(1), "How many requests may wait."),
+        count(
+            "--workers", type=click.IntRange(1, 1024), default=Capacity.workers, help="How many cores to use."
+        ),
+        options.served_time_limit_option(default=Capacity.seconds, help="Seconds for a short request."),
+        options.memory_limit_option(default=Capacity.megabytes, help="Megabytes for a short request."),
+        count("--max-queue", "queue", default=Capacity.queue, help="How many requests may wait."),
     ]
     return options.gathered(command, "capacity", Capacity, limits)
 

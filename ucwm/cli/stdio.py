@@ -5,16 +5,10 @@ from functools import partial
 
 import click
 
+from ucwm.cli import options
 from ucwm.workers import FOR_ONE_RULE
 
-time_limit_option = partial(
-    click.option,
-    "--time-limit",
-    "seconds",
-    default=FOR_ONE_RULE.seconds,
-    type=click.FloatRange(0.1, 86_400),
-    show_default=True,
-)
+time_limit_option = partial(options.served_time_limit_option, default=FOR_ONE_RULE.seconds)
 json_option = click.option(
     "--json", is_flag=True, expose_value=False, help="Changes nothing: the protocol is JSON."
 )

@@ -7,7 +7,8 @@ from pathlib import Path
 from ucwm.diagnostics import Source
 from ucwm.engine import Engine
 from ucwm.errors import InputError
-from ucwm.rules.folders import DATALOG, RuleFolder, language_for, read_layers, with_texts
+from ucwm.rules.folders import RuleFolder, language_for, read_layers, with_texts
+from ucwm.rules.homes import is_rule_folder
 from ucwm.rules.manifest import MANIFEST, read_manifest
 from ucwm.rules.pending import pending, write_together
 from ucwm.text.languages import language_of
@@ -23,7 +24,7 @@ class Draft:
         self.changes: dict[str, str] = {}
         self._read: dict[str, str] = {}
         self._is_frozen = bool(read_manifest(Source(MANIFEST, self.read(MANIFEST))).frozen_layers)
-        has_rules = root.is_dir() and any(e.name.lower() in (DATALOG, MANIFEST) for e in root.iterdir())
+        has_rules = is_rule_folder(root)
         layers = read_layers([*below, root] if has_rules else below)
         *self._below, self.own = layers if has_rules and not self._is_frozen else (*layers, RuleFolder({}))
         self.language = language_for(layers, language)

@@ -156,11 +156,11 @@ class Advisor:
                     names.append(atom.relation)
                 elif atom.relation in ("keyword", CLASS_KEY) and (key := key_of(atom)):
                     found.append(key)
-        own = sorted(dict.fromkeys(found), key=self._rulebook.is_shipped_class)
+        own = sorted(dict.fromkeys(found), key=lambda name: name in self._rulebook.shipped_classes)
         usable = [each for each in own if not self._rulebook.is_private("keyword", each)]
         if self.can_edit:  # A word that is added to a shipped class would change other gates too.
             return list(
-                dict.fromkeys([*(c for c in usable if not self._rulebook.is_shipped_class(c)), self._added])
+                dict.fromkeys([*(c for c in usable if c not in self._rulebook.shipped_classes), self._added])
             )[-_MAX_CLASSES:]
         return (usable or own)[:_MAX_CLASSES]
 
@@ -174,7 +174,7 @@ class Advisor:
         tables = tomllib.loads(self._draft.read(self._table))
         for words, name in edits:
             entries = tables.setdefault(name, {}).setdefault(
-                "add" if self._rulebook.is_shipped_class(name) else "words", []
+                "add" if name in self._rulebook.shipped_classes else "words", []
             )
             entries += [] if words in entries else [words]
         lines = (

@@ -16,7 +16,6 @@ from ucwm.text.keywords import Keywords
 _MAX_LETTERS = 40
 _TRAITS = ("dictionary_word", "capitalized", "dictionary_name", "keyword:function_word")
 _PERSONAL = ("keyword:given_name", "keyword:email", "keyword:url")
-_CAPITALISE_NOUNS = ("de", "lb")
 _FACTS = (*_TRAITS, *_PERSONAL, "word", "lemma", "first_word", "sentence_of")
 # A spreadsheet would rewrite any other number, and a longer one is somebody's account.
 _PLAIN_NUMBER = re.compile(r"[1-9][0-9]{0,2}")
@@ -54,8 +53,8 @@ class Vocabulary:
                 {(text, at) for text, start, end in facts.rows(name) for at in range(start, end)}
                 for name in (*_TRAITS, *_PERSONAL)
             )
-            if self._language.code in _CAPITALISE_NOUNS:
-                common, capital, listed = common | listed, set(), set()
+            if not self._language.writing.capitals_mark_names:
+                capital = set()
             personal = (capital - set(facts.rows("first_word"))).union(listed, *marked) - grammar
             read: list[list[Word]] = [[] for _ in batch]
             for (text, word, at, _), (_, lemma, *_), (*_, sentence) in zip(

@@ -1,8 +1,6 @@
 """A rule folder as the editor has it, loaded in a worker."""
 
-import contextlib
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -10,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from ucwm.authoring.bench import Pack, RuleKey, Workbench
 from ucwm.cache import Reuse
 from ucwm.diagnostics import Source
-from ucwm.rules.folders import DATALOG, ENGLISH, RuleFolder
+from ucwm.rules.folders import RuleFolder
 from ucwm.rules.homes import Home, file_of
 from ucwm.rules.manifest import MANIFEST
 from ucwm.rules.pairs import LIBRARY, RulePair
@@ -32,18 +30,6 @@ class Draft(NamedTuple):
     """Those of the open files."""
     stamp: int
     """Changes with any file on disk."""
-
-
-def stamp_of(folders: tuple[Path, ...]) -> int:
-    def stats() -> Iterator[object]:
-        for root in folders:
-            tops = (top for top in root.glob("*") if top.name.lower() in (DATALOG, ENGLISH))
-            files = (Path(at, name) for top in tops for at, _, names in os.walk(top) for name in names)
-            for file in (root / MANIFEST, *files):
-                with contextlib.suppress(OSError):
-                    yield file, (found := file.stat()).st_mtime_ns, found.st_size
-
-    return hash(tuple(stats()))
 
 
 @dataclass(frozen=True)

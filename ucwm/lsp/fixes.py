@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ucwm.authoring.bench import Workbench
 from ucwm.diagnostics import Diagnostic, Place, Source
 from ucwm.lsp.desk import rule_in
-from ucwm.rules.folders import ENGLISH
+from ucwm.rules.homes import file_of
 
 _SUGGESTION = re.compile(r"did you mean `([^`]+)`\?")
 _NAME = re.compile(r"[\w-]+")
@@ -48,8 +48,7 @@ def _completing(bench: Workbench, file: Path, problems: tuple[Diagnostic, ...]) 
     pair, new = bench.translation(found.key, confirm=False)
     if new == (old := pair.english.text) or pair is not found.part:
         return
-    if not (path := Path(pair.english.path)).is_absolute():
-        path = file.parents[2] / ENGLISH / pair.pack / f"{file.stem}.md"
+    path = file_of(pair.english)
     start = _alike(old, new)
     kept = _alike(old[start:][::-1], new[start:][::-1])
     place = Place(Source(path.as_posix(), old), start, len(old) - kept)

@@ -12,8 +12,9 @@ from ucwm.authoring import bench as authoring
 from ucwm.authoring.bench import RuleKey, Workbench
 from ucwm.diagnostics import Diagnostic, Place, Source
 from ucwm.errors import RuleError, UcwmError
-from ucwm.lsp.desk import Desk, Draft, Remote, stamp_of
+from ucwm.lsp.desk import Desk, Draft, Remote
 from ucwm.rules.homes import Home, home_of
+from ucwm.rules.stamps import parts_read, stamp_of
 from ucwm.workers import Limits, Pool, StoppedError
 
 Answer = TypeVar("Answer")
@@ -114,7 +115,7 @@ class Project:
 
     def _draft(self) -> Draft:
         texts = tuple(Source(path.as_posix(), text) for path, text in self.texts.items())
-        return Draft(self.home, self._beneath, texts, stamp_of((*self._beneath, self.home.root)))
+        return Draft(self.home, self._beneath, texts, stamp_of(parts_read([*self._beneath, self.home.root])))
 
     def _text_of(self, problem: Diagnostic) -> str | None:
         return self.texts.get(Path(problem.place.source.path)) if problem.place else None

@@ -44,7 +44,7 @@ class Home(NamedTuple):
 def home_of(file: Path) -> Home | None:
     """`file` is an absolute path, and need not exist yet."""
     tops = (top for top in file.parents[:3] if top.name.lower() in (DATALOG, ENGLISH))
-    if (top := file if file.name == MANIFEST else next(tops, None)) is None or not _is_folder(top.parent):
+    if (top := file if file.name == MANIFEST else next(tops, None)) is None or not is_rule_folder(top.parent):
         return None
     root = top.parent
     if root.parent.name == LAYERS and _manifest(root.parent.parent).frozen_layers:
@@ -69,7 +69,7 @@ def file_of(source: Source) -> Path:
     return root / path.relative_to(name)
 
 
-def _is_folder(root: Path) -> bool:
+def is_rule_folder(root: Path) -> bool:
     with contextlib.suppress(OSError):
         return any(each.name.lower() in (DATALOG, MANIFEST) for each in root.iterdir())
     return False

@@ -74,7 +74,7 @@ def read_manifest(source: Source) -> Manifest:
         message = f"this folder has format {version!r}, and this release of ucwm reads format {FORMAT}"
         raise RuleError([Diagnostic("manifest", message, source.find("format"), "upgrade ucwm")])
     try:
-        manifest: Manifest = _adapter(Manifest).validate_python(settings)
+        manifest: Manifest = _adapter(Manifest).validate_python(settings) if settings else Manifest()
     except ValidationError as error:
         found = faults(error, [*Manifest._fields, *(f"writing.{name}" for name in Writing._fields)])
         raise RuleError(

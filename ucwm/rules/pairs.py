@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from ucwm.cache import remembered, reused
 from ucwm.datalog.parser import parse
@@ -143,7 +144,7 @@ class PackReader:
         if pack == ENGINE and not layer.shipped:
             return
         if script := self._parsed(pack, stem, source, english, layer):
-            english = english or Source(f"{ENGLISH}/{pack}/{stem}.md", "")
+            english = english or _unwritten(source, pack, stem)
             is_foreign = layer.shipped and name == stem and self._language != REFERENCE_LANGUAGE
             pair = RulePair(
                 name, pack, namespace, script, english, layer.shipped, has_examples=not is_foreign
@@ -164,7 +165,7 @@ class PackReader:
         is_closed = pack == ENGINE and not layer.shipped
         if source and (not namesakes or _directive(source, "replaces") is not None or is_closed):
             return self._add(pack, stem, source, english, layer, index)
-        english = english or Source(f"{ENGLISH}/{pack}/{stem}.md", "")
+        english = english or _unwritten(source, pack, stem)
         if not namesakes:
             advice = did_you_mean(name, (each.name for each in self.pairs.values() if each.pack == pack))
             message = f"these examples are for `{name}`, and there is no such rule"
@@ -213,6 +214,12 @@ class PackReader:
             yield Diagnostic(
                 "duplicate", f"`{name}` replaces no rule of that name", source.find("@replaces"), advice
             )
+
+
+def _unwritten(script: Source | None, pack: str, stem: str) -> Source:
+    """An empty translation, at the path where it belongs."""
+    root = PurePosixPath(script.path if script else "").parent.parent.parent
+    return Source(str(root / ENGLISH / pack / f"{stem}.md"), "")
 
 
 def _language_of(stem: str, layer: RuleFolder) -> str | None:

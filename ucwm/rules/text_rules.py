@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 
 from ucwm.datalog.program import Input, key_of
 from ucwm.datalog.syntax import constant
@@ -105,9 +106,10 @@ class TextRulebook(Rulebook):
             found is not None and not found.public and any(found.source is each for each in self._tables[0])
         )
 
-    def is_shipped_class(self, name: str) -> bool:
-        found = self.keywords.classes.get(name)
-        return found is not None and any(found.source is each for each in self.layers[0].files.values())
+    @cached_property
+    def shipped_classes(self) -> set[str]:
+        shipped = set(self.layers[0].files.values())
+        return {name for name, each in self.keywords.classes.items() if each.source in shipped}
 
     def shortest_entry(self, keyword_class: str) -> int:
         return self.keywords.shortest_entry(keyword_class)

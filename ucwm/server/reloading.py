@@ -4,14 +4,13 @@ import asyncio
 import contextlib
 import os
 import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import watchfiles
 
 from ucwm.errors import RuleError, UcwmError
-from ucwm.rules.folders import DATALOG, ENGLISH, LAYERS
-from ucwm.rules.manifest import MANIFEST
+from ucwm.rules.stamps import parts_read, stamp_of
 from ucwm.server.editions import Editions, Recipe
 from ucwm.server.monitor import Metrics, log_line
 
@@ -26,7 +25,7 @@ class Files:
     def __init__(self, folders: Sequence[Path], others: Sequence[Path]) -> None:
         """Make it before the rules are loaded, so that no change is missed."""
         self._folders, self._others = folders, others
-        self._seen = self._stamps()
+        self._seen = self._stamp()
 
     async def watch(self, changed: Callable[[], None]) -> None:
         """Events only say when to look. None come from a network drive, or from a folder that was swapped."""
@@ -41,32 +40,17 @@ class Files:
 
     async def _look(self, changed: Callable[[], None]) -> None:
         before = self._seen
-        while (stamps := await asyncio.to_thread(self._stamps)) != self._seen:
-            self._seen = stamps
+        while (stamp := await asyncio.to_thread(self._stamp)) != self._seen:
+            self._seen = stamp
             await asyncio.sleep(_QUIET_SECONDS)
         if self._seen != before:
             changed()
 
     def _places(self) -> list[Path]:
-        inside = (path for folder in self._folders for path in folder.glob("*"))
-        return [*(p for p in inside if p.name.lower() in (DATALOG, ENGLISH, LAYERS, MANIFEST)), *self._others]
+        return [*parts_read(self._folders), *self._others]
 
-    def _stamps(self) -> dict[Path, tuple[int, ...]]:
-        stamps: dict[Path, tuple[int, ...]] = {}
-        for path in (path for place in self._places() for path in _files(place)):
-            with contextlib.suppress(OSError):
-                found = path.stat()
-                stamps[path] = found.st_ino, found.st_size, found.st_mtime_ns
-        return stamps
-
-
-def _files(place: Path) -> Iterator[Path]:
-    """Less the hidden ones and editors' backups, which are never read."""
-    if place.is_file():
-        yield place
-    for parent, folders, names in os.walk(place, followlinks=True):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        yield from (Path(parent, n) for n in names if not n.startswith((".", "~", "#")) and n[-1] != "~")
+    def _stamp(self) -> int:
+        return stamp_of(self._places())
 
 
 class Reloader:

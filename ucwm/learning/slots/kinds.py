@@ -73,7 +73,7 @@ def is_kind(cue: str) -> bool:
 def possible_kinds(engine: Engine, rows: Sequence[Row], classifier: str | None) -> list[Kind]:
     rulebook = runtime_of(engine).rulebook
     classes = rulebook.keywords.classes
-    own = [name for name in classes if not name.endswith("_cue") and not rulebook.is_shipped_class(name)]
+    own = [name for name in classes if not name.endswith("_cue") and name not in rulebook.shipped_classes]
     kinds = [*_SHAPES, *_typed_values(engine, rows)]
     for name in dict.fromkeys([*filter(classes.__contains__, _CLASSES), *filter(str.isidentifier, own)]):
         sentence = f"An entry of the keyword class {name.replace('_', ' ')}."

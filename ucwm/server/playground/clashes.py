@@ -3,21 +3,17 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ucwm.diagnostics import Diagnostic, Place, Source
+from ucwm.rules.text_rules import TextRulebook
 from ucwm.text.keyword_files import class_place, read
-from ucwm.text.keywords import Keywords
 
 _ONLY_CHANGES = {"remove", "except"}
 
 
-def shipped_classes(keywords: Keywords) -> set[str]:
-    return {name for name, each in keywords.classes.items() if each.source in keywords.shipped}
-
-
 def class_clashes(
-    drafted: Mapping[Source, str], served: Iterable[Source], keywords: Keywords
+    drafted: Mapping[Source, str], served: Iterable[Source], rulebook: TextRulebook
 ) -> Iterator[Diagnostic]:
     """`drafted` are keyword tables, each with its draft's name. Any number of them may extend a public class."""
-    public = {name for name in shipped_classes(keywords) if keywords.classes[name].public}
+    public = {name for name in rulebook.shipped_classes if rulebook.keywords.classes[name].public}
     owners = {source: f"the server's {source.path}" for source in served}
     owners |= {source: f"the draft `{name}`" for source, name in drafted.items()}
     definers: dict[str, list[Source]] = {}

@@ -9,7 +9,6 @@ from ucwm.rules.manifest import MANIFEST, Manifest
 from ucwm.rules.pairs import REFERENCE_LANGUAGE
 from ucwm.rules.text_ruleset import TextLinker
 from ucwm.server.playground.bodies import RuleName
-from ucwm.server.playground.clashes import shipped_classes
 from ucwm.server.playground.needs import Needs
 from ucwm.server.playground.tables import csv_of
 
@@ -25,7 +24,7 @@ def folder(linker: TextLinker, rule: RuleName) -> dict[str, str]:
         each for each in linker.pairs[rule.pack].values() if rule.pack == "screening" and not each.shipped
     )
     wanted = [each for each in rulebook.pairs if (each.pack, each.name) == (rule.pack, rule.name)]
-    sources = needs.sources(*wanted, *rivals, also=shipped_classes(rulebook.keywords))
+    sources = needs.sources(*wanted, *rivals, also=rulebook.shipped_classes)
     files = {f"{TABLES}/{name}.csv": csv_of(rulebook.tables[name]) for name in needs.tables(sources)}
     read = {path for layer in rulebook.layers for path, source in layer.files.items() if source in sources}
     uses = tuple(layer.name for layer in rulebook.layers if layer.name and not read.isdisjoint(layer.files))

@@ -119,8 +119,7 @@ def _clashes(
     served = [each for layer in beneath[1:] for home in homes for each in layer.under(home, ".toml").values()]
     served += [source for source in drafted if source.path in replaced]
     fresh = {source: name for source, name in drafted.items() if source.path not in replaced}
-    keywords = service.runtime.linker.rulebook.keywords
-    return [*table_clashes(classifiers)] or [*class_clashes(fresh, served, keywords)]
+    return [*table_clashes(classifiers)] or [*class_clashes(fresh, served, service.runtime.linker.rulebook)]
 
 
 def _field(path: str) -> str:

@@ -1,7 +1,7 @@
 """German."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -13,13 +13,14 @@ from ucwm.text.languages.regions import Region
 from ucwm.text.languages.writing import Writing
 
 if TYPE_CHECKING:
+    from ucwm.text.lexicon import Lexeme
     from ucwm.text.values.vocabulary import Vocabulary
 
 _ACCENTS = {"ae": "ä", "oe": "ö", "ue": "ü", "ss": "ß", "a": "ä", "o": "ö", "u": "ü"}
 _SHORTEST_PART = 4
 """Of a compound. Shorter words are found by chance at the end of too many others."""
 _LINKS = ("", "s", "n", "en", "es", "e")
-_HAS_NUMBER = re.compile("und|hundert|tausend|halb|zehn|zig|ssig|viertel")
+_MAY_BE_COMPOUND = re.compile("(?=.{7}).*?(?:und|tausend|halb|zehn|zig|ssig|viertel)")
 _MAX_NUMBER_LETTERS = 80
 
 
@@ -27,8 +28,9 @@ class GermanNumbers(Phrases):
     """A number below a million is one word, with its units before its tens: "dreihunderteinundzwanzig"."""
 
     @staticmethod
-    def may_start(word: str) -> bool:
-        return len(word) > 6 and bool(_HAS_NUMBER.search(word))
+    def openers(known: "Vocabulary", lexemes: Sequence["Lexeme"]) -> set[str]:
+        compounds = set(filter(_MAY_BE_COMPOUND.match, {each.word for each in set(lexemes)}))
+        return known.openers | compounds if compounds else known.openers
 
     def small(self, at: int) -> Phrase | None:
         known, word = self.known, self.word(at)
@@ -38,7 +40,7 @@ class GermanNumbers(Phrases):
             if tens and 0 < unit < 10 and 20 <= tens.amount < 100 and tens.amount % 10 == 0:
                 return tens._replace(amount=tens.amount + unit)
             return self.one_word(at)
-        if not self.may_start(word) or len(word) > _MAX_NUMBER_LETTERS or word in known.multipliers:
+        if not _MAY_BE_COMPOUND.match(word) or len(word) > _MAX_NUMBER_LETTERS or word in known.multipliers:
             return None
         return (found := _compound(word, known)) and found._replace(end=at + 1)
 

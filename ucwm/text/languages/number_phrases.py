@@ -3,11 +3,14 @@
 The words come from keyword tables. Their order is that of English, and a language with another has a subclass.
 """
 
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
+    from ucwm.text.lexicon import Lexeme
     from ucwm.text.values.numerals import Numerals
+    from ucwm.text.values.vocabulary import Vocabulary
 
 _MAX_TERMS = 20
 _MAX_DENOMINATOR = 10**12
@@ -29,9 +32,9 @@ class Phrases:
         self.text, self.word, self.gaps, self.known = text, text.word, text.gaps, text.known
 
     @staticmethod
-    def may_start(word: str) -> bool:
-        """Whether a word that no table lists may be a number."""
-        return False
+    def openers(known: "Vocabulary", lexemes: Sequence["Lexeme"]) -> set[str]:
+        """The words at which a number can start, in a text of `lexemes`."""
+        return known.openers
 
     def phrase(self, start: int, first: Phrase | None = None) -> Phrase | None:
         """The longest number that starts here. `first` is its numeral, if it starts with one."""

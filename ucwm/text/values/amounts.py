@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import groupby
 from typing import NamedTuple
 
-from ucwm.text.languages.number_phrases import Phrase, Phrases
+from ucwm.text.languages.number_phrases import Phrase
 from ucwm.text.scan import Scan
 from ucwm.text.sentences import is_ordinal_dot
 from ucwm.text.values.numerals import Numerals
@@ -53,11 +53,7 @@ def unsettled(scan: Scan) -> list[tuple[int, int]]:
 
 
 def _readings(scan: Scan) -> Readings:
-    openers = vocabulary(scan.lexicon.keywords).openers
-    if scan.lexicon.language.number_phrases.may_start is not Phrases.may_start:
-        openers = openers.union(
-            filter(scan.lexicon.language.number_phrases.may_start, (e.word for e in scan.lexemes))
-        )
+    openers = scan.lexicon.language.number_phrases.openers(vocabulary(scan.lexicon.keywords), scan.lexemes)
     starts = [
         at for at, each in enumerate(scan.lexemes) if each.word in openers or "number" in each.kind.selectors
     ]
