@@ -81,7 +81,10 @@ def report(label, theirs, ours):
 def compare(versions, wanted):
     with ExitStack() as running:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        timers = [running.enter_context(subprocess.Popen([sys.executable, "-c", TIMER], **pipes, **v)) for v in versions]
+        timers = [
+            running.enter_context(subprocess.Popen([sys.executable, "-c", TIMER], **pipes, **v))
+            for v in versions
+        ]
         for label, job, (warm_up, *rounds) in workloads(Corpus()):
             if wanted not in label:
                 continue
@@ -103,7 +106,9 @@ def main():
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as earlier:
-        archive = subprocess.run(["git", "archive", arguments.commit], cwd=ROOT, check=True, capture_output=True)
+        archive = subprocess.run(
+            ["git", "archive", arguments.commit], cwd=ROOT, check=True, capture_output=True
+        )
         subprocess.run(["tar", "-x", "-C", earlier], input=archive.stdout, check=True)
         # Bytecode is kept, as after an install, even where writing it is turned off.
         environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}

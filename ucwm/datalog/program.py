@@ -1,7 +1,12 @@
 """Linking: scripts, each with private names, become one program."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import chain
+from threading import RLock
+from typing import TypeAlias
 
 from ucwm.datalog.syntax import Atom, Clause, Const, Script
 
@@ -54,6 +59,46 @@ class Unit:
         return Atom(relation, args, atom.place, atom.negated)
 
 
+Later: TypeAlias = Mapping[str, Callable[[], Iterable[Unit]]]
+"""For each of some namespaces, what makes its unit and those that only it needs."""
+
+
+class _Layer(Mapping[str, list[Clause]]):
+    """Rules laid over earlier ones. A namespace that is `waiting` is linked when one of its rules is first read."""
+
+    def __init__(self, earlier: Mapping[str, list[Clause]], own: dict[str, list[Clause]], waiting: Later):
+        self._earlier, self._own, self._waiting, self._lock = earlier, own, dict(waiting), RLock()
+        self._names = {"": list(own)} | {namespace: [] for namespace in waiting}
+
+    def __getitem__(self, name: str) -> list[Clause]:
+        return self._own[name] if self._has(name) else self._earlier[name]
+
+    def __contains__(self, name: object) -> bool:
+        return self._has(str(name)) or name in self._earlier
+
+    def __iter__(self) -> Iterator[str]:
+        """In an order that does not depend on what was read before."""
+        for namespace in self._names:
+            self._link(namespace)
+        return iter(dict.fromkeys(chain(self._earlier, *self._names.values())))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def _has(self, name: str) -> bool:
+        if name not in self._own and (namespace := unqualified(name)[0]) in self._waiting:
+            self._link(namespace)
+        return name in self._own
+
+    def _link(self, namespace: str) -> None:
+        with self._lock:
+            if units := self._waiting.get(namespace):
+                rules = _rules_of(units())
+                self._own |= rules
+                self._names[namespace] += rules
+                del self._waiting[namespace]
+
+
 @dataclass(frozen=True, slots=True)
 class Program:
     """Rules under their linked names, and the inputs that they may read."""
@@ -61,9 +106,13 @@ class Program:
     inputs: Mapping[str, Input]
     rules: Mapping[str, list[Clause]] = field(default_factory=dict)
 
-    def link(self, units: Iterable[Unit]) -> "Program":
-        """This program with the rules of `units` added."""
-        return Program(self.inputs, {**self.rules, **dict(rule for unit in units for rule in unit.link())})
+    def link(self, units: Iterable[Unit], later: Later | None = None) -> "Program":
+        """This program with the rules of `units` added. Those of `later` cost nothing until they are read."""
+        return Program(self.inputs, _Layer(self.rules, _rules_of(units), later or {}))
+
+    def with_rules(self, rules: Mapping[str, list[Clause]]) -> "Program":
+        """This program with `rules` added, or in the place of their namesakes."""
+        return Program(self.inputs, _Layer(self.rules, dict(rules), {}))
 
     def reads(self, relation: str) -> list[str]:
         """The rules that `relation` reads directly."""
@@ -77,21 +126,21 @@ class Program:
         lowest: dict[str, int] = {}
         path: list[str] = []
         groups: list[list[str]] = []
-        finished = len(self.rules)
         work: list[tuple[str | None, int, Iterator[str]]] = [(None, 0, iter(roots))]
+        reads_of = cache(self.reads)
         while work:
             name, depth, reads = work[-1]
             if (read := next((r for r in reads if r not in lowest), None)) is not None:
                 lowest[read] = len(path)
-                work.append((read, len(path), iter(self.reads(read))))
+                work.append((read, len(path), iter(reads_of(read))))
                 path.append(read)
                 continue
             work.pop()
             if name is not None:
-                lowest[name] = min([depth, *(lowest[r] for r in self.reads(name))])
+                lowest[name] = min([depth, *(lowest[r] for r in reads_of(name))])
                 if lowest[name] == depth:
                     groups.append(path[depth:])
-                    lowest.update(dict.fromkeys(path[depth:], finished))
+                    lowest.update(dict.fromkeys(path[depth:], sys.maxsize))
                     del path[depth:]
         return groups
 
@@ -117,6 +166,10 @@ class Program:
         """The facts that the rules read, and that the database does not hold."""
         sent = {name for name, each in self.inputs.items() if not each.stored}
         return {self.selector(a) for clause in self.clauses for a in clause.atoms if a.relation in sent}
+
+
+def _rules_of(units: Iterable[Unit]) -> dict[str, list[Clause]]:
+    return dict(rule for unit in units for rule in unit.link())
 
 
 def key_of(atom: Atom) -> str | None:

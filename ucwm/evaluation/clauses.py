@@ -5,7 +5,6 @@ Cozo answers that: the gate runs once for each clause of its `?`, with the other
 
 from collections.abc import Sequence
 
-from ucwm.datalog.program import Program
 from ucwm.datalog.query import Query
 from ucwm.datalog.syntax import Clause
 from ucwm.diagnostics import Place
@@ -22,7 +21,7 @@ class GateClauses:
             written.setdefault(clause.place, []).append(clause)
         self.places = list(written)
         self._queries = [
-            Query(Program(program.inputs, {**program.rules, entry: clauses}), [self._gate.linked("signal")])
+            Query(program.with_rules({entry: clauses}), [self._gate.linked("signal")])
             for clauses in written.values()
         ]
 

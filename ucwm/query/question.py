@@ -63,7 +63,7 @@ class Question(OneFile[Sequence[Sequence[Any]]]):
         entry, program = self.pair.linked(), self.linker.program
         if not program.rules[entry][0].aggregated:
             return program
-        return Program(program.inputs, {**program.rules, entry: list(map(_counted, program.rules[entry]))})
+        return program.with_rules({entry: list(map(_counted, program.rules[entry]))})
 
     def with_columns(self, document: Document, record: object) -> Document:
         """`document`, with those of the record's fields that the script reads. A missing value gives no row."""

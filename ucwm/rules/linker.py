@@ -135,7 +135,7 @@ class Linker:
         if cycle := self._cycle():
             self.rulebook.problems.append(cycle)
             self._reads = {pair: {} for pair in self._reads}
-        self.program = self.program.link(unit for _, pair in rules for unit in self._units(pair))
+        self.program = self.rulebook.linked(self.program, [pair for _, pair in rules], self._units)
 
     def _check(self, signature: Signature, pair: RulePair) -> None:
         self.rulebook.check(pair, signature.columns_of(pair) if signature.head else (), self._offered(pair))

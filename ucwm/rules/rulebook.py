@@ -78,10 +78,11 @@ class Rulebook:
             names = [
                 n for n in (MATCH, LONGEST) if self.reads_text and not self.shadows(pair, n) and n not in own
             ]
-            pair.patterns = {}
+            found: dict[Atom, Pattern | RuleError] = {}
             for each in pair.files:
                 read = partial(read_patterns, each.script, names, each.shipped)
-                pair.patterns |= reused((each.script, *names), read)
+                found |= reused((each.script, *names), read)
+            pair.patterns = found
         return pair.patterns
 
     def atoms(self, pair: RulePair, rule: str | None = None) -> list[Atom]:
@@ -199,7 +200,14 @@ class Rulebook:
         for pair in libraries:
             if not self.is_trusted(pair):
                 self.check(pair, None)
-        return Program(self.inputs).link(map(self.unit, libraries))
+        return self.linked(Program(self.inputs), libraries, lambda pair: [self.unit(pair)])
+
+    def linked(
+        self, program: Program, pairs: Sequence[RulePair], units: Callable[[RulePair], Iterable[Unit]]
+    ) -> Program:
+        """`program` with the `units` of each pair. Linking can find no fault in a trusted one, so that can wait."""
+        now = (unit for pair in pairs if not self.is_trusted(pair) for unit in units(pair))
+        return program.link(now, {p.namespace: partial(units, p) for p in pairs if self.is_trusted(p)})
 
     def verify(self, program: Program) -> None:
         """Check the whole linked program, and raise `RuleError` if anything at all was wrong."""

@@ -106,7 +106,7 @@ class RuleSet(ABC, Generic[Given, Result]):
         """The same rule set, with other clauses for some linked rules. They must read no new facts."""
         other = self.only(*self.pairs)
         other.linker = copy.copy(self.linker)
-        other.linker.program = Program(self.linker.program.inputs, {**self.linker.program.rules, **rules})
+        other.linker.program = self.linker.program.with_rules(rules)
         return other
 
     def linked(self, shared: str) -> str:

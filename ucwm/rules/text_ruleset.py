@@ -34,6 +34,11 @@ def _collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        if (
+            not gc.get_freeze_count()
+        ):  # This makes them old at once, where three collections would each walk them.
+            gc.freeze()
+            gc.unfreeze()
         if was_running:
             gc.enable()
 
