@@ -1,5 +1,6 @@
-"""Saying what pydantic found wrong in a file of settings, in the file's own terms."""
+"""Files of settings: writing a value, and saying what pydantic found wrong in the file's own terms."""
 
+import json
 from collections.abc import Iterable, Iterator
 
 from pydantic import ValidationError
@@ -8,6 +9,11 @@ from ucwm.diagnostics import did_you_mean
 
 _UNKNOWN = ("extra_forbidden", "unexpected_keyword_argument")
 _KINDS = dict.fromkeys(("model_type", "dict_type"), "a table") | {"tuple_type": "a list"}
+
+
+def as_toml(value: object) -> str:
+    """A string, a number, a truth or a list of them, which TOML writes as JSON does."""
+    return json.dumps(value, ensure_ascii=False)
 
 
 def faults(error: ValidationError, known: Iterable[str]) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,7 @@ from ucwm.rules.pairs import RulePair
 from ucwm.rules.stated import stated_values
 from ucwm.rules.translation import CONFIDENCE, RULES, Translation, read_translation, title
 
-BLANK = "TODO: say what this means."
+_BLANK = "TODO: say what this means."
 
 
 def needs_table(confidences: Sequence[float], translation: Translation) -> bool:
@@ -23,12 +23,12 @@ def completed(pair: RulePair, tiers: bool, sections: Sequence[str]) -> str:
         text = f"# {pair.name}\n\n{text}"
     if not written.summary:
         end = text.find("\n", text.index("#")) % (len(text) + 1)
-        text = f"{text[:end]}\n\n{BLANK}\n\n{text[end:].lstrip()}"
+        text = f"{text[:end]}\n\n{_BLANK}\n\n{text[end:].lstrip()}"
     unsaid = (name for name in pair.script.rules if name != ENTRY and name not in written.sentences)
-    text = _extended(text, RULES, [f"- `{name}`: {BLANK}" for name in unsaid])
+    text = _extended(text, RULES, [f"- `{name}`: {_BLANK}" for name in unsaid])
     values = stated_values(pair.script, ENTRY).values if tiers else []
     tabled = values if needs_table(values, written) else []
-    rows = [f"| {value:g} | {BLANK} |" for value in tabled if not written.tier(value)]
+    rows = [f"| {value:g} | {_BLANK} |" for value in tabled if not written.tier(value)]
     text = _extended(
         text, CONFIDENCE, rows and ["| Confidence | When |", "|---|---|"] * (not written.tiers) + rows
     )
@@ -39,8 +39,8 @@ def completed(pair: RulePair, tiers: bool, sections: Sequence[str]) -> str:
 
 def check_blanks(pair: RulePair) -> Iterator[Diagnostic]:
     at = -1
-    while (at := pair.english.text.find(BLANK, at + 1)) >= 0:
-        place = pair.english.find(BLANK, at)
+    while (at := pair.english.text.find(_BLANK, at + 1)) >= 0:
+        place = pair.english.find(_BLANK, at)
         yield Diagnostic(
             "blank", "this has yet to be written", place, "put one true sentence here", "warning"
         )

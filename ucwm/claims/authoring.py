@@ -23,6 +23,7 @@ from ucwm.claims.commands import verbs
 from ucwm.claims.invocation import Invocation, run
 from ucwm.claims.names import ENTITY_KINDS
 from ucwm.claims.project import PACK, Project
+from ucwm.claims.remedies import HOW_TO
 from ucwm.claims.session import Session
 from ucwm.datalog.database import Database
 from ucwm.datalog.program import Input, Program
@@ -65,7 +66,7 @@ class ClaimPack(Pack):
         return list(self._catalogue.rules.values())
 
     def drift(self, pair: RulePair) -> Iterator[Diagnostic]:
-        if pair.english.text.strip() and "how to satisfy it" not in pair.translation.sections:
+        if pair.english.text.strip() and HOW_TO not in pair.translation.sections:
             message, advice = (
                 "the translation does not say how to satisfy the rule",
                 "add `## How to satisfy it`",

@@ -25,9 +25,9 @@ from ucwm.rules.rulebook import Rulebook
 from ucwm.rules.ruleset import Reading, Rows, RuleFailure
 from ucwm.rules.signature import Column, Gathered, Signature
 
-RESERVED = "reserved"
+_RESERVED = "reserved"
 
-_CODES = {RESERVED: "cannot-shadow-shipped-rule", "missing-sibling": "rule-doc-missing"}
+_CODES = {_RESERVED: "cannot-shadow-shipped-rule", "missing-sibling": "rule-doc-missing"}
 
 
 class Finding(NamedTuple):
@@ -147,4 +147,4 @@ def _reserved_names(layer: RuleFolder) -> Iterator[Diagnostic]:
     """Unlike a gate, a shipped rule cannot be replaced: that would soften what must stay strict."""
     for name, source in layer.under(f"{DATALOG}/{PACK}", ".cozo").items():
         if name.lower() in SHIPPED:
-            yield Diagnostic(RESERVED, f"`{name}` is a shipped rule", Place(source), "choose another name")
+            yield Diagnostic(_RESERVED, f"`{name}` is a shipped rule", Place(source), "choose another name")

@@ -1,238 +1,150 @@
-"""The ledger's commands, as typed after `ucwm dont` and in the examples of a rule's translation.
+"""The ledger's commands, as typed after `ucwm dont` and in the examples of a rule's translation."""
 
-Each passes its arguments to the `Ledger` method of the same name, and prints nothing.
-"""
+from functools import partial
 
-from typing import Any
+from click import Argument, Choice, Option
 
-import click
-
-from ucwm.claims import Envelope, Ledger
+from ucwm.claims import Ledger
 from ucwm.claims.entities import STATUSES
-from ucwm.claims.invocation import Verbs
+from ucwm.claims.invocation import Verb, Verbs
 from ucwm.claims.views import ASSESSMENTS
 
-_id = click.argument("id")
-_idx = click.argument("idx", type=int)
-_name = click.argument("name")
-_text = click.option("--text", required=True, help="What it says.")
-# A missing reason or missing evidence is the ledger's to refuse, with a code of its own.
-_reason = click.option("--reason", "-r", help="Why, in words that do more than hedge.")
-_evidence = click.option(
-    "--evidence", "-e", multiple=True, metavar="URI", help="A URL or an identifier. Repeatable."
+_flag = partial(Option, is_flag=True)
+_repeated = partial(Option, multiple=True)
+_choice = partial(Choice, case_sensitive=False)
+
+_ID, _IDX, _NAME, _FILE = (
+    Argument(["id"]),
+    Argument(["idx"], type=int),
+    Argument(["name"]),
+    Argument(["file"]),
 )
+_TEXT = Option(["--text"], required=True, help="What it says.")
+# A missing reason or missing evidence is the ledger's to refuse, with a code of its own.
+_REASON = Option(["--reason", "-r"], help="Why, in words that do more than hedge.")
+_EVIDENCE = _repeated(["--evidence", "-e"], metavar="URI", help="A URL or an identifier. Repeatable.")
 
-
-@click.group("dont", cls=Verbs)
-def verbs() -> None:
-    """Keep a ledger of claims, guarded by rules.
-
-    Read each verb after "don't": `trust` records a doubt, and `dismiss` verifies.
-    """
-
-
-@verbs.command()
-@click.option("--strict", is_flag=True, help="Refuse claims whose CURIEs do not resolve.")
-def init(ledger: Ledger, strict: bool) -> Envelope:
-    """Start a ledger in .ucwm/."""
-    return ledger.init(strict=strict)
-
-
-@verbs.command()
-@click.argument("statement")
-@click.option("--depends-on", multiple=True, metavar="REF", help="A claim id, term id or CURIE. Repeatable.")
-@click.option("--atom", "atoms", multiple=True, help="A part to verify by itself. Repeatable.")
-@click.option("--confidence", type=float, help="From 0 to 1.")
-def conclude(ledger: Ledger, **given: Any) -> Envelope:
-    """Record a claim."""
-    return ledger.conclude(**given)
-
-
-@verbs.command()
-@click.argument("curie")
-@click.option("--doc", required=True, help="The definition.")
-@click.option("--label", help="A short name.")
-@click.option("--kind-of", multiple=True, metavar="CURIE", help="A broader term. Repeatable.")
-@click.option("--related-to", multiple=True, metavar="CURIE", help="A related term. Repeatable.")
-def define(ledger: Ledger, **given: Any) -> Envelope:
-    """Coin a term, or redefine it."""
-    return ledger.define(**given)
-
-
-@verbs.command()
-@_id
-@_reason
-@click.option("--atom", type=int, metavar="IDX", help="Doubt this atom, and so its claim.")
-def trust(ledger: Ledger, **given: Any) -> Envelope:
-    """Don't trust it: record a doubt."""
-    return ledger.trust(**given)
-
-
-@verbs.command()
-@_id
-@_evidence
-@click.option("--atom", "atoms", type=int, multiple=True, metavar="IDX", help="Verify this atom. Repeatable.")
-def dismiss(ledger: Ledger, **given: Any) -> Envelope:
-    """Don't dismiss it: verify it with evidence."""
-    return ledger.dismiss(**given)
-
-
-@verbs.command()
-@_id
-def lock(ledger: Ledger, id: str) -> Envelope:
-    """Fix a verified claim for good."""
-    return ledger.lock(id)
-
-
-@verbs.command()
-@_id
-def undoubt(ledger: Ledger, id: str) -> Envelope:
-    """Withdraw a doubt."""
-    return ledger.undoubt(id)
-
-
-@verbs.command()
-@_id
-@_reason
-def ignore(ledger: Ledger, id: str, reason: str | None) -> Envelope:
-    """Set a claim or term aside."""
-    return ledger.ignore(id, reason)
-
-
-@verbs.command()
-@_id
-def reopen(ledger: Ledger, id: str) -> Envelope:
-    """Take up again what was ignored."""
-    return ledger.reopen(id)
-
-
-@verbs.group(cls=Verbs)
-def atom() -> None:
-    """Add or verify a part of a claim."""
-
-
-@atom.command("define")
-@_id
-@_text
-def atom_define(ledger: Ledger, id: str, text: str) -> Envelope:
-    """Add a part that must be verified by itself."""
-    return ledger.atom_define(id, text)
-
-
-@atom.command("dismiss")
-@_id
-@_idx
-@_evidence
-def atom_dismiss(ledger: Ledger, **given: Any) -> Envelope:
-    """Verify one atom. The last verifies the claim."""
-    return ledger.atom_dismiss(**given)
-
-
-@verbs.group(cls=Verbs)
-def hypothesis() -> None:
-    """Add or assess a rival explanation."""
-
-
-@hypothesis.command("add")
-@_id
-@_text
-def hypothesis_add(ledger: Ledger, id: str, text: str) -> Envelope:
-    """Add a rival explanation to a claim."""
-    return ledger.hypothesis_add(id, text)
-
-
-@hypothesis.command("assess")
-@_id
-@_idx
-@click.option("--supporting", multiple=True, help="What speaks for it. Repeatable.")
-@click.option("--refuting", multiple=True, help="What speaks against it. Repeatable.")
-def hypothesis_assess(ledger: Ledger, **given: Any) -> Envelope:
-    """Record what speaks for or against a hypothesis."""
-    return ledger.hypothesis_assess(**given)
-
-
-@verbs.command("import")
-@click.argument("adapter")
-@click.argument("file")
-def import_terms(ledger: Ledger, adapter: str, file: str) -> Envelope:
-    """Read a vocabulary. The one ADAPTER is obo."""
-    return ledger.import_terms(adapter, file)
-
-
-@verbs.command()
-@_id
-@click.option("--history", is_flag=True, help="Add its events.")
-def show(ledger: Ledger, id: str, history: bool) -> Envelope:
-    """Show a claim or term, by id or CURIE."""
-    return ledger.show(id, history=history)
-
-
-@verbs.command()
-@_id
-def why(ledger: Ledger, id: str) -> Envelope:
-    """Show its history, proofs and remedies too."""
-    return ledger.why(id)
-
-
-@verbs.command("list")
-@click.option("--status", type=click.Choice(STATUSES, case_sensitive=False))
-@click.option("--kind", type=click.Choice(["claims", "terms"], case_sensitive=False), default="claims")
-@click.option("--all", is_flag=True, help="List the terms too.")
-@click.option("--derived-assessment", type=click.Choice(list(ASSESSMENTS), case_sensitive=False))
-def list_entities(ledger: Ledger, **given: Any) -> Envelope:
-    """List the claims, oldest first."""
-    return ledger.list(**given)
-
-
-@verbs.command()
-def export(ledger: Ledger) -> Envelope:
-    """Print the whole ledger as JSON Lines."""
-    return ledger.export()
-
-
-@verbs.command()
-@click.argument("file")
-@click.option("--encoding", default="utf-8", help="The file's encoding.  [default: utf-8]")
-def restore(ledger: Ledger, file: str, encoding: str) -> Envelope:
-    """Fill an empty ledger from an export."""
-    return ledger.restore(file, encoding=encoding)
-
-
-@verbs.command()
-@_name
-def explain(ledger: Ledger, name: str) -> Envelope:
-    """Print a rule's translation."""
-    return ledger.explain(name)
-
-
-@verbs.group(cls=Verbs)
-def rules() -> None:
-    """List, read, try and add rules."""
-
-
-@rules.command("list")
-def rules_list(ledger: Ledger) -> Envelope:
-    """List the rules, with their severity here."""
-    return ledger.rules_list()
-
-
-@rules.command("show")
-@_name
-def rules_show(ledger: Ledger, name: str) -> Envelope:
-    """Print a rule's Datalog."""
-    return ledger.rules_show(name)
-
-
-@rules.command("test")
-@_name
-def rules_test(ledger: Ledger, name: str) -> Envelope:
-    """Run a rule over every claim and term."""
-    return ledger.rules_test(name)
-
-
-@rules.command("add")
-@click.argument("file")
-@click.option("--force", is_flag=True, help="Replace the project's rule of the same name.")
-def rules_add(ledger: Ledger, file: str, force: bool) -> Envelope:
-    """Add FILE.cozo, and the FILE.md beside it."""
-    return ledger.rules_add(file, force=force)
+verbs = Verbs(
+    "dont",
+    "Keep a ledger of claims, guarded by rules.\n\n"
+    """Read each verb after "don't": `trust` records a doubt, and `dismiss` verifies.""",
+    Verb(
+        "init",
+        Ledger.init,
+        "Start a ledger in .ucwm/.",
+        _flag(["--strict"], help="Refuse claims whose CURIEs do not resolve."),
+    ),
+    Verb(
+        "conclude",
+        Ledger.conclude,
+        "Record a claim.",
+        Argument(["statement"]),
+        _repeated(["--depends-on"], metavar="REF", help="A claim id, term id or CURIE. Repeatable."),
+        _repeated(["--atom", "atoms"], help="A part to verify by itself. Repeatable."),
+        Option(["--confidence"], type=float, help="From 0 to 1."),
+    ),
+    Verb(
+        "define",
+        Ledger.define,
+        "Coin a term, or redefine it.",
+        Argument(["curie"]),
+        Option(["--doc"], required=True, help="The definition."),
+        Option(["--label"], help="A short name."),
+        _repeated(["--kind-of"], metavar="CURIE", help="A broader term. Repeatable."),
+        _repeated(["--related-to"], metavar="CURIE", help="A related term. Repeatable."),
+    ),
+    Verb(
+        "trust",
+        Ledger.trust,
+        "Don't trust it: record a doubt.",
+        _ID,
+        _REASON,
+        Option(["--atom"], type=int, metavar="IDX", help="Doubt this atom, and so its claim."),
+    ),
+    Verb(
+        "dismiss",
+        Ledger.dismiss,
+        "Don't dismiss it: verify it with evidence.",
+        _ID,
+        _EVIDENCE,
+        _repeated(["--atom", "atoms"], type=int, metavar="IDX", help="Verify this atom. Repeatable."),
+    ),
+    Verb("lock", Ledger.lock, "Fix a verified claim for good.", _ID),
+    Verb("undoubt", Ledger.undoubt, "Withdraw a doubt.", _ID),
+    Verb("ignore", Ledger.ignore, "Set a claim or term aside.", _ID, _REASON),
+    Verb("reopen", Ledger.reopen, "Take up again what was ignored.", _ID),
+    Verbs(
+        "atom",
+        "Add or verify a part of a claim.",
+        Verb("define", Ledger.atom_define, "Add a part that must be verified by itself.", _ID, _TEXT),
+        Verb(
+            "dismiss",
+            Ledger.atom_dismiss,
+            "Verify one atom. The last verifies the claim.",
+            _ID,
+            _IDX,
+            _EVIDENCE,
+        ),
+    ),
+    Verbs(
+        "hypothesis",
+        "Add or assess a rival explanation.",
+        Verb("add", Ledger.hypothesis_add, "Add a rival explanation to a claim.", _ID, _TEXT),
+        Verb(
+            "assess",
+            Ledger.hypothesis_assess,
+            "Record what speaks for or against a hypothesis.",
+            _ID,
+            _IDX,
+            _repeated(["--supporting"], help="What speaks for it. Repeatable."),
+            _repeated(["--refuting"], help="What speaks against it. Repeatable."),
+        ),
+    ),
+    Verb(
+        "import",
+        Ledger.import_terms,
+        "Read a vocabulary. The one ADAPTER is obo.",
+        Argument(["adapter"]),
+        _FILE,
+    ),
+    Verb(
+        "show",
+        Ledger.show,
+        "Show a claim or term, by id or CURIE.",
+        _ID,
+        _flag(["--history"], help="Add its events."),
+    ),
+    Verb("why", Ledger.why, "Show its history, proofs and remedies too.", _ID),
+    Verb(
+        "list",
+        Ledger.list,
+        "List the claims, oldest first.",
+        Option(["--status"], type=_choice(STATUSES)),
+        Option(["--kind"], type=_choice(["claims", "terms"]), default="claims"),
+        _flag(["--all"], help="List the terms too."),
+        Option(["--derived-assessment"], type=_choice(list(ASSESSMENTS))),
+    ),
+    Verb("export", Ledger.export, "Print the whole ledger as JSON Lines."),
+    Verb(
+        "restore",
+        Ledger.restore,
+        "Fill an empty ledger from an export.",
+        _FILE,
+        Option(["--encoding"], default="utf-8", help="The file's encoding.  [default: utf-8]"),
+    ),
+    Verb("explain", Ledger.explain, "Print a rule's translation.", _NAME),
+    Verbs(
+        "rules",
+        "List, read, try and add rules.",
+        Verb("list", Ledger.rules_list, "List the rules, with their severity here."),
+        Verb("show", Ledger.rules_show, "Print a rule's Datalog.", _NAME),
+        Verb("test", Ledger.rules_test, "Run a rule over every claim and term.", _NAME),
+        Verb(
+            "add",
+            Ledger.rules_add,
+            "Add FILE.cozo, and the FILE.md beside it.",
+            _FILE,
+            _flag(["--force"], help="Replace the project's rule of the same name."),
+        ),
+    ),
+)

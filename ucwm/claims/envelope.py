@@ -9,7 +9,7 @@ from ucwm.errors import UcwmError
 
 Json: TypeAlias = dict[str, Any]
 
-ENVELOPE_VERSION = "0.2"
+_ENVELOPE_VERSION = "0.2"
 _EXIT_STATUSES = {"usage": 2, "config-missing": 3, "config-invalid": 3, "db-locked": 3, "internal": 4}
 
 
@@ -71,7 +71,7 @@ class LedgerError(UcwmError):
 
 def _wrap(kind: str, data: object, warnings: Sequence[Json], duration_ms: int, tx: int | None) -> Json:
     return {
-        "envelope_version": ENVELOPE_VERSION,
+        "envelope_version": _ENVELOPE_VERSION,
         "cli_version": __version__,
         "ok": kind != "error",
         "envelope_kind": kind,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import regex
 
-PHRASES = (
+_PHRASES = (
     *("i think", "maybe", "not sure", "probably"),
     *("might be wrong", "probably incorrect", "just a hunch", "feels off"),
 )
@@ -22,7 +22,7 @@ _WORD = regex.compile(r"\w+(?:'\w+)*")
 
 def is_only_a_hedge(reason: str, more_phrases: Iterable[str] = ()) -> bool:
     reason = _fold(reason)
-    phrases = sorted({_fold(phrase) for phrase in (*PHRASES, *more_phrases)}, key=len, reverse=True)
+    phrases = sorted({_fold(phrase) for phrase in (*_PHRASES, *more_phrases)}, key=len, reverse=True)
     pattern = regex.compile(rf"(?<!\w)(?:{'|'.join(map(regex.escape, phrases))})(?!\w)")
     # Phrases may overlap, as in "not sure" and "sure enough": whatever any of them covers goes.
     hedged = {at for found in pattern.finditer(reason, overlapped=True) for at in range(*found.span())}

@@ -33,7 +33,7 @@ def _note(context: click.Context, parameter: click.Parameter, value: Any) -> Non
         setattr(invocation, str(parameter.name), value)
 
 
-def shared_options() -> list[click.Parameter]:
+def _shared_options() -> list[click.Parameter]:
     option = functools.partial(click.Option, callback=_note, expose_value=False)
     return [
         option(["--json", "-j", "as_json"], is_flag=True, is_eager=True, help="Print one JSON envelope."),
@@ -51,27 +51,25 @@ def shared_options() -> list[click.Parameter]:
 
 
 class Verb(click.Command):
-    """Its function takes the `Ledger` first, and returns an `Envelope`."""
+    """Passes its arguments to a method of `Ledger`, and prints nothing."""
 
-    def __init__(self, *args: Any, **settings: Any) -> None:
-        super().__init__(*args, **settings)
-        self.params += shared_options()
+    def __init__(
+        self, name: str, method: Callable[..., Envelope], help: str, *params: click.Parameter
+    ) -> None:
+        super().__init__(name, help=help, params=[*params, *_shared_options()])
+        self._method = method
 
     def invoke(self, ctx: click.Context) -> Any:
-        assert self.callback
         invocation = ctx.ensure_object(Invocation)
-        invocation.verb = self.callback.__name__
-        return self.callback(
+        invocation.verb = self._method.__name__
+        return self._method(
             invocation.ledger(author=invocation.author, rules=invocation.folders), **ctx.params
         )
 
 
 class Verbs(click.Group):
-    command_class = Verb
-
-    def __init__(self, *args: Any, **settings: Any) -> None:
-        super().__init__(*args, **settings)
-        self.params += shared_options()
+    def __init__(self, name: str, help: str, *commands: click.Command) -> None:
+        super().__init__(name, commands, help=help, params=_shared_options())
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)

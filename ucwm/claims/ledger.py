@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from ucwm.claims import arguments, project_rules, transitions
+from ucwm.claims import arguments, transitions
 from ucwm.claims.arguments import Texts
 from ucwm.claims.backup import exported, read_backup
 from ucwm.claims.catalogue import Question
@@ -16,6 +16,7 @@ from ucwm.claims.importing import import_vocabulary
 from ucwm.claims.names import kind_of_id, new_id
 from ucwm.claims.obo import read_obo
 from ucwm.claims.project import Project
+from ucwm.claims.project_rules import add_rule, describe
 from ucwm.claims.remedies import next_steps
 from ucwm.claims.session import Session
 from ucwm.claims.severities import severity
@@ -242,24 +243,21 @@ class Ledger:
     def rules_list(self) -> Envelope:
         """The rules in force, with their severity here."""
         with self._session() as session:
-            rules = session.catalogue.rules.values()
-            return Envelope("rule", [project_rules.describe(rule, session.config) for rule in rules])
+            return Envelope(
+                "rule", [describe(rule, session.config) for rule in session.catalogue.rules.values()]
+            )
 
     def rules_show(self, name: str) -> Envelope:
         """A rule, with its Datalog."""
         with self._session() as session:
             rule = session.catalogue.rule(name)
-            return Envelope(
-                "rule", project_rules.describe(rule, session.config) | {"datalog": rule.script.source.text}
-            )
+            return Envelope("rule", describe(rule, session.config) | {"datalog": rule.script.source.text})
 
     def explain(self, name: str) -> Envelope:
         """A rule, with its translation."""
         with self._session() as session:
             rule = session.catalogue.rule(name)
-            return Envelope(
-                "rule", project_rules.describe(rule, session.config) | {"translation": rule.english.text}
-            )
+            return Envelope("rule", describe(rule, session.config) | {"translation": rule.english.text})
 
     def rules_test(self, name: str) -> Envelope:
         """What one rule finds, with every entity as a target. Nothing is stored."""
@@ -274,9 +272,9 @@ class Ledger:
     def rules_add(self, file: str | os.PathLike[str], *, force: bool = False) -> Envelope:
         """Check a rule and copy it, with its translation, into the project."""
         with self._session() as session:
-            rule = project_rules.add_rule(session.project, Path(file), force)
+            rule = add_rule(session.project, Path(file), force)
             hint = step(f"rules test {rule.name}", "See what it finds.")
-            return Envelope("rule", project_rules.describe(rule, session.config), hints=[hint])
+            return Envelope("rule", describe(rule, session.config), hints=[hint])
 
     @contextlib.contextmanager
     def _session(self) -> Iterator[Session]:

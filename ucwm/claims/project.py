@@ -13,6 +13,7 @@ from ucwm.claims.config import TEMPLATE, read_config
 from ucwm.claims.envelope import LedgerError, step
 from ucwm.claims.records import Records
 from ucwm.datalog import storage
+from ucwm.records import atomic_output
 from ucwm.rules.folders import DATALOG, ENGLISH
 
 FOLDER = ".ucwm"
@@ -126,9 +127,5 @@ def _is_writable(path: Path) -> bool:
 def replace_text(path: Path, text: str) -> None:
     """A reader sees the old text or the new, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.new")
-    with draft.open("w", encoding="utf-8") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+    with atomic_output(path) as file:
+        file.write(text.encode())

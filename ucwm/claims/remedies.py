@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from ucwm.claims.catalogue import Finding
 from ucwm.claims.entities import Claim, Entity
 from ucwm.claims.envelope import Json, step
+from ucwm.claims.transitions import unverified_atoms
 from ucwm.rules.pairs import RulePair
 
-_HOW_TO = "how to satisfy it"
+HOW_TO = "how to satisfy it"
 
 
 def remedy(finding: Finding, entity: Entity, rule: RulePair) -> Json:
@@ -44,9 +45,8 @@ def remedy(finding: Finding, entity: Entity, rule: RulePair) -> Json:
 def next_steps(entity: Entity) -> list[Json]:
     """What usually follows, for an entity of this status."""
     id = entity.id
-    atoms = [atom for atom in entity.atoms if atom.status != "verified"] if isinstance(entity, Claim) else []
     verify = step(f"dismiss {id} --evidence URI", "Verify it.")
-    if atoms:
+    if atoms := unverified_atoms(entity):
         verify = step(f"atom dismiss {id} {atoms[0].idx} --evidence URI", "Verify its next atom.")
     match entity.status:
         case "unverified":
@@ -78,6 +78,6 @@ def _next_hypothesis(claim: Claim) -> Json:
 
 def _advice(rule: RulePair) -> str:
     """The first paragraph under the translation's "How to satisfy it"."""
-    section = rule.translation.sections.get(_HOW_TO)
+    section = rule.translation.sections.get(HOW_TO)
     paragraph = section.text.partition("\n")[2].strip().partition("\n\n")[0] if section else ""
     return " ".join(paragraph.partition("```")[0].split()) or f"Read what `{rule.name}` asks for."

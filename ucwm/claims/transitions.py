@@ -22,7 +22,7 @@ def require_open(entity: Entity) -> None:
         raise LedgerError(code, f"{entity.id} is {entity.status}", remedy, entity_id=entity.id)
 
 
-def open_claim(entity: Entity, purpose: str) -> Claim:
+def _open_claim(entity: Entity, purpose: str) -> Claim:
     if not isinstance(entity, Claim):
         raise LedgerError(
             "wrong-entity-kind",
@@ -38,7 +38,7 @@ def trust(entity: Entity, atom: int | None) -> None:
     if atom is None:
         _move(entity, "trust", ("unverified", "verified"), "doubted")
         return
-    claim = open_claim(entity, "have atoms")
+    claim = _open_claim(entity, "have atoms")
     part = _part(claim, claim.atoms, atom, "atom")
     if part.status == "doubted":
         raise _invalid(claim, f"atom {atom} of {claim.id} is already doubted")
@@ -47,14 +47,14 @@ def trust(entity: Entity, atom: int | None) -> None:
 
 def dismiss(entity: Entity, evidence: Sequence[str], atoms: Sequence[int]) -> None:
     if atoms:
-        claim = open_claim(entity, "have atoms")
+        claim = _open_claim(entity, "have atoms")
         for part in (_part(claim, claim.atoms, idx, "atom") for idx in atoms):
             part.status, part.evidence = "verified", _joined(part.evidence, evidence)
-        if not _unverified_atoms(claim):
+        if not unverified_atoms(claim):
             claim.status = "verified"
         return
     require_open(entity)
-    if pending := _unverified_atoms(entity):
+    if pending := unverified_atoms(entity):
         remedies = [
             (atom, step(f"atom dismiss {entity.id} {atom.idx} --evidence URI", f"Verify atom {atom.idx}."))
             for atom in pending
@@ -79,7 +79,7 @@ def undoubt(entity: Entity) -> None:
 
 def lock(entity: Entity) -> None:
     """Whether the claim is ready, its status included, is for `lockable` to say."""
-    open_claim(entity, "be locked").status = "locked"
+    _open_claim(entity, "be locked").status = "locked"
 
 
 def ignore(entity: Entity) -> None:
@@ -95,19 +95,19 @@ def reopen(entity: Entity) -> None:
 
 
 def add_atom(entity: Entity, text: str) -> None:
-    claim = open_claim(entity, "have atoms")
+    claim = _open_claim(entity, "have atoms")
     claim.atoms.append(Atom(idx=len(claim.atoms), text=text))
     if claim.status == "verified":
         claim.status = "unverified"
 
 
 def add_hypothesis(entity: Entity, text: str) -> None:
-    claim = open_claim(entity, "have hypotheses")
+    claim = _open_claim(entity, "have hypotheses")
     claim.hypotheses.append(Hypothesis(idx=len(claim.hypotheses), text=text))
 
 
 def assess(entity: Entity, idx: int, supporting: Sequence[str], refuting: Sequence[str]) -> None:
-    claim = open_claim(entity, "have hypotheses")
+    claim = _open_claim(entity, "have hypotheses")
     assessment = _part(claim, claim.hypotheses, idx, "hypothesis").assessment
     assessment.supporting = _joined(assessment.supporting, supporting)
     assessment.refuting = _joined(assessment.refuting, refuting)
@@ -123,11 +123,11 @@ def _move(entity: Entity, verb: str, sources: Sequence[Status], to: Status) -> N
 
 def _lift_doubts(entity: Entity) -> None:
     """A doubted atom means a doubted claim, so the doubts go together."""
-    for atom in _unverified_atoms(entity):
+    for atom in unverified_atoms(entity):
         atom.status = "unverified"
 
 
-def _unverified_atoms(entity: Entity) -> list[Atom]:
+def unverified_atoms(entity: Entity) -> list[Atom]:
     return [atom for atom in entity.atoms if atom.status != "verified"] if isinstance(entity, Claim) else []
 
 

@@ -21,7 +21,7 @@ from ucwm.cli.measuring import (
     table,
 )
 from ucwm.cli.options import Loading, json_option, loading_options
-from ucwm.cli.output import plain, print_json, show
+from ucwm.cli.output import cut, plain, print_json, show
 from ucwm.cli.record_options import reading_options
 from ucwm.diagnostics import printable
 from ucwm.evaluation import Report, score
@@ -184,14 +184,10 @@ def _show_causes(name: str, misses: Sequence[Miss]) -> None:
     groups = by_cause(misses)
     show(*(("", plain(f"{name}: {len(misses):,} misses", "bold")) if misses else ()))
     for cause, group in groups[:_CAUSES_SHOWN]:
-        show(Text(f"{len(group):5,} ") + plain(_cut(cause, 2 * _TEXT_LENGTH)))
-        show(*(Text(" " * 8) + plain(_cut(miss.text, _TEXT_LENGTH), "dim") for miss in group[:_TEXTS_SHOWN]))
+        show(Text(f"{len(group):5,} ") + plain(cut(cause, 2 * _TEXT_LENGTH)))
+        show(*(Text(" " * 8) + plain(cut(miss.text, _TEXT_LENGTH), "dim") for miss in group[:_TEXTS_SHOWN]))
     if rest := groups[_CAUSES_SHOWN:]:
         show(f"{sum(len(group) for _, group in rest):5,} of {len(rest):,} other causes")
-
-
-def _cut(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[:length]}..."
 
 
 def _details(gate: GateScore) -> list[RenderableType]:

@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import click
-from rich import box
 from rich.table import Table
 
 from ucwm.batch.tasks import Task
 from ucwm.cli import options
 from ucwm.cli.corpus import Corpus, batch_option, corpus_options
-from ucwm.cli.output import plain, print_json, show
+from ucwm.cli.output import plain, print_json, ruled_table, show
 from ucwm.explaining.steps import quote
 from ucwm.extract.job import ExtractJob
 from ucwm.extract.ruleset import Extraction
@@ -56,9 +55,7 @@ def extract(
 
 
 def _table(found: list[Extraction]) -> Table:
-    table = Table(
-        "kind", "words", "fields", "confidence", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False
-    )
+    table = ruled_table("kind", "words", "fields", "confidence")
     for each in found:
         fields = (f"{name}={_shown(value)}" for name, value in each.fields.items())
         table.add_row(

@@ -4,11 +4,10 @@ from collections import defaultdict
 from pathlib import Path
 
 import click
-from rich import box
 from rich.table import Table
 
 from ucwm.cli import options
-from ucwm.cli.output import plain, print_json, show
+from ucwm.cli.output import plain, print_json, ruled_table, show
 from ucwm.datalog.syntax import Row, constant
 from ucwm.text.relations import RELATIONS
 from ucwm.text.schema import POSITION_COLUMNS
@@ -54,17 +53,7 @@ def _table(found: dict[str, list[Row]]) -> Table:
                 label = "=".join([name, *(str(v) for c, v in values.items() if c not in POSITION_COLUMNS)])
                 label += f"→{values['to']}" if values.get("to", 0) > start + 1 else ""
                 (classes if name == "keyword" else others)[start].append(label.removeprefix("keyword="))
-    table = Table(
-        "at",
-        "token",
-        "word",
-        "lemma",
-        "keyword classes",
-        "other facts",
-        box=box.SIMPLE_HEAD,
-        show_edge=False,
-        pad_edge=False,
-    )
+    table = ruled_table("at", "token", "word", "lemma", "keyword classes", "other facts")
     for at, forms in enumerate(zip(found["token"], found["word"], found["lemma"], strict=True)):
         cells = [str(at), *(form[0] for form in forms), " ".join(classes[at]), " ".join(others[at])]
         table.add_row(*map(plain, cells))

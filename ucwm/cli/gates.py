@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import click
-from rich import box
 from rich.table import Table
 from rich.text import Text
 
 from ucwm.cli import options
-from ucwm.cli.output import plain, print_json, show
+from ucwm.cli.output import plain, print_json, ruled_table, show
 from ucwm.diagnostics import printable
 from ucwm.explaining.steps import quote
 from ucwm.gates.signals import GateSignal, Signals
@@ -63,9 +62,7 @@ def _highlighted(text: str, signals: Iterable[GateSignal]) -> Text:
 
 
 def _table(signals: Signals) -> Table:
-    table = Table(
-        "gate", "fires", "confidence", "evidence", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False
-    )
+    table = ruled_table("gate", "fires", "confidence", "evidence")
     table.columns[0].no_wrap = True
     for signal in sorted(signals.values(), key=lambda s: -s.confidence if s.activated else 1):
         words = list(dict.fromkeys(quote(span.text) for span in signal.evidence_spans))

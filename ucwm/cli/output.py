@@ -4,7 +4,9 @@ import sys
 from itertools import islice
 
 import click
+from rich import box
 from rich.console import Console, RenderableType
+from rich.table import Table
 from rich.text import Text
 
 from ucwm.diagnostics import printable
@@ -32,6 +34,15 @@ def show(*renderables: RenderableType, stderr: bool = False) -> None:
 def plain(text: str, style: str = "") -> Text:
     """`text` on one line, safe for a terminal."""
     return Text(printable(" ".join(text.split())), style)
+
+
+def ruled_table(*headings: str) -> Table:
+    """With a line under its headings."""
+    return Table(*headings, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+
+
+def cut(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]}..."
 
 
 def print_text(text: str) -> None:

@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import click
-from rich import box
 from rich.table import Table
 
 from ucwm.batch.sources import Position, Source, find_sources
 from ucwm.batch.tasks import Task
 from ucwm.cli import options
 from ucwm.cli.corpus import PATH, Progress, progress, workers_option
-from ucwm.cli.output import plain, print_json, show
+from ucwm.cli.output import plain, print_json, ruled_table, show
 from ucwm.cli.record_options import reading_options
 from ucwm.diagnostics import did_you_mean
 from ucwm.errors import InputError, UcwmError
@@ -143,7 +142,7 @@ class _Corpus:
 
 
 def _table(names: Sequence[str], rows: Sequence[Sequence[Any]], with_sources: bool) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table = ruled_table()
     for name in names:
         table.add_column(plain(name), overflow="fold")
     for row in rows:

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from ucwm.cli.measuring import fail_if_any, files_argument, names_option, routes_option, split_option
 from ucwm.cli.options import Loading, json_option, loading_options
-from ucwm.cli.output import plain, print_json, show
+from ucwm.cli.output import cut, plain, print_json, show
 from ucwm.cli.record_options import reading_options
 from ucwm.engine import Engine
 from ucwm.evaluation.examples import read_records
@@ -116,10 +116,9 @@ def _answer(pack: str, answer: Any) -> str:
 
 def _show(flip: Flip) -> None:
     old, new = (_answer(flip.pack, each) for each in (flip.old, flip.new))
-    text = flip.text if len(flip.text) <= _TEXT_SHOWN else f"{flip.text[:_TEXT_SHOWN]}..."
     show(
         plain(f"{flip.place}: {flip.gate} {_direction(flip)} ({old} -> {new})", "bold"),
-        Text("  ") + plain(text),
+        Text("  ") + plain(cut(flip.text, _TEXT_SHOWN)),
     )
     for cause in flip.causes:
         show(Text(f"  {cause.kind:8}", "dim") + plain(f"{cause.place or ''} {cause.what}"))

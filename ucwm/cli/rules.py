@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import click
-from rich import box
-from rich.table import Table
 
 from ucwm.authoring.bench import Workbench
 from ucwm.authoring.scaffolding import Sketch, in_language
 from ucwm.authoring.sketching import sketch_of
 from ucwm.cli import checking, options, rule_versions, suggest
-from ucwm.cli.output import plain, print_json, show
+from ucwm.cli.output import plain, print_json, ruled_table, show
 from ucwm.diagnostics import printable
 from ucwm.engine import SIGNATURES
 from ucwm.errors import InputError
@@ -48,9 +46,7 @@ def list_rules(pack: str | None, folders: tuple[Path, ...], language: str | None
     if as_json:
         print_json([_describe(pair) | {"in_force": pair not in dormant} for pair in pairs])
         return
-    table = Table(
-        "name", "pack", "from", "what it does", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False
-    )
+    table = ruled_table("name", "pack", "from", "what it does")
     table.columns[0].no_wrap = True
     for pair in pairs:
         origin = "shipped" if pair.shipped else pair.script.source.path

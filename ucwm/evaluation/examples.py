@@ -93,6 +93,10 @@ def field(record: Record, name: str) -> Any:
     return Record.of(record.source, record.row, record.line, record.others, [name]).value(name)
 
 
+def now_in(record: Record) -> Any:
+    return (has_field(record, "now") and field(record, "now")) or None
+
+
 def as_label(value: object) -> str:
     """A label as a table would hold it: 3, 3.0 and " 3" are one label."""
     if isinstance(value, Mapping | list | tuple):

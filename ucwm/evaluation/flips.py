@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from ucwm.engine import Engine
 from ucwm.errors import InputError, UcwmError, UnknownGateError
 from ucwm.evaluation.changes import Cause, Changes
-from ucwm.evaluation.examples import Labels, as_label, as_labels, as_truth, field, has_field
+from ucwm.evaluation.examples import Labels, as_label, as_labels, as_truth, field, has_field, now_in
 from ucwm.evaluation.scoring import EXTRACT, GATES, JOBS, Subject, subject, subjects
 from ucwm.evaluation.split import Split, is_in
 from ucwm.jobs.runtime import FrontDoor, runtime_of
@@ -114,10 +114,7 @@ class Comparison:
                 self._labels.setdefault((digest, gate), labels if labels[1:] else "".join(labels))
             if digest not in seen and is_in(split, text):
                 seen.add(digest)
-                yield (
-                    record.place,
-                    {"text": text, "now": (has_field(record, "now") and field(record, "now")) or None},
-                )
+                yield record.place, {"text": text, "now": now_in(record)}
 
     def _label(self, flip: Flip) -> bool | Labels:
         digest = _digest(flip.text)

@@ -21,6 +21,7 @@ from ucwm.evaluation.examples import (
     is_label_list,
     label_key,
     listed_sources,
+    now_in,
     read_records,
     reading_of,
     truth_of,
@@ -31,6 +32,7 @@ from ucwm.evaluation.split import Split, is_in
 from ucwm.evaluation.tallies import TALLIES, Tally
 from ucwm.extract.redaction import IDENTIFIERS
 from ucwm.extract.ruleset import layout
+from ucwm.jobs.arguments import listed
 from ucwm.jobs.job import Job
 from ucwm.jobs.runtime import FrontDoor, runtime_of
 from ucwm.records import Record
@@ -73,7 +75,7 @@ def score(
     one = [
         f"{pack}/{name}" for pack, name in ((CLASSIFY, classifier), (EXTRACT, extractor)) if name is not None
     ]
-    gates = [*([gates] if isinstance(gates, str) else gates or ()), *one] if one else gates
+    gates = [*(listed(gates) or ()), *one] if one else listed(gates)
     engine = engine or Engine()
     runtime = runtime_of(cast(FrontDoor[Any], engine))
     sorter = _Sorter(engine, gates, column, label, none)
@@ -147,7 +149,7 @@ class _Sorter:
             return
         self.known = self.chosen = subjects(engine)
         if names is not None:
-            self.chosen = [subject(engine, name) for name in ([names] if isinstance(names, str) else names)]
+            self.chosen = [subject(engine, name) for name in names]
         pairs = runtime_of(engine).linker.pairs
         own = [each for each in self.chosen if self._named or not pairs[each[0]][each[1]].shipped]
         self._for_labels = [each for each in own if each[0] in (GATES, CLASSIFY)]
@@ -161,9 +163,7 @@ class _Sorter:
     def examples(self, record: Record) -> Iterator[tuple[Subject, Example]]:
         if not (text := record.text(self._column)).strip():
             raise InputError(f"`{self._column}` is empty")
-        example = Example(
-            record.place, text, None, field(record, "now") or None if has_field(record, "now") else None
-        )
+        example = Example(record.place, text, None, now_in(record))
         if has_field(record, "expected") and not has_field(record, self._label):
             yield from self._extractions(record, example)
         elif has_field(record, "gate"):

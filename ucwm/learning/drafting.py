@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 from ucwm.classify.explanation import SEVERAL
 from ucwm.engine import Engine
 from ucwm.errors import InputError, RuleError
+from ucwm.evaluation.scoring import CLASSIFY, EXTRACT, GATES
 from ucwm.extract.ruleset import SENSITIVE, is_sensitive
 from ucwm.jobs.runtime import runtime_of
 from ucwm.learning.background import background
@@ -19,7 +20,7 @@ from ucwm.learning.folder import Draft
 from ucwm.learning.material import MAX_CUES, ROWS_SHOWN, Material, Row, note
 from ucwm.learning.privacy import with_hidden
 from ucwm.learning.route import propose_route
-from ucwm.learning.rule import CLASSIFY, EXTRACT, GATES, LearntRule
+from ucwm.learning.rule import LearntRule
 from ucwm.learning.slots.course import SlotCourse, positioned
 from ucwm.learning.slots.kinds import Kind, found_kinds, possible_kinds, table_classes, template_values
 from ucwm.learning.words import Vocabulary, Word

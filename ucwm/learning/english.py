@@ -6,11 +6,12 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from ucwm.engine import Engine
+from ucwm.evaluation.scoring import EXTRACT
 from ucwm.learning.cue_table import BANNED, Cue
 from ucwm.learning.keeping import quoted, rewritten
 from ucwm.learning.material import Material, Row
 from ucwm.learning.privacy import masked
-from ucwm.learning.rule import EXTRACT, LearntRule
+from ucwm.learning.rule import LearntRule
 from ucwm.learning.slots.kinds import Kind
 from ucwm.learning.words import Word
 from ucwm.rules.translation import FINDS, FINDS_NOTHING, FIRES, SILENT

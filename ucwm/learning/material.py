@@ -24,10 +24,10 @@ from ucwm.records import Reading, Record
 from ucwm.records.cells import encodable
 
 MAX_CUES = 80
-MAX_LABELS = 1_000
-MAX_TEXTS = 200_000
-MAX_UNLABELLED = 50_000
-MAX_TOTAL_CHARS = 50_000_000
+_MAX_LABELS = 1_000
+_MAX_TEXTS = 200_000
+_MAX_UNLABELLED = 50_000
+_MAX_TOTAL_CHARS = 50_000_000
 _SHOWN, ROWS_SHOWN = 3, 20
 _SENTIMENTS = ("positive", "negative")  # Scoring takes these as yes and no, but here they are two labels.
 _LEAST_SHARE_INLINE = 0.02
@@ -88,9 +88,9 @@ def read_rows(
         rows.append(
             Row(record.place, text.strip(), label, tuple(Slot(a - lead, b - lead, n) for a, b, n in slots))
         )
-        if len(rows) > MAX_TEXTS or (size := size + len(text)) > MAX_TOTAL_CHARS:
+        if len(rows) > _MAX_TEXTS or (size := size + len(text)) > _MAX_TOTAL_CHARS:
             raise InputError(
-                f"the limit is {MAX_TEXTS:,} examples and {MAX_TOTAL_CHARS:,} characters; take a sample"
+                f"the limit is {_MAX_TEXTS:,} examples and {_MAX_TOTAL_CHARS:,} characters; take a sample"
             )
     if sum(bool(row.slots) for row in rows) < _LEAST_SHARE_INLINE * len(rows):  # They only look like marks.
         rows = [
@@ -152,8 +152,8 @@ def with_slots(rows: Iterable[Row], notes: list[str]) -> list[Row]:
     rows = list(rows)
     spellings = Counter(slot.label for row in rows for slot in row.slots)
     names = {label_key(label): label for label in sorted(spellings, key=lambda each: (spellings[each], each))}
-    if len(names) > MAX_LABELS:
-        raise InputError(f"the spans have {len(names):,} labels, and the limit is {MAX_LABELS:,}")
+    if len(names) > _MAX_LABELS:
+        raise InputError(f"the spans have {len(names):,} labels, and the limit is {_MAX_LABELS:,}")
     for row in rows:
         slots = tuple(slot._replace(label=names[label_key(slot.label)]) for slot in row.slots)
         by_text[row.text].setdefault(slots, row._replace(slots=slots))
@@ -165,8 +165,8 @@ def with_slots(rows: Iterable[Row], notes: list[str]) -> list[Row]:
 def read_unlabelled(sources: Iterable[Labelled], reading: Reading, notes: list[str]) -> set[str]:
     texts, bad = set[str](), []
     for record in read_records(sources, [reading.column], reading):
-        if len(texts) == MAX_UNLABELLED:
-            notes.append(f"Only the first {MAX_UNLABELLED:,} unlabelled texts are used.")
+        if len(texts) == _MAX_UNLABELLED:
+            notes.append(f"Only the first {_MAX_UNLABELLED:,} unlabelled texts are used.")
             break
         try:
             texts.add(_text(record, reading.column).strip())
@@ -221,9 +221,9 @@ def _checked_labels(
 ) -> list[str]:
     sizes = Counter(label for each in answers.values() for label in each)
     lone = [repr(label or "yes") for label, size in sizes.items() if size == 1]
-    if len(sizes) > MAX_LABELS:
+    if len(sizes) > _MAX_LABELS:
         raise InputError(
-            f"`{column}` has {len(sizes):,} labels, and the limit is {MAX_LABELS:,}; is it the right column?"
+            f"`{column}` has {len(sizes):,} labels, and the limit is {_MAX_LABELS:,}; is it the right column?"
         )
     if not few_suffice:
         if len(lone) > len(names) / 2:

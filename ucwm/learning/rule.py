@@ -8,13 +8,13 @@ from pathlib import Path
 from ucwm.authoring.scaffolding import filled
 from ucwm.classify.authoring import SCAFFOLD
 from ucwm.errors import InputError
+from ucwm.evaluation.scoring import CLASSIFY, EXTRACT, GATES
 from ucwm.learning.cue_table import Cue, CueTable
 from ucwm.learning.folder import Draft
 from ucwm.rules.folders import DATALOG, ENGLISH, KEYWORDS, TABLES, read_layers
 from ucwm.rules.pairs import NAME
 
 TEMPLATES = Path(__file__).with_name("templates")
-GATES, CLASSIFY, EXTRACT = "gates", "classify", "extract"
 _COLUMNS = {
     GATES: ("cue", "weight", "mark"),
     CLASSIFY: ("label", "cue", "weight", "mark"),

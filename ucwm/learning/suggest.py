@@ -1,6 +1,5 @@
 """Words and vetoes that would mend a hand-written gate. Each is counted by trying it in a draft of the folder."""
 
-import json
 import os
 import tomllib
 from collections import defaultdict
@@ -25,6 +24,7 @@ from ucwm.rules.folders import KEYWORDS
 from ucwm.rules.signature import VETO
 from ucwm.rules.stated import stated_values
 from ucwm.rules.translation import RULES
+from ucwm.settings import as_toml
 from ucwm.text.schema import CLASS_KEY
 
 _TRIED = 2  # How many are tried for each that is asked for.
@@ -178,7 +178,7 @@ class Advisor:
             )
             entries += [] if words in entries else [words]
         lines = (
-            [f"[{_toml(name)}]", *(f"{key} = {_toml(value)}" for key, value in table.items()), ""]
+            [f"[{as_toml(name)}]", *(f"{key} = {as_toml(value)}" for key, value in table.items()), ""]
             for name, table in tables.items()
         )
         files = {self._table: "\n".join(line for each in lines for line in each)}
@@ -219,7 +219,3 @@ class Advisor:
 
 def _is_weak(word: Word) -> bool:
     return word.grammar or not word.base[0].isalpha()
-
-
-def _toml(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)

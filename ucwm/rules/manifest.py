@@ -1,7 +1,6 @@
 """`ucwm.toml`: what a rule folder says about itself."""
 
 import functools
-import json
 import tomllib
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, NamedTuple
@@ -12,7 +11,7 @@ from pydantic import AfterValidator, StrictInt, ValidationError
 from ucwm.diagnostics import Diagnostic, Place, Source
 from ucwm.errors import RuleError
 from ucwm.rules.tables import check_name
-from ucwm.settings import faults
+from ucwm.settings import as_toml, faults
 from ucwm.text.languages.writing import Writing
 
 FORMAT = 1
@@ -57,11 +56,11 @@ class Manifest(NamedTuple):
         lines += [f"frozen_layers = {self.frozen_layers}", f"frozen_facts = {self.frozen_facts}"] * bool(
             self.frozen_layers
         )
-        lines += [f"uses = {_toml(self.uses)}"] * bool(self.uses)
-        lines += [f"language = {_toml(self.language)}"] * bool(self.language)
-        lines += [f"tokenizer = {_toml(self.tokenizer)}"] * bool(self.tokenizer)
-        lines += [f"facts.{_toml(name)} = {_toml(columns)}" for name, columns in self.facts.items()]
-        lines += [f"writing.{name} = {_toml(value)}" for name, value in self.writing.items()]
+        lines += [f"uses = {as_toml(self.uses)}"] * bool(self.uses)
+        lines += [f"language = {as_toml(self.language)}"] * bool(self.language)
+        lines += [f"tokenizer = {as_toml(self.tokenizer)}"] * bool(self.tokenizer)
+        lines += [f"facts.{as_toml(name)} = {as_toml(columns)}" for name, columns in self.facts.items()]
+        lines += [f"writing.{name} = {as_toml(value)}" for name, value in self.writing.items()]
         return "\n".join([*lines, ""])
 
 
@@ -81,7 +80,3 @@ def read_manifest(source: Source) -> Manifest:
             [Diagnostic("manifest", message, source.find(key.rpartition(".")[2])) for key, message in found]
         ) from None
     return manifest
-
-
-def _toml(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)

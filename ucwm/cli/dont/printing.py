@@ -62,7 +62,7 @@ def _lines(envelope: Envelope, verb: str) -> Iterable[str]:
             steps = [f"  {_step(step)}" for step in data["remediation"]]
             found = [*_entity(data["entity"]), *_history(data["history"]), *_rules(data["applicable_rules"])]
             return [_one_line(data["brief"]), *found, *["what to do:"] * bool(steps), *steps]
-        case "list_entities":
+        case "list":
             return map(_headline, data)
         case "export":
             return map(json.dumps, data)

@@ -18,7 +18,7 @@ from ucwm.learning.slots.kinds import ENDING, Kind, is_kind
 from ucwm.learning.slots.scorecard import PLACES, Card, Limits, Sites, Texts, fit
 from ucwm.learning.words import Vocabulary, Word, can_be_cue, joined
 
-MAX_SLOT_TOKENS = 30
+_MAX_SLOT_TOKENS = 30
 _LENGTH = "length"
 _MAX_SCORES = 150_000_000
 _FOLDS, _ENOUGH_HELD_OUT = 5, 400
@@ -173,7 +173,7 @@ def _longest(slots: Sequence[Occurrence]) -> dict[str, int]:
     for label, _, start, end in slots:
         lengths.setdefault(label, []).append(end - start)
     most = {
-        n: min(int(np.quantile(each, 0.995, method="higher")) + 1, MAX_SLOT_TOKENS)
+        n: min(int(np.quantile(each, 0.995, method="higher")) + 1, _MAX_SLOT_TOKENS)
         for n, each in lengths.items()
     }
     return dict(sorted(most.items(), key=lambda each: (-each[1], each[0])))
@@ -189,7 +189,7 @@ def _phrases(words: Sequence[Sequence[Word]], slots: Sequence[Occurrence]) -> se
     for _, text, start, end in slots:
         run = words[text][start:end]
         found.update(word.base for word in run if can_be_cue(word))
-        found.update([joined(run)] if all(map(can_be_cue, run)) and len(run) <= MAX_SLOT_TOKENS else [])
+        found.update([joined(run)] if all(map(can_be_cue, run)) and len(run) <= _MAX_SLOT_TOKENS else [])
     return found | {cue for cue, count in seen.items() if count > 1}
 
 
