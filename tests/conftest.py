@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 import ucwm
 from tests import shop as shop_files
+from tests.support import run
 
 ROOT = Path(__file__).parent.parent
 collect_ignore_glob = ["*.md"]  # The rule folders in here are fixtures, and their examples no tests of ours.
@@ -41,6 +42,13 @@ def written(folder, files):
 def write(tmp_path):
     """Writes `{relative path: text}` into a scratch folder, and returns the folder."""
     return lambda files: written(tmp_path, files)
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch):
+    """Runs `ucwm` in the scratch folder."""
+    monkeypatch.chdir(tmp_path)
+    return run
 
 
 @pytest.fixture(scope="session")

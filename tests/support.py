@@ -3,7 +3,15 @@
 import json
 from pathlib import Path
 
+from click.testing import CliRunner
+
 import ucwm
+from ucwm.cli import main
+
+
+def run(*arguments, **options):
+    """The `ucwm` command, in this process."""
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
 
 
 def outcome(engine, gate_id, text, **options):

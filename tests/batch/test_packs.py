@@ -12,10 +12,9 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from click.testing import CliRunner
 
 import ucwm
-from ucwm.cli import main
+from tests import support
 
 TICKETS = 'id,text,facts\na,2 figs and an oak table,\nb,Nothing,\nc,An oak table,"{""customer"": [[""gold"", 1]]}"\n'
 ENDLESS = {
@@ -31,7 +30,7 @@ ENDLESS = {
 @pytest.fixture
 def run(write, monkeypatch, shop_rules):
     monkeypatch.chdir(write({"in.csv": TICKETS, **ENDLESS}))
-    return lambda *args: CliRunner().invoke(main, [*args, "--rules", str(shop_rules)], catch_exceptions=False)
+    return lambda *args: support.run(*args, "--rules", shop_rules)
 
 
 def lines(result):

@@ -2,10 +2,9 @@ import json
 import shlex
 
 import pytest
-from click.testing import CliRunner
 
+from tests.support import run
 from ucwm.claims import Ledger
-from ucwm.cli import main
 
 
 @pytest.fixture(autouse=True)
@@ -31,7 +30,7 @@ def configure(ledger, tmp_path):
 @pytest.fixture
 def cli():
     """Runs `ucwm dont COMMAND`."""
-    return lambda command: CliRunner().invoke(main, ["dont", *shlex.split(command)], catch_exceptions=False)
+    return lambda command: run("dont", *shlex.split(command))
 
 
 @pytest.fixture

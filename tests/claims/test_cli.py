@@ -9,7 +9,6 @@ import pytest
 
 import ucwm
 from tests.claims.support import REASON, URL, claim, verified
-from ucwm.claims import Ledger
 
 COMMON = {"envelope_version", "cli_version", "ok", "envelope_kind", "data", "warnings", "meta"}
 
@@ -96,7 +95,7 @@ def test_without_a_project_the_remedy_is_init(dont):
 
 
 def test_a_fault_of_ours_is_an_envelope_too(ledger, dont, monkeypatch):
-    monkeypatch.setattr(Ledger, "export", lambda self: 1 / 0)
+    monkeypatch.setattr("ucwm.claims.ledger.exported", lambda records: 1 / 0)
     status, envelope = dont("export")
     assert (status, envelope["data"]["code"]) == (4, "internal")
 

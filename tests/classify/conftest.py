@@ -1,8 +1,6 @@
 import pytest
-from click.testing import CliRunner
 
 from ucwm.classify.authoring import ClassifyPack
-from ucwm.cli import main
 
 CUES = """\
 label,cue,weight,mark
@@ -27,9 +25,3 @@ def folder(write):
         return write({f"mine/{path}": text for path, text in (files | more).items()}) / "mine"
 
     return folder
-
-
-@pytest.fixture
-def command(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return lambda *args: CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)

@@ -2,13 +2,13 @@ import csv
 import datetime
 import decimal
 import json
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from click.testing import CliRunner
 
-from ucwm.cli import main
+from tests import support
 
 MATH = "What is 2 + 2?"
 
@@ -16,7 +16,7 @@ MATH = "What is 2 + 2?"
 @pytest.fixture
 def batch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return lambda *args, input=None: CliRunner().invoke(main, ["batch", *args], input, catch_exceptions=False)
+    return partial(support.run, "batch")
 
 
 def lines(result):

@@ -6,15 +6,10 @@ import subprocess
 import sys
 
 import pytest
-from click.testing import CliRunner
 
-from ucwm.cli import main
+from tests.support import run
 
 TEXT = "Ana didn’t sell [bold]2 figs[/bold] :fox_face:"
-
-
-def run(*arguments, **options):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
 
 
 def test_json_equals_the_library_from_an_argument_a_file_or_a_pipe(engine, write):

@@ -1,22 +1,18 @@
 import csv
 import json
+from functools import partial
 
 import pyarrow.parquet as pq
 import pytest
-from click.testing import CliRunner
 
 import ucwm
-from ucwm.cli import main
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
-def screen(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return lambda *args, input=None: CliRunner().invoke(
-        main, ["screen", *args], input, catch_exceptions=False
-    )
+def screen(command):
+    return partial(command, "screen")
 
 
 def test_json_is_the_result_of_screen(screen, write):

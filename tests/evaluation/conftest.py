@@ -1,9 +1,7 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
-from ucwm.cli import main
 from ucwm.records import write_records
 
 DATALOG = """\
@@ -49,8 +47,7 @@ def examples():
 
 
 @pytest.fixture
-def command(tmp_path, monkeypatch, examples):
+def command(command, examples):
     """Runs `ucwm` in a scratch folder that holds the examples as labelled.jsonl."""
-    monkeypatch.chdir(tmp_path)
     write_records("labelled.jsonl", examples)
-    return lambda *args: CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)
+    return command

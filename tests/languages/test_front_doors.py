@@ -3,12 +3,11 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
 import ucwm
 from tests.conftest import written
 from tests.server.running import serving
-from ucwm.cli import main
+from tests.support import run
 
 GATE, TEXT = "has_logical_negation", "Dat is niet waar"
 
@@ -18,10 +17,6 @@ def dutch(tmp_path_factory):
     """With no manifest, so that each caller must name the language."""
     files = {"rules_cozo/keywords/nl/words.toml": 'negation_word.words = ["niet"]'}
     return written(tmp_path_factory.mktemp("dutch"), files)
-
-
-def run(*args):
-    return CliRunner().invoke(main, [*map(str, args)])
 
 
 def test_the_command_line(dutch):

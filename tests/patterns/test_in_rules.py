@@ -3,12 +3,10 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
 import ucwm
 from tests.generated import plain_cozo
-from tests.support import outcome, rule
-from ucwm.cli import main
+from tests.support import outcome, rule, run
 from ucwm.rules.folders import read_layers
 from ucwm.workbench import workbench
 
@@ -26,10 +24,6 @@ CANCELS = "?[c, from, to] := match['!not cancel ~3 (plan | subscription) now?', 
 @pytest.fixture(scope="module")
 def mine():
     return ucwm.Engine([rule(CANCELS, "cancels", KEYWORDS)])
-
-
-def run(*args, input=None):
-    return CliRunner().invoke(main, list(map(str, args)), input=input)
 
 
 def found(engine, pattern, text):

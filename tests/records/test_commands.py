@@ -8,13 +8,8 @@ import sys
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from click.testing import CliRunner
 
-from ucwm.cli import main
-
-
-def run(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+from tests.support import run
 
 
 def test_a_blank_example_is_reported_and_not_scored(write):

@@ -1,11 +1,12 @@
 import json
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from click.testing import CliRunner
 
-from ucwm.cli import main, options
+from tests import support
+from ucwm.cli import options
 
 ANA, SSN = "ana@example.com", "536221234"
 
@@ -14,7 +15,7 @@ ANA, SSN = "ana@example.com", "536221234"
 def redact(engine, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(options.Loading, "engine", lambda loading: engine)
-    return lambda *arguments, **more: CliRunner().invoke(main, ["redact", "--batch", *arguments], **more)
+    return partial(support.run, "redact", "--batch")
 
 
 @pytest.mark.parametrize(

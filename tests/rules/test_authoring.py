@@ -2,12 +2,11 @@
 
 import json
 import sys
+from functools import partial
 
 import pytest
-from click.testing import CliRunner
 
-from tests import generated
-from ucwm.cli import main
+from tests import generated, support
 from ucwm.datalog.query import Query
 from ucwm.rules.folders import read_layers
 from ucwm.workbench import workbench
@@ -39,8 +38,7 @@ Detects numerals.
 DATALOG = "numeral[from, to] := number[from, to];\n?[confidence, from, to] := numeral[from, to], confidence = 0.9;\n"
 
 
-def run(*arguments):
-    return CliRunner().invoke(main, ["rules", *map(str, arguments)], catch_exceptions=False)
+run = partial(support.run, "rules")
 
 
 def pair(name, datalog=DATALOG, english=ENGLISH):

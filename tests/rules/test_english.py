@@ -3,13 +3,12 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
 import ucwm
+from tests import support
 from ucwm.authoring.confirming import confirmed
 from ucwm.authoring.drift import check_tiers, check_translation
 from ucwm.authoring.skeleton import completed
-from ucwm.cli import main
 from ucwm.rules.folders import read_layers, shipped_languages
 from ucwm.rules.rulebook import Rulebook
 from ucwm.rules.stated import stated_values
@@ -92,7 +91,7 @@ def test_the_commands(write, monkeypatch):
     monkeypatch.chdir(write({"mine/rules_cozo/gates/figs.cozo": DATALOG}))
 
     def run(*arguments):
-        return CliRunner().invoke(main, ["rules", *arguments, "--rules", "mine"], catch_exceptions=False)
+        return support.run("rules", *arguments, "--rules", "mine")
 
     assert (run("check", "--fix").exit_code, run("confirm").exit_code) == (0, 1)
     english = write({"mine/translations/gates/figs.md": ENGLISH}) / "mine/translations/gates/figs.md"
