@@ -5,6 +5,7 @@ import random
 import re
 import sys
 from collections import Counter
+from contextlib import nullcontext
 from unittest import mock
 
 from pycozo.client import Client, QueryException
@@ -14,7 +15,7 @@ from tests.datalog.support import linked, reader
 from tests.patterns import naive
 from ucwm.datalog.attempts import Prober
 from ucwm.datalog.on_demand import OnDemand
-from ucwm.datalog.optimiser import plan
+from ucwm.datalog.optimiser import plan, staging
 from ucwm.datalog.proofs import Prover, frozen, matches
 from ucwm.datalog.query import Query
 from ucwm.datalog.tables import TableStore
@@ -22,6 +23,11 @@ from ucwm.errors import EvaluationError
 
 GROUP = 4
 """How many programs share their texts, and run together."""
+_AS_IF_LONG = {
+    0: mock.patch.multiple(plan, _MAX_CELLS=3),
+    1: mock.patch.multiple(staging, _MAX_CELLS=0, _MAX_ROWS=8, _RUN=2),
+}
+"""Of every eight groups, one sends its facts as a long text's are sent, and one is run as a dense text is."""
 
 
 class Difference(AssertionError):
@@ -84,8 +90,7 @@ def _row(width):
 def check(seeds, tally):
     """Raises at the first difference. Each seed gives a group of programs."""
     for seed in seeds:
-        # One group in eight sends its facts as those of a very long text are sent.
-        with mock.patch.object(plan, "_MAX_CELLS", plan._MAX_CELLS if seed % 8 else 3):
+        with _AS_IF_LONG.get(seed % 8, nullcontext()):
             _check_group(seed, tally)
 
 

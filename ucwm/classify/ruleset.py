@@ -11,7 +11,7 @@ from ucwm.explaining.ruleset import TextRules
 from ucwm.rules.documents import Document
 from ucwm.rules.pairs import RulePair
 from ucwm.rules.positions import Words
-from ucwm.rules.ruleset import Rows
+from ucwm.rules.ruleset import Rows, drained
 from ucwm.rules.signature import FROM, TO, VETO, Column, Gathered, Pairs, Signature, is_number
 from ucwm.rules.stated import stated_values
 from ucwm.text.highlighting import on_text
@@ -68,7 +68,7 @@ class Classifier(TextRules[Classification]):
             "labels": labels,
             "scores": {str(label): 0 - score for score, label in scores},
             "evidence_spans": self.spans(
-                name, words, sorted(tuple(row[1:]) for row in rows["label_evidence"])
+                name, words, sorted(row[1:] for row in drained(rows["label_evidence"]))
             ),
         }
         return on_text(trusted(Classification, fields), given.text)

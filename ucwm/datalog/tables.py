@@ -1,6 +1,7 @@
 """Tables that stay in Cozo between calls, so that a call costs what it joins and not what they hold."""
 
 import hashlib
+import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -71,6 +72,30 @@ class TableStore(Database):
             yield name
         finally:
             self._request(f"::remove {name}", {}, (), immutable=False)
+            _return_freed_memory()
+
+    def put(self, table: str, head: Sequence[str], script: str, params: Mapping[str, object]) -> None:
+        """Add the rows of `script`, whose entry has the columns `head`, to a table from `holding`."""
+        self._load()
+        columns = ", ".join(map("{} = {}".format, numbered(len(head)), head))
+        self._request(f"{script} :put {table} {{{columns}}}", params, (), immutable=False)
+        _return_freed_memory()
+
+    def size(self, table: str, width: int) -> int:
+        rows: int = self.run(f"?[count(v0)] := *{table}[{', '.join(numbered(width))}]", {})[0][0]
+        return rows
+
+    def emptied(self, table: str, width: int) -> list[list[Any]]:
+        """The rows of a table from `holding`, taken out a few at a time so that none is held twice."""
+        columns = ", ".join(numbered(width))
+        first = f"?[{columns}] := *{table}[{columns}] :limit {_ROWS_AT_ONCE}"
+        rows: list[list[Any]] = []
+        while some := self.run(first, {}):
+            rows += some
+            self._request(f"{first} :rm {table} {{{columns}}}", {}, (), immutable=False)
+            if not len(rows) % (10 * _ROWS_AT_ONCE):
+                _return_freed_memory()
+        return rows
 
     def _execute(self, script: str, params: Mapping[str, object], immutable: bool = True) -> Any:
         if self._waiting and immutable:
@@ -89,3 +114,11 @@ class TableStore(Database):
         self._request(
             f"{script} :create {name} {{{', '.join(numbered(width))}}}", params, (), immutable=False
         )
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps what one of Cozo's threads frees for that thread, where neither the others nor Python can use it."""
+    import ctypes
+
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -18,7 +18,7 @@ from ucwm.extract.scorecard import Scorecard, is_scorecard
 from ucwm.rules.documents import Document
 from ucwm.rules.pairs import RulePair
 from ucwm.rules.positions import Words
-from ucwm.rules.ruleset import Rows
+from ucwm.rules.ruleset import Rows, drained
 from ucwm.rules.signature import CONFIDENCE, FIELDS, FROM, TO, VETO, Gathered, Pairs, Signature
 from ucwm.rules.stated import stated_values
 from ucwm.text.highlighting import Findings, Highlighted, Mark, on_text, values_note
@@ -122,7 +122,7 @@ class Extractors(TextRules[list[Extraction]]):
 
     def decode(self, rows: Rows, given: Document, words: Words) -> list[Extraction]:
         records = []
-        for kind, start, end, values, confidence in rows["record"]:
+        for kind, start, end, values, confidence in drained(rows["record"]):
             if (span := self._span(kind, words, (start, end))) is None:
                 raise self.bad_row(kind, f"a record must cover some words, and [{start}, {end}) covers none")
             fields = {
@@ -133,7 +133,8 @@ class Extractors(TextRules[list[Extraction]]):
             records.append(
                 trusted(Extraction, {"kind": kind, "span": span, "confidence": confidence, "fields": fields})
             )
-        records.sort(key=lambda each: (each.span.start, -each.span.end))
+        records.sort(key=lambda each: -each.span.end)  # Twice, since a pair for each would take more memory.
+        records.sort(key=lambda each: each.span.start)
         return on_text(Findings(records), given.text)
 
     def describe(self, result: list[Extraction], account: Account) -> ExtractionExplanation:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from ucwm.datalog.facts import Tables
@@ -12,7 +14,7 @@ from ucwm.gates.explanation import Explanation, explanation
 from ucwm.gates.signals import GateSignal, Signals
 from ucwm.rules.documents import Document
 from ucwm.rules.positions import Words
-from ucwm.rules.ruleset import Rows
+from ucwm.rules.ruleset import Reading, Rows, drained
 from ucwm.rules.signature import CONFIDENCE, FROM, TO, VETO, Gathered, Signature
 from ucwm.text.highlighting import on_text
 from ucwm.text.spans import Span, trusted
@@ -36,6 +38,8 @@ STANDARD_GATES = (
     "requires_external_knowledge",
     "requires_synthesis_only",
 )
+_MAX_LISTED_TOKENS = 250_000
+"""Of a text whose evidence comes as a list for each gate. That is quicker, but Cozo holds several copies of it."""
 
 
 class Gates(TextRules[Signals]):
@@ -71,8 +75,25 @@ class Gates(TextRules[Signals]):
         (signal,) = result.values()
         return "it would fire" if signal.activated else "it would not fire", signal.evidence_spans
 
+    def _results(self, reading: Reading[Document]) -> list[Signals]:
+        if "verdict" in self.outputs and max(map(len, reading.words)) > _MAX_LISTED_TOKENS:
+            return self._row_by_row._results(reading)
+        return super()._results(reading)
+
+    @cached_property
+    def _row_by_row(self) -> "Gates":
+        other = self.only(*self.pairs)
+        other.outputs = ("signal", "evidence", "stated_no")
+        return other
+
     def _fired(self, rows: Rows, words: Words) -> list[tuple[str, Any, tuple[Span, ...]]]:
-        return [(name, value, self.spans(name, words, ranges)) for name, value, ranges in rows["verdict"]]
+        if "verdict" in rows:
+            return [(name, value, self.spans(name, words, ranges)) for name, value, ranges in rows["verdict"]]
+        spans = {
+            name: self.spans(name, words, (row[1:] for row in evidence))
+            for name, evidence in groupby(drained(rows.get("evidence", [])), itemgetter(0))
+        }
+        return [(name, value, spans.get(name, ())) for name, value in rows["signal"]]
 
     def _signal(self, gate_id: str, confidence: Any, spans: tuple[Span, ...] | None = None) -> GateSignal:
         if type(confidence) is not float or not 0 <= confidence <= 1:
@@ -99,6 +120,3 @@ class Confidences(Gates):
     """The gates' signals without their evidence, which on a long text is much of the work."""
 
     outputs = ("signal", "stated_no")
-
-    def _fired(self, rows: Rows, words: Words) -> list[tuple[str, Any, tuple[Span, ...]]]:
-        return [(name, value, ()) for name, value in rows["signal"]]

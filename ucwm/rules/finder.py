@@ -12,7 +12,7 @@ from ucwm.rules.pairs import RulePair
 from ucwm.rules.patterns.parser import parse_pattern
 from ucwm.rules.patterns.pieces import LONGEST, Pattern, Spanned, walk
 from ucwm.rules.positions import Words
-from ucwm.rules.ruleset import Rows
+from ucwm.rules.ruleset import Rows, drained
 from ucwm.rules.signature import Signature
 from ucwm.rules.text_ruleset import OneFile, TextLinker
 from ucwm.text.highlighting import Findings, Highlighted, Mark, on_text, values_note
@@ -64,7 +64,7 @@ class Finder(OneFile[list[Match]]):
         return finder
 
     def decode(self, rows: Rows, given: Document, words: Words) -> list[Match]:
-        found = ((words.between(start, end), values) for start, end, *values in rows[ENTRY])
+        found = ((words.between(start, end), values) for start, end, *values in drained(rows[ENTRY]))
         matches = [
             trusted(
                 Match, {"span": span, "captures": tuple(self._capture(v, at, words) for at in self.slots)}

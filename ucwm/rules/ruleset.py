@@ -5,7 +5,7 @@ A pack subclasses `RuleSet` to say how its input becomes facts, and how rows bec
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeAlias, TypeVar
@@ -26,8 +26,15 @@ from ucwm.text.spans import Span
 Given = TypeVar("Given")
 Result = TypeVar("Result")
 
-Rows: TypeAlias = Mapping[str, Sequence[Sequence[Any]]]
-"""For one input, the rows of each of a rule set's `outputs`."""
+Rows: TypeAlias = Mapping[str, list[Sequence[Any]]]
+"""For one input, the rows of each of a rule set's `outputs`. They are `decode`'s to use up."""
+
+
+def drained(rows: list[Sequence[Any]]) -> Iterator[Sequence[Any]]:
+    """Lets go of each row in turn, so that a long text's rows and its results are never both held whole."""
+    rows.reverse()
+    while rows:
+        yield rows.pop()
 
 
 class Reading(NamedTuple, Generic[Given]):
@@ -161,6 +168,7 @@ class RuleSet(ABC, Generic[Given, Result]):
             else:
                 for document, *row in table:
                     rows[document][name].append(row)
+            table.clear()
         return list(map(self.decode, rows, reading.given, reading.words))
 
     def _blame(self, error: EvaluationError, reading: Reading[Given]) -> EvaluationError:

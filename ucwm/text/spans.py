@@ -44,17 +44,17 @@ def to_spans(
     `offsets` belong to the slice of `text` that starts at `shift`. Raises `ValueError` for an impossible range.
     """
     count = len(offsets) // 2
-    merged: list[list[int]] = []
+    edges: list[int] = []
     reached = 0
     for first, last in ranges:
         if type(first) is not int or type(last) is not int or not 0 <= first <= last <= count:
             raise ValueError(f"evidence [{first!r}, {last!r}) is not a range of the text's {count} tokens")
         if first >= reached and first < last:
-            merged.append([first, reached := last])
+            edges += first, (reached := last)
         elif last > reached and first < last:
-            merged[-1][1] = reached = last
-    spans = []
-    for first, last in merged:
+            edges[-1] = reached = last
+    spans, each_edge = [], iter(edges)
+    for first, last in zip(each_edge, each_edge, strict=True):
         start, end = offsets[2 * first] + shift, offsets[2 * last - 1] + shift
         spans.append(trusted(Span, {"start": start, "end": end, "text": text[start:end]}))
     return tuple(spans)

@@ -4,4 +4,6 @@ Where the rules as written give rows in plain Cozo, the passes give the same row
 may leave out the clause or the row that raises. `Query` applies the passes in this order:
 
     selecting, precomputing, trimming, inlining, renaming, slicing, batching, channels, pruning, documents, forms, plan
+
+`staging` then runs the script of a very long text in parts.
 """

@@ -14,6 +14,7 @@ from ucwm.datalog.optimiser.channels import Channel, channelled
 from ucwm.datalog.optimiser.forms import Form, Forms, Shape, carrier
 from ucwm.datalog.optimiser.outlines import Outline
 from ucwm.datalog.optimiser.pruning import Pruner
+from ucwm.datalog.optimiser.staging import OUTPUT, Stages, needs_stages
 from ucwm.datalog.program import Program
 from ucwm.datalog.syntax import numbered
 from ucwm.datalog.tables import TableStore, View
@@ -73,9 +74,14 @@ class Plan:
                 database.keep(self._views[name])
         forms = [self._forms.get(choice) or self._write(*choice) for choice in clauses]
         carriers: Carriers = defaultdict(list)
-        script = self._script(forms, demands, live, facts, carriers) + self._options
+        script = self._script(forms, demands, live, facts, carriers)
         parameters = {name: value for form in forms for name, value in form.parameters.items()}
-        rows = _send(script, parameters, carriers, database)
+        if self._options and needs_stages(carriers):
+            stages = Stages(script, parameters, [self._openings[name] for name in self._recursive])
+            for index, rows in zip(live, stages.run(carriers, database), strict=True):
+                results[index] = rows
+            return results
+        rows = _send(script + self._options, parameters, carriers, database)
         if len(live) == 1:
             results[next(iter(live))] = rows
         else:
@@ -107,7 +113,11 @@ class Plan:
             elif name not in only and name in self._widths:
                 texts.append(f"{self._openings[name]}{_columns(self._widths[name])}]<-[];")
         (name, *others), script = outputs.values(), "".join(texts)
-        if others or not only.get(name) or name in copies or name in self._recursive:
+        if self._options and needs_stages(carriers):
+            for index, name in outputs.items():
+                row = _columns(self._widths[name])
+                script += f"{OUTPUT}{index}[{row}]:={self._openings[name]}{row}],;"
+        elif others or not only.get(name) or name in copies or name in self._recursive:
             script += self._entry(outputs)
         else:
             script = script.replace(self._openings[name], "?[")
