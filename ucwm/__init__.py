@@ -13,10 +13,10 @@ from ucwm.diagnostics import Diagnostic
 from ucwm.engine import Engine
 from ucwm.errors import EvaluationError, InputError, RuleError, UcwmError, UnknownGateError, WorkerError
 from ucwm.explaining.steps import Step
-from ucwm.extract.redaction import Placeholders
 from ucwm.extract.ruleset import Extraction
 from ucwm.gates.explanation import Explanation
 from ucwm.gates.signals import GateInput, GateSignal, Signals
+from ucwm.redaction.placeholders import Placeholders
 from ucwm.rules.finder import Match
 from ucwm.rules.folders import Rule
 from ucwm.text.spans import Span

@@ -13,7 +13,6 @@ from ucwm.classify.results import Classification
 from ucwm.datalog.syntax import Row
 from ucwm.errors import InputError, UcwmError
 from ucwm.extract.job import ExtractJob
-from ucwm.extract.redaction import Placeholders, Value
 from ucwm.extract.ruleset import Extraction
 from ucwm.gates.job import ConfidenceJob, GateJob
 from ucwm.gates.signals import GateInput, GateSignal, Signals
@@ -25,6 +24,7 @@ from ucwm.query.finding import FindJob
 from ucwm.query.job import QueryJob
 from ucwm.query.question import Tally
 from ucwm.redaction.job import RedactJob
+from ucwm.redaction.placeholders import Placeholders, Value
 from ucwm.redaction.redactor import Asked, Redactor
 from ucwm.rules.documents import check_setting
 from ucwm.rules.finder import Match

@@ -105,6 +105,6 @@ def test_a_writer_that_is_killed_leaves_the_old_rule_or_the_new(old, monkeypatch
 
 
 def test_an_unfinished_write_names_no_file_outside_the_rules(old):
-    (old / ".ucwm-pending.json").write_text('{"rules_cozo/../../x.md": ""}')
+    (old / ".ucwm-pending.json").write_text('{"format": 1, "texts": {"rules_cozo/../../x.md": ""}}')
     with pytest.raises(ucwm.InputError, match="is damaged"):
         ucwm.Engine([old])

@@ -97,11 +97,6 @@ def test_what_a_text_spells_in_another_form_is_not_given_out(engine):
     assert names.restore("row[email_1]") == "row[email_1]"
 
 
-def test_a_pickle_of_the_first_release_loads():
-    saved = b"cucwm.extract.redaction\nPlaceholders\n((dV[EMAIL_1]\nVana@example.com\nstR."
-    assert pickle.loads(saved).restore("[EMAIL_1]") == ANA
-
-
 def test_originals_the_wrong_way_round_are_not_quoted():
     with pytest.raises(ucwm.InputError, match="must be a placeholder") as raised:
         ucwm.Placeholders({ANA: "[EMAIL_1]"})

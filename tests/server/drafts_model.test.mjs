@@ -1,6 +1,7 @@
 // The page's model of drafts, with no browser. test_drafts_model.py puts the page's scripts beside this file.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { Passages } from "./passages.js";
 import { freeName, isTaken, redirected } from "./renaming.js";
@@ -146,9 +147,10 @@ test("with storage full, a rename leaves the saved draft as it was", () => {
 
 test("drafts of the first format open, and those of a later one are not written over", () => {
   const shelf = new Shelf();
-  shelf.text = '[{"pack":"gates","name":"is_math","datalog":"old","translation":"English","keywords":"","table":""}]';
+  shelf.text = readFileSync(new URL("drafts.json", import.meta.url), "utf8");
+  const saved = JSON.parse(shelf.text);
   opened(shelf).write(gate("a", "new"));
-  assert.deepEqual(opened(shelf).runnable(), [gate("is_math", "old"), gate("a", "new")]);
+  assert.deepEqual(opened(shelf).runnable(), [...saved, gate("a", "new")]);
   const later = (shelf.text = '{"format":3}');
   opened(shelf).write(gate("a", "new"));
   assert.equal(shelf.text, later);

@@ -19,6 +19,8 @@ from ucwm.text.typos import Speller
         ("you will regret", "you'll regret|youll regret", "you regret"),
         ("you'll regret", "you will regret|youll regret", "you would regret"),
         ("you are not", "you're not|youre not|you aren't|you arent", "your not"),
+        ("mean to", "meant to", "men to"),
+        ("burn", "burnt", "burp"),
         ("i am", "I'm|im", "i|am"),
         ("we will see", "we'll see", "well see"),
         ("we're going", "we are going", "were going"),

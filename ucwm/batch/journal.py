@@ -8,13 +8,14 @@ import contextlib
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import Any, BinaryIO, Literal
 
 import filelock
 import pydantic
 
+from ucwm.batch.migrations import migrated_state
 from ucwm.batch.pipeline import Piece, Pipeline
 from ucwm.batch.sources import Position
 from ucwm.errors import InputError
@@ -27,9 +28,9 @@ _SECONDS_BETWEEN_SAVES = 1.0
 class State(pydantic.BaseModel, frozen=True):
     """What a run is, and how far it has come."""
 
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     fingerprint: str
-    options: str
+    options: dict[str, Any]
     inputs: str
     done: Position = Position()
     size: int = 0
@@ -37,6 +38,13 @@ class State(pydantic.BaseModel, frozen=True):
     failed: int = 0
     records: int = 0
     """How many were read. One may give several rows, or none."""
+
+    @pydantic.field_validator("options")
+    @classmethod
+    def _as_saved(cls, options: dict[str, Any]) -> Any:
+        """One that is not set is left out, so that a release can add options."""
+        given = {name: value for name, value in options.items() if value is not None}
+        return json.loads(json.dumps(given, default=str))
 
     @property
     def has_results(self) -> bool:
@@ -95,8 +103,11 @@ def partial_folder(output: Path) -> Path:
 
 
 @contextlib.contextmanager
-def open_journal(output: Path, fresh: State, resume: bool) -> Iterator[Journal]:
-    """The folder is kept afterwards only if it holds unfinished work."""
+def open_journal(output: Path, fresh: State, resumes: Sequence[str]) -> Iterator[Journal]:
+    """It goes on from work whose fingerprint is among `resumes`. With none, it starts again.
+
+    The folder is kept afterwards only if it holds unfinished work.
+    """
     folder = partial_folder(output)
     folder.mkdir(mode=0o700, exist_ok=True)
     lock = filelock.FileLock(folder / "lock")
@@ -105,7 +116,7 @@ def open_journal(output: Path, fresh: State, resume: bool) -> Iterator[Journal]:
     except filelock.Timeout:
         raise InputError(f"another run is writing {output}") from None
     try:
-        state = _saved_state(folder, fresh) if resume else fresh
+        state = _saved_state(folder, fresh, resumes) if resumes else fresh
         if state is fresh:
             (folder / "state.json").unlink(missing_ok=True)
         with open(folder / "pieces", "a+b") as pieces:
@@ -128,33 +139,29 @@ def open_journal(output: Path, fresh: State, resume: bool) -> Iterator[Journal]:
                 folder.rmdir()
 
 
-def _given(options: str) -> object:
-    """An option that is not set is the same as one that an earlier release did not have."""
-    with contextlib.suppress(ValueError, AttributeError):
-        return {name: value for name, value in json.loads(options).items() if value is not None}
-    return options
-
-
-def _saved_state(folder: Path, fresh: State) -> State:
+def _saved_state(folder: Path, fresh: State, fingerprints: Sequence[str]) -> State:
     if not (folder / "state.json").exists() or not (folder / "pieces").exists():
         return fresh
     try:
-        saved = State.model_validate_json((folder / "state.json").read_bytes())
-    except pydantic.ValidationError:
-        raise cannot_resume(f"{folder / 'state.json'} is damaged, or from another version") from None
-    check_fingerprint(saved.fingerprint, fresh.fingerprint)
+        saved = State.model_validate(migrated_state(json.loads((folder / "state.json").read_bytes())))
+    except (ValueError, LookupError, TypeError):
+        raise cannot_resume(f"{folder / 'state.json'} is damaged, or from a later release") from None
+    check_fingerprint(saved.fingerprint, fingerprints)
     if saved.inputs != fresh.inputs:
         raise cannot_resume("the input has changed since the run began")
-    if _given(saved.options) != _given(fresh.options):
-        raise cannot_resume(f"the run began with other options: {saved.options}")
+    if saved.options != fresh.options:
+        raise cannot_resume(f"the run began with other options: {json.dumps(saved.options)}")
     if (folder / "pieces").stat().st_size < saved.size:
         raise cannot_resume(f"{folder / 'pieces'} has been cut short")
-    return saved
+    return saved.model_copy(update={"fingerprint": fresh.fingerprint})
 
 
-def check_fingerprint(earlier: object, now: str) -> None:
-    if earlier != now:
-        raise cannot_resume(f"the rules have changed: their fingerprint was {earlier}, and is now {now}")
+def check_fingerprint(earlier: object, in_force: Sequence[str]) -> None:
+    if earlier not in in_force:
+        raise cannot_resume(
+            f"the rules have changed: their fingerprint was {earlier}, and is now {in_force[0]} "
+            "(if ucwm was upgraded meanwhile, the former release can finish the run)"
+        )
 
 
 def cannot_resume(reason: str) -> InputError:

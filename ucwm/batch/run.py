@@ -42,7 +42,8 @@ class Run:
         """`output` is replaced only by a whole result, and never by one in which every record failed."""
         if resume:
             self._check_resumable(output)
-        with open_journal(output, self._fresh_state(), resume) as journal:
+        resumes = self.pipeline.task.fingerprints if resume else ()
+        with open_journal(output, self._fresh_state(), resumes) as journal:
             with contextlib.closing(self._pieces(journal.state.done)) as pieces:
                 for piece in pieces:
                     self.report(piece)
@@ -70,8 +71,8 @@ class Run:
             for source in self.sources
         ]
         return State(
-            fingerprint=self.pipeline.task.fingerprint,
-            options=json.dumps(options, default=str),
+            fingerprint=self.pipeline.task.fingerprints[0],
+            options=options,
             inputs=hashlib.sha256(json.dumps(inputs).encode()).hexdigest(),
         )
 
@@ -84,4 +85,4 @@ class Run:
             with contextlib.suppress(InputError), open_records(output, ["fingerprint"]) as records:
                 earlier = next((record.value("fingerprint") for record in records), None)
             if earlier:
-                check_fingerprint(earlier, self.pipeline.task.fingerprint)
+                check_fingerprint(earlier, self.pipeline.task.fingerprints)

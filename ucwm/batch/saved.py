@@ -1,13 +1,17 @@
 """Finding a row again in what a run wrote."""
 
+import logging
 from pathlib import Path
 
+from ucwm.batch.migrations import fingerprints
+from ucwm.engine import Engine
 from ucwm.errors import InputError
+from ucwm.jobs.runtime import runtime_of
 from ucwm.records import Reading, Record, open_records
 
 
-def saved_text(path: Path, row: int, source: str | None, fingerprint: str, encoding: str) -> str:
-    """The text whose `row` field is `row`, if it was labelled by the rules with `fingerprint`.
+def saved_text(path: Path, row: int, source: str | None, engine: Engine, encoding: str) -> str:
+    """The text whose `row` field is `row`, if it was labelled by the rules of `engine`.
 
     `source` picks among the rows of several input files.
     """
@@ -26,10 +30,21 @@ def saved_text(path: Path, row: int, source: str | None, fingerprint: str, encod
         advice = f"; choose with --source, as in --source {files[0]}" if len(files) > 1 else ""
         raise InputError(f"{path} has row {row} more than once{advice}")
     (record,) = found
-    if (labelled := record.value("fingerprint")) != fingerprint:
+    labelled, known = record.value("fingerprint"), fingerprints(runtime_of(engine))
+    if labelled not in known:
+        advice = (
+            "if this is the run's own folder, then it has been edited, or the run had another release of ucwm than "
+            "the one that froze it, or another language, tokenizer or version of Python, simplemma or Cozo"
+            if runtime_of(engine).rulebook.layers[0].frozen
+            else "give --rules the folder that `ucwm rules freeze` saved"
+        )
         raise InputError(
             f"row {row} was labelled by other rules: its fingerprint is {labelled}, and the one in force is "
-            f"{fingerprint}; give --rules the folder that `ucwm rules freeze` saved"
+            f"{known[-1]}; {advice}"
+        )
+    if labelled != engine.fingerprint:
+        logging.getLogger("ucwm").warning(
+            "note: an earlier release wrote this row by the same rules, and may have read some fact differently"
         )
     return record.text("text")
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Generic
 
+from ucwm.batch.migrations import fingerprints
 from ucwm.errors import InputError, UcwmError
 from ucwm.jobs.job import Columns, Job, Result
 from ucwm.jobs.runtime import FrontDoor, Inside, runtime_of
@@ -23,8 +24,9 @@ class Task(Generic[Result]):
         check_setting(shared.get("now"), shared.get("day_first"))
 
     @property
-    def fingerprint(self) -> str:
-        return self._runtime.fingerprint
+    def fingerprints(self) -> list[str]:
+        """That which its rows get, and any that an earlier release gave the same rules."""
+        return fingerprints(self._runtime)
 
     @property
     def options(self) -> Mapping[str, Any]:

@@ -53,7 +53,7 @@ def explain(
         raise click.UsageError("--from and --row go together, in place of a text, its context and its span")
     else:
         engine = loading.engine()
-        text = saved_text(saved, row, source, engine.fingerprint, encoding)
+        text = saved_text(saved, row, source, engine, encoding)
     explanation = engine.explain(
         gate,
         text,

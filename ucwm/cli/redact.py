@@ -11,8 +11,8 @@ from ucwm.cli import options
 from ucwm.cli.corpus import Corpus, batch_option, corpus_options
 from ucwm.cli.output import print_json, print_text
 from ucwm.cli.record_options import whole_record_options
-from ucwm.extract.redaction import Placeholders
 from ucwm.redaction.job import RedactJob
+from ucwm.redaction.placeholders import Placeholders
 
 
 @click.command()

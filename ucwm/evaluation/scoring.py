@@ -30,12 +30,12 @@ from ucwm.evaluation.report import Report
 from ucwm.evaluation.slots import read_slots
 from ucwm.evaluation.split import Split, is_in
 from ucwm.evaluation.tallies import TALLIES, Tally
-from ucwm.extract.redaction import IDENTIFIERS
 from ucwm.extract.ruleset import layout
 from ucwm.jobs.arguments import listed
 from ucwm.jobs.job import Job
 from ucwm.jobs.runtime import FrontDoor, runtime_of
 from ucwm.records import Record
+from ucwm.redaction.placeholders import IDENTIFIERS
 from ucwm.screening.job import ROUTES, ScreenJob
 from ucwm.screening.screener import Screener
 

@@ -26,11 +26,11 @@ except ModuleNotFoundError as error:
 
 from ucwm.engine import Engine
 from ucwm.errors import InputError
-from ucwm.extract.redaction import Placeholders
 from ucwm.integrations.replies import arestored, restored
 from ucwm.integrations.structure import Request
 from ucwm.jobs.runtime import runtime_of
 from ucwm.records.places import Place
+from ucwm.redaction.placeholders import Placeholders
 from ucwm.redaction.redactor import Asked, Redactor
 from ucwm.screening import Router
 

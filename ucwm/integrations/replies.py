@@ -5,10 +5,10 @@ from collections.abc import AsyncIterable, AsyncIterator, Hashable, Iterable, It
 from dataclasses import dataclass
 from typing import Any
 
-from ucwm.extract.redaction import Placeholders, Stream, put_back
 from ucwm.integrations.structure import is_thinking
 from ucwm.records.places import Place, Reply
 from ucwm.records.walking import field_of, rewritten
+from ucwm.redaction.placeholders import Placeholders, Stream, put_back
 
 _ARGUMENTS = {"arguments", "args", "partial_json"}
 _STREAMED = {*_ARGUMENTS, "content", "text", "delta", "refusal", "reasoning_content", "transcript", "input"}

@@ -8,12 +8,12 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ucwm.errors import InputError, UcwmError
 from ucwm.explaining.ruleset import TextRules
-from ucwm.extract.redaction import Placeholders
 from ucwm.jobs.arguments import Facts, RuleNames
 from ucwm.jobs.job import Item, Metric, TextJob
 from ucwm.jobs.runtime import Runtime
 from ucwm.json_text import to_json
 from ucwm.records.places import Data
+from ucwm.redaction.placeholders import Placeholders
 from ucwm.redaction.redactor import Asked, Redactor
 from ucwm.rules.documents import Document
 from ucwm.text.spans import trusted

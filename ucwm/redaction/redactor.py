@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, TypeAlias
 from ucwm.diagnostics import Diagnostic
 from ucwm.errors import EvaluationError, InputError, UcwmError
 from ucwm.explaining.ruleset import TextRules
-from ucwm.extract.redaction import IDENTIFIERS, Placeholders, give_out, reserve
 from ucwm.extract.ruleset import Extractors, is_sensitive
 from ucwm.gates.ruleset import Gates
 from ucwm.gates.signals import Signals
@@ -16,6 +15,7 @@ from ucwm.jobs.arguments import listed
 from ucwm.jobs.runtime import Runtime
 from ucwm.records.places import Data, Place
 from ucwm.records.walking import rewritten
+from ucwm.redaction.placeholders import IDENTIFIERS, Placeholders, give_out, reserve
 from ucwm.rules.streams import batches, run_batch
 from ucwm.text.escapes import Reading, readings
 from ucwm.text.spans import Span

@@ -14,9 +14,11 @@ from ucwm.diagnostics import Diagnostic, Source, did_you_mean, printable
 from ucwm.errors import InputError, RuleError
 from ucwm.limits import MAX_RULE_BYTES, MAX_TABLE_BYTES
 from ucwm.rules.manifest import MANIFEST, Manifest, read_manifest
+from ucwm.rules.migrations import Frozen
 from ucwm.rules.pending import pending
 from ucwm.rules.tables import Table, TableSource, as_table, cell, joinable
 from ucwm.rules.translation import title
+from ucwm.text.relations import FACTS_VERSION
 
 DATALOG = "rules_cozo"
 ENGLISH = "translations"
@@ -59,6 +61,8 @@ class RuleFolder:
     """Whether it is the package's own rules, and no copy."""
     untranslated: str = ""
     """The name of its one rule, if that is a `Rule` with no translation."""
+    frozen: Frozen | None = None
+    """What `files` were made from, if it is a frozen copy of the package's rules."""
 
     def under(self, folder: str, extension: str) -> dict[str, Source]:
         """The files of one subfolder, by name without the extension."""
@@ -142,19 +146,21 @@ def _layers(source: RuleSource) -> Iterator[RuleFolder]:
     elif not (folder := _folder(root, root)).manifest.frozen_layers:
         yield from (*(_named(str(name)) for name in folder.manifest.uses), folder)
     else:
-        # The shared rules go with the code that feeds them. Only the audit reads the folder's own words.
-        shared = {p: s for p, s in _shipped().files.items() if "/engine/" in p and "/audit." not in p}
-        literal = _kept_literal(folder) if folder.manifest.frozen_facts < 2 else {}
-        yield replace(
-            folder,
-            files=folder.files | shared | literal,
-            shipped=True,
-            manifest=Manifest(language=folder.manifest.language),
+        yield from _frozen_layers(root, folder)
+
+
+def _frozen_layers(root: Path, bottom: RuleFolder) -> Iterator[RuleFolder]:
+    frozen = Frozen(bottom.manifest.frozen_facts, bottom.files)
+    if frozen.facts_version > FACTS_VERSION:
+        raise InputError(
+            f"{root} was frozen by a later release of ucwm, which makes other facts; upgrade ucwm"
         )
-        for index in range(1, folder.manifest.frozen_layers):
-            if not (layer := root / LAYERS / str(index)).is_dir():
-                raise InputError(f"the frozen folder {root} has lost {layer}")
-            yield replace(_folder(layer, layer), tables=_frozen_tables(layer / FROZEN_TABLES))
+    files, manifest = frozen.migrated(_shipped().files), Manifest(language=bottom.manifest.language)
+    yield replace(bottom, files=files, shipped=True, manifest=manifest, frozen=frozen)
+    for index in range(1, bottom.manifest.frozen_layers):
+        if not (layer := root / LAYERS / str(index)).is_dir():
+            raise InputError(f"the frozen folder {root} has lost {layer}")
+        yield replace(_folder(layer, layer), tables=_frozen_tables(layer / FROZEN_TABLES))
 
 
 @functools.cache
@@ -185,18 +191,6 @@ def with_texts(folder: RuleFolder, texts: Mapping[str, str], shown_as: Path) -> 
             columns, rows = read_table(shown_as / path, text=text)
             tables[path.stem] = Table(tuple(columns), [tuple(map(joinable, row)) for row in rows])
     return replace(folder, files=files, tables=tables)
-
-
-def _kept_literal(folder: RuleFolder) -> dict[str, Source]:
-    """Tables that keep the first release's classes matching as they did, which was with no other spellings."""
-    lines: dict[str, dict[str, None]] = {}
-    for path, source in folder.files.items():
-        names = re.findall(r"^\[(\w+)\]", source.text, re.MULTILINE) if path.endswith(".toml") else []
-        for name in names:
-            lines.setdefault(f"{path.rpartition('/')[0]}/_literal.toml", {})[f"{name}.literal = true\n"] = (
-                None
-            )
-    return {path: Source(path, "".join(each)) for path, each in lines.items()}
 
 
 def _frozen_tables(path: Path) -> dict[str, Table]:

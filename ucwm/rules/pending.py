@@ -12,16 +12,20 @@ from pathlib import Path
 from ucwm.errors import InputError
 
 _PENDING = ".ucwm-pending.json"
+_FORMAT = 1
 _IN_FOLDER = re.compile(r"(rules_cozo|translations)(/\w[\w-]*)+\.(cozo|md|toml|csv)")
 
 
 def pending(root: Path) -> dict[str, str]:
     """By path within the folder, the texts that a writer has yet to put in place."""
     try:
-        texts = json.loads((root / _PENDING).read_bytes())
+        saved = json.loads((root / _PENDING).read_bytes())
+        if saved["format"] != _FORMAT:
+            raise InputError(f"{root / _PENDING} was left by a later release of ucwm; upgrade ucwm")
+        texts = saved["texts"]
     except (FileNotFoundError, NotADirectoryError):
         return {}
-    except (ValueError, RecursionError):
+    except (json.JSONDecodeError, UnicodeError, RecursionError, LookupError, TypeError):
         texts = None
     if not isinstance(texts, dict) or not all(
         _IN_FOLDER.fullmatch(path) and isinstance(text, str) for path, text in texts.items()
@@ -37,7 +41,7 @@ def write_together(root: Path, texts: Mapping[str, str]) -> None:
     texts = pending(root) | dict(texts)
     for path in texts:
         (root / path).parent.mkdir(parents=True, exist_ok=True)
-    for path, text in {_PENDING: json.dumps(texts), **texts}.items():
+    for path, text in {_PENDING: json.dumps({"format": _FORMAT, "texts": texts}), **texts}.items():
         with atomic_output(root / path) as file:
             file.write(text.encode())
     (root / _PENDING).unlink(missing_ok=True)

@@ -130,19 +130,19 @@ class TextRulebook(Rulebook):
 
     def fingerprint(self, packs: Collection[str], *others: object) -> str:
         """As for any rulebook, and over everything that decides the facts."""
-        from importlib.metadata import version  # Slow to import.
-
-        versions = [
-            FACTS_VERSION,
-            unicodedata.unidata_version,
-            version("simplemma"),
-            version("cozo-embedded"),
-        ]
+        tokenizer, libraries = self.fact_makers()
         tables = [[source.text for source in sources] for sources in self._tables]
         spoken = self.language, language_of(self.language).region
-        facts = (spoken, tables, _identify(self.tokenizer), versions, self.tables, self.facts)
+        facts = (spoken, tables, tokenizer, [FACTS_VERSION, *libraries], self.tables, self.facts)
         writing = [layer.manifest.writing for layer in self.layers if layer.manifest.writing]
         return super().fingerprint({ENGINE, LIBRARY, *packs}, *facts, *writing, *others)
+
+    def fact_makers(self) -> tuple[str | None, list[str]]:
+        """What decides the facts from outside the package: the tokenizer, and the versions of libraries."""
+        from importlib.metadata import version  # Slow to import.
+
+        libraries = [unicodedata.unidata_version, version("simplemma"), version("cozo-embedded")]
+        return _identify(self.tokenizer), libraries
 
     def _tables_of(self, layers: Sequence[RuleFolder], *languages: str) -> list[Source]:
         folders = [f"{KEYWORDS}/{name}" for name in (EVERY_LANGUAGE, *languages)]

@@ -1,12 +1,8 @@
-"""What the component leaves on a `Doc`, and reading it back.
-
-Results are kept as plain values, under the key of a span attribute that covers the whole text. So they can be saved,
-and spaCy moves the key along when it joins docs or cuts one, which tells whether they still belong to the text.
-"""
+"""What the component leaves on a `Doc`, and reading it back."""
 
 import contextlib
 import struct
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -16,10 +12,10 @@ from spacy.tokens import Span as DocSpan
 
 from ucwm.extract.ruleset import Extraction
 from ucwm.gates.signals import GateSignal, Signals
+from ucwm.spacy.saved import record_number, store, stored
 from ucwm.text.highlighting import on_text
 from ucwm.text.spans import Span
 
-_EXTENSION = "._."
 _SAVED_SPAN = struct.Struct(">QQQllll")
 
 
@@ -41,7 +37,7 @@ def annotate(doc: Doc, name: str, signals: Signals, records: Sequence[Extraction
     doc.spans[name] = _Anchored(doc, name=name, spans=[distinct[key] for key in sorted(distinct)])
     if records is not None:
         key = f"{name}_records"
-        _store(doc, key, [each.model_dump(include={"fields"})["fields"] for each in records])
+        store(doc, name, "records", [each.model_dump(include={"fields"})["fields"] for each in records])
         spans = (_widened(doc, each.span, each.kind, f"{key}/{index}") for index, each in enumerate(records))
         doc.spans[key] = _Anchored(doc, name=key, spans=[span for span in spans if span])
 
@@ -77,31 +73,14 @@ def _widened(doc: Doc, span: Span, label: str, id: str = "") -> DocSpan | None:
     return doc.char_span(span.start, span.end, label, alignment_mode="expand", span_id=id)
 
 
-def _store(doc: Doc, key: str, value: object) -> None:
-    data: dict[Any, Any] = doc.user_data
-    for start, end, _ in list(_stored(doc, key)):
-        del data[_EXTENSION, key, start, end]
-    if value is not None:
-        data[_EXTENSION, key, 0, len(doc.text)] = value
-
-
-def _stored(doc: Doc, key: str) -> Iterator[tuple[int, int, Any]]:
-    """The value for each doc that this one was made from, with where that doc's text now lies."""
-    for place, value in doc.user_data.items():
-        if isinstance(place, tuple) and place[:2] == (_EXTENSION, key):
-            yield place[2], place[3], value
-
-
 def _set_signals(name: str, doc: Doc, signals: Any) -> None:
-    _store(doc, f"{name}_signals", signals.model_dump() if hasattr(signals, "model_dump") else signals)
+    store(doc, name, "signals", signals.model_dump() if hasattr(signals, "model_dump") else signals)
 
 
 def _signals(name: str, doc: Doc) -> "_JsonSignals | None":
     """Those of joined docs are merged. A doc that was cut from another has none."""
     text = doc.text
-    parts = [each for each in _stored(doc, f"{name}_signals") if each[0] >= 0 and each[1] <= len(text)]
-    if not parts and name in doc.user_data:  # As the first release saved them.
-        parts = [(0, len(text), doc.user_data[name])]
+    parts = [each for each in stored(doc, name, "signals") if each.start >= 0 and each.end <= len(text)]
     parts.sort(key=lambda each: each[:2])
     edges = [0, *(edge for start, end, _ in parts for edge in (start, end)), len(text)]
     if not parts or any(text[a:b].strip() for a, b in zip(edges[::2], edges[1::2], strict=True)):
@@ -129,20 +108,17 @@ def _merged(parts: list[tuple[int, Mapping[str, Any]]]) -> GateSignal:
 
 def _fields(name: str, span: DocSpan) -> dict[str, Any] | None:
     """Those of the record that `span` stands for, with spaCy's spans in place of ours."""
-    key = f"{name}_records"
-    group, _, number = span.id_.rpartition("/")
-    # In docs that were saved earlier, the id is the number alone, which any other span may have too.
-    if not number.isdecimal() or not (group == key if group else span in span.doc.spans.get(key, ())):
+    if (number := record_number(span, f"{name}_records")) is None:
         return None
-    for start, end, records in _stored(span.doc, key):
-        if start <= span.start_char < end and int(number) < len(records):
+    for start, end, records in stored(span.doc, name, "records"):
+        if start <= span.start_char < end and number < len(records):
             return {
                 field: span.doc.char_span(
                     value["start"] + start, value["end"] + start, field, alignment_mode="expand"
                 )
                 if isinstance(value, dict)
                 else value
-                for field, value in records[int(number)].items()
+                for field, value in records[number].items()
             }
     return None
 

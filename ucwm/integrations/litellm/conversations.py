@@ -5,8 +5,8 @@ from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ucwm.extract.redaction import Placeholders, following
 from ucwm.records.walking import field_of
+from ucwm.redaction.placeholders import Placeholders, following
 
 _REMEMBERED = 20_000
 """Of the ids of replies and of their items."""

@@ -13,13 +13,13 @@ from pydantic import BaseModel
 
 from ucwm.engine import Engine
 from ucwm.errors import EvaluationError, InputError, UcwmError
-from ucwm.extract.redaction import Placeholders
 from ucwm.integrations.litellm import calls
 from ucwm.integrations.litellm.conversations import Conversations
 from ucwm.integrations.litellm.routes import guard_routes
 from ucwm.integrations.replies import arestored, restored
 from ucwm.integrations.structure import Request
 from ucwm.jobs.runtime import runtime_of
+from ucwm.redaction.placeholders import Placeholders
 from ucwm.redaction.redactor import Asked, Redactor, without_values
 from ucwm.rules.folders import read_layers
 from ucwm.screening import Router, Screening

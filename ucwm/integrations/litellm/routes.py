@@ -11,10 +11,10 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from ucwm.errors import InputError, UcwmError
-from ucwm.extract.redaction import Placeholders
 from ucwm.installing import install_line
 from ucwm.integrations.litellm import calls
 from ucwm.integrations.structure import Request
+from ucwm.redaction.placeholders import Placeholders
 from ucwm.redaction.redactor import Asked, Redactor
 
 _GUARDED = re.compile(

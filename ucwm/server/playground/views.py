@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from ucwm.engine import Engine
-from ucwm.errors import RuleError, UnknownGateError
+from ucwm.errors import UnknownGateError
 from ucwm.explaining.steps import Explained
 from ucwm.jobs.runtime import runtime_of
 from ucwm.limits import MAX_PLAYGROUND_TOKENS
+from ucwm.rules.pairs import LIBRARY
 from ucwm.server.playground import tools
 from ucwm.server.playground.bodies import Look
 from ucwm.server.service import Service
@@ -71,10 +72,10 @@ def _explained(service: Service, body: Look) -> Explained | None:
 
 
 def _material(engine: Engine, text: str) -> Sequence[Sequence[Any]]:
-    try:
-        return engine.query("?[from, to] := material[from, to]", text)
-    except RuleError:  # A folder that was frozen before the library had this rule.
-        return []
+    """None, unless the name stands for the rule of the library that finds it."""
+    pairs = runtime_of(engine).rulebook.pairs
+    owners = [pair.namespace for pair in pairs if pair.pack == LIBRARY and "material" in pair.exports]
+    return engine.query("?[from, to] := material[from, to]", text) if owners == ["lib/prompt"] else []
 
 
 def _tokens(text: str, rows: Sequence[Sequence[Any]]) -> list[dict[str, Any]]:

@@ -28,7 +28,7 @@ _PLURAL = re.compile(r"(.{3,})ies|(.{2,}(?:[sxz]|[cs]h))es|(.{2,}[^s])s")
 
 def corrected(word: str, lemma: str) -> str:
     """The dictionary's `lemma` for `word`, in today's spelling."""
-    if lemma == word or (word.endswith("nt") and word.startswith(lemma)):  # It files "dont" under "do".
+    if word in (lemma, "dont"):  # It files "dont" under "do".
         return word
     return _MISFILED.get(lemma, lemma)
 

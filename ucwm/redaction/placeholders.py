@@ -1,7 +1,8 @@
-"""Placeholders for what is redacted, and putting the words back. Saved pickles name this module."""
+"""Placeholders for what is redacted, and putting the words back."""
 
 import json
 import re
+import sys
 import threading
 from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator, Mapping
 from typing import Self, TypeVar
@@ -14,6 +15,10 @@ from ucwm.records.walking import rewritten
 Value = TypeVar("Value")
 
 IDENTIFIERS = ("email", "url", "ip", "phone", "card", "iban", "ssn")
+
+_FORMAT = 1
+"""Of a pickle. The first ones do not state it, and name the module where the class then was."""
+sys.modules["ucwm.extract.redaction"] = sys.modules[__name__]
 
 _PLACEHOLDER = re.compile(r"\[[\w-]{1,120}_\d{1,12}\]")
 # Models escape a placeholder for Markdown or a URL, and change its case, brackets and spacing.
@@ -30,6 +35,8 @@ class Placeholders:
 
     The same words always get the same placeholder. `originals` is that of an earlier one, to go on from it.
     """
+
+    __module__ = "ucwm"  # What a pickle names, so that this file is free to move.
 
     def __init__(self, originals: Mapping[str, str] | None = None) -> None:
         self._originals: dict[str, str] = {}
@@ -78,8 +85,12 @@ class Placeholders:
         if stream.held:
             yield stream.held
 
-    def __reduce__(self) -> tuple[type[Self], tuple[dict[str, str]]]:
-        return type(self), (self.originals,)
+    def __reduce__(self) -> tuple[type[Self], tuple[dict[str, str]], int]:
+        return type(self), (self.originals,), _FORMAT
+
+    def __setstate__(self, format: int) -> None:
+        if format > _FORMAT:
+            raise InputError("these placeholders were saved by a later release of ucwm; upgrade ucwm")
 
     def __repr__(self) -> str:
         return f"<Placeholders: {len(self._originals)}>"
