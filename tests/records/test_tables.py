@@ -37,7 +37,26 @@ def test_tables_as_people_save_them(write, text):
         ("v", ["1", "+4420"], None),
         ("v", ["1", "12E3"], None),
         ("v", ["1", "555 123"], None),
-        ("v", ["1", "n/a"], None),
+        ("v", ["1", "n/a", "-", "NaN"], [1, None, None, None]),
+        ("v", ["NA", "-"], None),
+        ("v", ["NA", "EU", "5"], None),
+        ("v", ["$3.25", "$1250", "-$4", "$-5", "($6)", "7"], [3.25, 1250, -4, -5, -6, 7]),
+        ("v", ["3 €", "1 200 €"], [3, 1200]),
+        ("v", ["$3", "€4"], None),
+        ("v", ["$3", "R$4"], None),
+        ("v", ["３．２５", "−4", "(5)", "6-"], [3.25, -4, -5, -6]),
+        ("v", ["(1)", "(212)"], None),
+        ("v", ["００７", "1"], None),
+        ("v", ["5 mg", "10 mg"], None),
+        ("v", ["12%", "5%"], None),
+        ("v", ["12A", "5"], None),
+        ("dose_mg", ["5 mg", "10mg"], [5, 10]),
+        ("dose (mg)", ["5 mg", "1 g"], None),
+        ("pct", ["12%", "5.5 %"], [12, 5.5]),
+        ("v:number", ["5 mg", "10 mg"], [5, 10]),
+        ("v", [" ink ", "cafe\u0301"], ["ink", "café"]),
+        ("v:text", [" ink ", "cafe\u0301"], None),
+        ("v:text", ["$3", "$4"], None),
         ("v", ["nan", "inf"], None),
         ("v", ["1", "١٢"], None),
         ("v", ["1", "9" * 20], None),
@@ -49,7 +68,7 @@ def test_tables_as_people_save_them(write, text):
 )
 def test_a_column_is_numeric_only_if_nothing_is_lost(heading, cells, values):
     table = read_table("t", text="\n".join([f"k,{heading}", *(f"x,{cell}" for cell in cells)]))
-    assert table.columns == ["k", "v"]
+    assert table.columns == ["k", heading.partition(":")[0]]
     assert [repr(value) for _, value in table.rows] == list(map(repr, values or cells))
 
 
@@ -61,6 +80,9 @@ def test_a_column_is_numeric_only_if_nothing_is_lost(heading, cells, values):
         ('a,b\nx,"12,50"\n', "head the column `b:number` or `b:text`"),
         ("a,b:number\nx,1\ny,free\n", "line 3: `free` in the column `b` is not a number"),
         ("a;b\nx;1,5\ny;2,5\nz;3.5\n", "line 4: `3.5` in the column `b` has another decimal mark"),
+        ("a,b:number\nx,$1\ny,€2\n", "line 2: `$1` in the column `b` is not a number"),
+        ("a,b\nx,1.250 €\n", "may be 1.25 or 1250"),
+        ("a;b\nx;1.250 €\n", "line 2: `1.250 €` in the column `b` may be 1.25 or 1250"),
         ("a,b:number\nx," + "9" * 30, "too many digits"),
         ("a,b\nx,1\n\ny\n", "line 4: the header has 2 cells and this row 1"),
         ("a,b\nx,y,z\np,q,r\n", "line 2: the header has 2 cells and this row 3"),
@@ -120,6 +142,12 @@ def whole(text):
         "text;amount\na;2.000\nb;1250,5\nc;3\nSumme;3.253,50\n",
         'text,amount\na,2000\nb,1250.5\nc,3\n\nTOTAL:,"$3,253.50"\n',
         "id,text,amount\n1,a,2000\n2,b,1250.5\n3,c,3\nGrand total,,3253.5\n",
+        'text,amount\na,"$2,000"\nb,"$1,250.50"\nc,$3\nTotal,"$3,253.50"\n',
+        "text;amount\na;2.000 €\nb;1.250,50 €\nc;3 €\n",
+        "text,amount\na,２０００\nb,１２５０．５\nc,３\n",
+        "text,amount\n,$\na,2000\nb,1250.5\nc,3\n",
+        "Sales\n\ntext,day,amount\nUnit,yyyy-mm-dd,[kg]\na,2031-05-01,2000\nb,,1250.5\nc,,3\n",
+        "id,text,amount\n-,-,EUR/h\n1,a,2000\n2,b,1250.5\n3,c,3\n",
         "text,amount\na,2000\nb,1250.5\nSubtotal,3250.5\nc,3\nSubtotal,3\nTotal,3253.5\n",
     ],
 )
@@ -155,3 +183,16 @@ def test_a_doubtful_amount_or_total_stops_the_reading(amounts, rows, cause):
 )
 def test_a_record_may_be_called_total(rows):
     assert len(whole(f"text,amount\n{rows}\n")) == 3
+
+
+@pytest.mark.parametrize("first", ["USD,$", "Ink,each", ",unknown", "m,5"])
+def test_a_first_record_may_look_like_units(first):
+    assert len(whole(f"text,amount\n{first}\nEUR,2\n")) == 2
+
+
+def test_a_query_adds_up_no_two_currencies_and_types_numbers_among_words():
+    assert streamed("text,amount\na,$3\nb,€4\nc,5\nd,NA\ne,\n") == ["$3", "€4", 5, "NA", None]
+
+
+def test_a_total_is_known_after_any_number_of_rows():
+    assert streamed("text,amount\n" + "a,1.5\n" * 250 + "Total,375\n") == [1.5] * 250

@@ -122,3 +122,17 @@ def test_a_table_or_declared_facts_may_have_the_name_of_a_private_fact(write):
     engine = ucwm.Engine(folder, "en-GB", tables={"region_currency": [{"shop": "north"}]})
     script = "?[shop, tier, sum] := region_currency[shop], cardinal_value[tier], found_money[_, _, _, sum]"
     assert engine.query(script, "£5", facts={"cardinal_value": [["gold"]]}) == [("north", "gold", 5)]
+
+
+@pytest.mark.parametrize(
+    ("last", "cause"),
+    [("pen,#DIV/0!", "is a spreadsheet's error"), ("Total,10", "may be a total or a record")],
+)
+def test_a_doubtful_column_of_a_folder_stops_only_what_reads_it(write, last, cause):
+    folder = write({"rules_cozo/tables/stock.csv": f"name,count\nlamp,4\ndesk,5\n{last}\n"})
+    engine = ucwm.Engine(folder)
+    assert engine.query("?[name] := lemma[name, _, _], stock[name, _]", "Two lamps") == [("lamp",)]
+    with pytest.raises(ucwm.RuleError, match=cause):
+        engine.query("?[sum(count)] := stock[_, count]", "")
+    with pytest.raises(ucwm.InputError, match=cause):
+        as_table("stock", folder / "rules_cozo/tables/stock.csv")

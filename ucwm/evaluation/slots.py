@@ -58,10 +58,10 @@ def _slot(given: Any, text: str) -> Slot:
         label = next((given[key] for key in _LABEL_KEYS if given.get(key) is not None), None)
         given = [given.get("start"), given.get("end"), label]
     parts = list(given) if isinstance(given, list | tuple) else []
-    if len(parts) != 3 or not all(hasattr(each, "__index__") for each in parts[:2]) or not as_label(parts[2]):
+    if len(parts) != 3 or not all(as_label(each).isdecimal() for each in parts[:2]) or not as_label(parts[2]):
         raise InputError("a span needs whole numbers for `start` and `end`, and a `label`")
-    start, end = map(int, parts[:2])
-    if not (start >= 0 and end <= len(text)):
+    start, end = (int(as_label(each)) for each in parts[:2])  # A DataFrame may have made them 7.0 or "7".
+    if end > len(text):
         raise InputError(f"the span {start}-{end} is outside the text, which has {len(text):,} characters")
     if not (words := text[start:end].strip()):
         raise InputError(f"the span {start}-{end} is empty")

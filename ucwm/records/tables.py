@@ -1,10 +1,11 @@
 """Cells as typed values: a user's table, or the other columns of a corpus.
 
-A column is numeric if every filled cell is a plain number that loses nothing. A heading that ends in
+A column is numeric if every filled cell is a number that loses nothing by it. A heading that ends in
 `:text` or `:number` settles it.
 """
 
 import functools
+import itertools
 import math
 import os
 import re
@@ -12,24 +13,22 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from ucwm.errors import InputError
-from ucwm.records.cells import UNCALCULATED, as_text, is_error
+from ucwm.records.cells import UNCALCULATED, as_text, encodable
+from ucwm.records.columns import GREATEST, BadCell, exact, marks_shown, numbers_of
 from ucwm.records.files import open_records
 from ucwm.records.header import Header
-from ucwm.records.numerals import BY_DECIMAL_MARK, marks_of, ungrouped
+from ucwm.records.numerals import marks_of
 from ucwm.records.reading import AS_SAVED, Reading
 from ucwm.records.record import Record
 from ucwm.records.totals import without_totals
+from ucwm.records.units import without_units
 
 _HEADING = re.compile(r"(.*?)\s*:\s*(text|number)", re.IGNORECASE | re.DOTALL)
-_PLAIN = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-][0-9]{1,3})?")
-_UNBROKEN = str.maketrans("", "", "\xa0\u202f")  # A spreadsheet's spaces between thousands.
-_GREATEST = 2**63 - 1
 _BLOCK_ROWS, _BLOCK_CHARS = 10_000, 10_000_000
 """How far a stream is read ahead, for a cell that shows a decimal mark."""
-
-Number = int | float
 
 
 class Table(NamedTuple):
@@ -37,40 +36,45 @@ class Table(NamedTuple):
     rows: list[list[Any]]
 
 
-class _BadCell(Exception):
-    def __init__(self, cell: str, cause: str) -> None:
-        self.cell, self.cause = cell, cause
-
-
 def read_table(
-    path: str | os.PathLike[str], reading: Reading = AS_SAVED, *, text: str | None = None
+    path: str | os.PathLike[str],
+    reading: Reading = AS_SAVED,
+    *,
+    text: str | None = None,
+    doubts: dict[str, str] | None = None,
 ) -> Table:
-    """A whole table, in any format. Given its `text`, `path` only names it. Empty cells are None."""
+    """A whole table, in any format. Given its `text`, `path` only names it. Empty cells are None.
+
+    Given `doubts`, a column that may be misread raises nothing: it stays as it is, and the message goes there.
+    """
     content = None if text is None else text.encode(errors="surrogatepass")
     if text is not None and not os.path.splitext(path)[1]:
         reading = Reading(format=reading.format or "csv")
+    by_heading: dict[str, str] | None = None if doubts is None else {}
     with open_records(path, (), reading, content=content, whole_rows=True) as file:
-        records = list(without_totals(file))
+        records = list(without_totals(without_units(file), by_heading))
     if bad := next((record for record in records if record.error), None):
         raise InputError(f"{_place(bad)}: {bad.error}")
-    headings = list(dict.fromkeys([*file.types, *(name for record in records for name in record.others)]))
     if file.header:
         headings = _named(file.name, file.header, records)
+    else:
+        headings = list(dict.fromkeys([*file.types, *(name for record in records for name in record.others)]))
     if not headings:
         raise InputError(f"{file.name} is empty; a table needs a header")
     names = [_declared(heading)[0] for heading in headings]
     _check_distinct(file.name, names)
-    return Table(
-        names, [list(row) for row in zip(*(_column(name, records) for name in headings), strict=True)]
-    )
+    columns = [_column(heading, records, by_heading) for heading in headings]
+    if doubts is not None and by_heading:
+        doubts |= {_declared(heading)[0]: message for heading, message in by_heading.items()}
+    return Table(names, list(map(list, zip(*columns, strict=True))))
 
 
 def typed_records(
     records: Iterable[Record], names: Collection[str] | None = None
 ) -> Iterator[tuple[Record, dict[str, Any]]]:
-    """One file's records without its totals, each with its other fields typed, or those among `names`.
+    """One file's records without its units and totals, each with its other fields typed, or those among `names`.
 
-    Each cell is typed by itself, except that the rest of its column can show which mark is the decimal one.
+    A block of rows is typed as a table would be. In a column that has words too, each number is typed by itself.
     """
     wanted = None if names is None else {name.strip().casefold() for name in names}
     telling: dict[str, dict[str, Record]] = defaultdict(dict)
@@ -80,36 +84,42 @@ def typed_records(
         name = _declared(heading)[0]
         return name if wanted is None or name.strip().casefold() in wanted else None
 
-    def typed(heading: str, record: Record) -> Any:
-        others = telling[heading].values() if _marks(record, heading) else ()
-        return _column(heading, [record, *others])[0]
+    def typed(heading: str, block: list[Record]) -> list[Any]:
+        for record in block:
+            if len(marks := _marks(record, heading)) == 1:
+                telling[heading].setdefault(marks[0], record)
+        witnesses = telling[heading].values()
+        values = _column(heading, [*block, *witnesses])[: len(block)]
+        if not block[0].separator or str not in map(type, values) or _declared(heading)[1]:
+            return values
+        return [
+            _column(heading, [record, *(witnesses if _marks(record, heading) else ())])[0]
+            if marks_of(record.others[heading].strip())
+            else value
+            for record, value in zip(block, values, strict=True)
+        ]
 
-    for block in _blocks(without_totals(records)):
-        for record in block:
-            for heading in filter(name_of, record.others):
-                if len(marks := _marks(record, heading)) == 1:
-                    telling[heading].setdefault(marks[0], record)
-        for record in block:
-            yield record, {name: typed(each, record) for each in record.others if (name := name_of(each))}
+    for block in _blocks(without_totals(without_units(records), is_stream=True)):
+        columns = {name: typed(each, block) for each in block[0].others if (name := name_of(each))}
+        for at, record in enumerate(block):
+            yield record, {name: values[at] for name, values in columns.items()}
 
 
 def _blocks(records: Iterable[Record]) -> Iterator[list[Record]]:
-    block, chars = [], 0
-    for record in records:
-        block.append(record)
-        chars += sum(map(len, (record.values | record.others).values())) if record.separator else _BLOCK_CHARS
-        if chars >= _BLOCK_CHARS or len(block) == _BLOCK_ROWS:
-            yield block
-            block, chars = [], 0
-    yield block
+    """Runs of records with the same columns."""
+    for is_row, run in itertools.groupby(records, lambda record: bool(record.separator)):
+        block, chars = [], 0
+        for record in run:
+            block.append(record)
+            chars += sum(map(len, (record.values | record.others).values())) if is_row else _BLOCK_CHARS
+            if chars >= _BLOCK_CHARS or len(block) == _BLOCK_ROWS:
+                yield block
+                block, chars = [], 0
+        yield from filter(None, [block])
 
 
 def _marks(record: Record, heading: str) -> list[str]:
-    """The decimal marks with which a cell is an amount, if it holds either."""
-    cell = record.others[heading].strip() if record.separator else ""
-    marks = marks_of(cell) if "." in cell or "," in cell else []
-    bare = marks and ungrouped(cell, marks[0])
-    return marks if bare and _PLAIN.fullmatch(bare) and _exact(bare) is not None else []
+    return marks_shown(record.others[heading].strip()) if record.separator else []
 
 
 def _place(record: Record) -> str:
@@ -139,23 +149,31 @@ def _check_distinct(place: str, names: list[str]) -> None:
         seen.add(name)
 
 
-def _column(heading: str, records: Sequence[Record]) -> list[Any]:
+def _column(heading: str, records: Sequence[Record], doubts: dict[str, str] | None = None) -> list[Any]:
     name, kind = _declared(heading)
-    cells = [_cell(record.others.get(heading)) for record in records]
-    separator = records[0].separator if records else None
-    if kind == "text":
-        return [None if cell is None else as_text(cell) for cell in cells]
-    if not kind and not separator:  # The format has types of its own.
-        return cells
-    texts = [None if cell is None else as_text(cell).strip() for cell in cells]
-    filled = list(dict.fromkeys(filter(None, texts)))
+    cells: list[Any] = [record.others.get(heading) for record in records]
+    if not (separator := records[0].separator if records else None):
+        cells = list(map(_cell, cells))
+        if not kind:  # The format has types of its own.
+            return cells
+        cells = list(map(as_text, cells))
+    texts = {cell: text for cell in dict.fromkeys(cells) if (text := cell.strip())}
     try:
-        numbers = _numbers(filled, separator, declared=bool(kind))
-    except _BadCell as bad:
-        place = _place(records[texts.index(bad.cell)])
-        advice = bad.cause.replace("NAME", name)
-        raise InputError(f"{place}: `{bad.cell:.40}` in the column `{name}` {advice}") from None
-    return cells if numbers is None else [text and numbers[text] for text in texts]
+        numbers = (
+            None if kind == "text" else numbers_of(list(texts.values()), name, separator, declared=bool(kind))
+        )
+    except BadCell as bad:
+        place = _place(records[[cell.strip() for cell in cells].index(bad.cell)])
+        message = f"{place}: `{bad.cell:.40}` in the column `{name}` {bad.cause.replace('NAME', name)}"
+        if doubts is None or kind or bad.cell == UNCALCULATED:
+            raise InputError(message) from None
+        doubts[heading], numbers = message, None
+    values: dict[str, Any]
+    if numbers is not None:
+        values = {cell: numbers[text] for cell, text in texts.items()}
+    else:  # Cells that look the same must join, unless the heading asks for them as typed.
+        values = {cell: encodable(cell if kind else normalize("NFC", text)) for cell, text in texts.items()}
+    return list(map(values.get, cells))
 
 
 def _cell(value: Any) -> Any:
@@ -163,75 +181,11 @@ def _cell(value: Any) -> Any:
     if isinstance(value, str):
         return as_text(value) if value.strip() else None
     if isinstance(value, Decimal):
-        return _exact(f"{value:f}") if _exact(f"{value:f}") is not None else str(value)
+        return exact(f"{value:f}") if exact(f"{value:f}") is not None else str(value)
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if isinstance(value, int):
-        return value if abs(value) <= _GREATEST else str(value)
+        return value if abs(value) <= GREATEST else str(value)
     if isinstance(value, list | tuple):
         return [_cell(item) for item in value]
     return None if value is None else as_text(value)
-
-
-def _numbers(cells: list[str], separator: str | None, declared: bool) -> dict[str, Number] | None:
-    """The number that each cell is, or None if the column is text."""
-    if error := next(filter(is_error, cells), None):
-        if error == UNCALCULATED:
-            raise _BadCell(
-                error, "stands for a formula with no saved value; open and save it in a spreadsheet"
-            )
-        raise _BadCell(
-            error, "is a spreadsheet's error; mend or empty the cell, or head the column `NAME:text`"
-        )
-    # Spreadsheets part cells with semicolons where the decimal mark is a comma, but not only there.
-    local = separator == ";"
-    marks = [mark for mark, pattern in BY_DECIMAL_MARK.items() if all(map(pattern.fullmatch, cells))]
-    if not marks:
-        by_point, by_comma = (
-            [cell for cell in cells if not each.fullmatch(cell)] for each in BY_DECIMAL_MARK.values()
-        )
-        words = sorted(set(by_point) & set(by_comma))
-        if not words:
-            odd = min(by_point, by_comma, key=len)[0]
-            raise _BadCell(
-                odd, "has another decimal mark than the rest; mend it, or head the column `NAME:text`"
-            )
-        if declared:
-            raise _BadCell(words[0], "is not a number")
-        return None
-    with_comma = next((cell for cell in cells if "," in cell), None)
-    if not declared:
-        if not all(_PLAIN.fullmatch(ungrouped(cell, marks[0])) for cell in cells):
-            return None  # A code, with its leading zeros or its plus.
-        if not with_comma and not all(_PLAIN.fullmatch(cell.translate(_UNBROKEN)) for cell in cells):
-            return None
-        # `12,50` may be a list and `1,250` either number, but `1,250.50` or a `3.5` beside it leaves no doubt.
-        is_settled = marks == ["."] or (marks == [","] and any("." in cell for cell in cells))
-        if with_comma and not local and not is_settled:
-            raise _BadCell(
-                with_comma, "may be a number or text; head the column `NAME:number` or `NAME:text`"
-            )
-    if len(marks) > 1 and (local or (with_comma and separator != ",")):
-        for cell in cells:
-            if (point := ungrouped(cell, ".")) != (comma := ungrouped(cell, ",")):
-                raise _BadCell(
-                    cell, f"may be {Decimal(point).normalize():f} or {Decimal(comma).normalize():f}; "
-                    "write no mark between thousands, and other than three decimals, or head the column `NAME:text`"
-                )  # fmt: skip
-    numbers = {}
-    for cell in cells:
-        bare = ungrouped(cell, marks[0])
-        if (number := _exact(bare)) is None:
-            if not declared:
-                return None
-            if not math.isfinite(number := float(bare)) or bare.lstrip("+-").isdigit():
-                raise _BadCell(cell, "has too many digits for a number; head the column `NAME:text`")
-        numbers[cell] = number
-    return numbers
-
-
-def _exact(text: str) -> Number | None:
-    """The number, unless the engine cannot hold all its digits."""
-    if text.lstrip("+-").isdigit():
-        return int(text) if len(text) < 100 and abs(int(text)) <= _GREATEST else None
-    return float(text) if Decimal(repr(float(text))) == Decimal(text) else None

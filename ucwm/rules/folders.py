@@ -54,6 +54,8 @@ class RuleFolder:
     shipped: bool = False
     """Whether this is the bottom layer: the package's own rules, or a frozen copy of them."""
     tables: Mapping[str, Table] = field(default_factory=dict)
+    doubts: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For a table, why some of its columns may be misread. That is an error only in a rule which reads one."""
     manifest: Manifest = field(default_factory=Manifest)
     name: str = ""
     """That of a shipped folder, such as "@tasks". It is loaded once, however many ask for it."""
@@ -174,14 +176,18 @@ def _named(name: str) -> RuleFolder:
 def _folder(root: Path, shown_as: Path) -> RuleFolder:
     path = root / MANIFEST
     manifest = read_manifest(_read(path, shown_as / MANIFEST)) if path.is_file() else Manifest()
-    tables: dict[str, Table] = {}
-    files = _files(root, shown_as, tables)
-    return with_texts(RuleFolder(files, tables=tables, manifest=manifest), pending(root), shown_as)
+    paths: dict[str, Path] = {}
+    files = _files(root, shown_as, paths)
+    doubts: dict[str, dict[str, str]] = {name: {} for name in paths}
+    tables = {name: as_table(name, each, doubts[name]) for name, each in paths.items()}
+    return with_texts(
+        RuleFolder(files, tables=tables, doubts=doubts, manifest=manifest), pending(root), shown_as
+    )
 
 
 def with_texts(folder: RuleFolder, texts: Mapping[str, str], shown_as: Path) -> RuleFolder:
     """`folder`, as it would be read if its files at these paths held these texts."""
-    files, tables = dict(folder.files), dict(folder.tables)
+    files, tables, doubts = dict(folder.files), dict(folder.tables), dict(folder.doubts)
     for path, text in ((Path(path), text.removeprefix("\ufeff")) for path, text in texts.items()):
         if path.suffix in _RULE_FILES:
             files[path.as_posix()] = Source((shown_as / path).as_posix(), text)
@@ -190,7 +196,8 @@ def with_texts(folder: RuleFolder, texts: Mapping[str, str], shown_as: Path) -> 
 
             columns, rows = read_table(shown_as / path, text=text)
             tables[path.stem] = Table(tuple(columns), [tuple(map(joinable, row)) for row in rows])
-    return replace(folder, files=files, tables=tables)
+            doubts.pop(path.stem, None)
+    return replace(folder, files=files, tables=tables, doubts=doubts)
 
 
 def _frozen_tables(path: Path) -> dict[str, Table]:
@@ -228,8 +235,8 @@ def _from_strings(rule: Rule) -> RuleFolder:
     return RuleFolder(files, untranslated="" if rule.translation.strip() else name)
 
 
-def _files(root: Path, shown_as: Path, tables: dict[str, Table]) -> dict[str, Source]:
-    """The rules, translations and keyword tables. Users' tables are added to `tables`."""
+def _files(root: Path, shown_as: Path, tables: dict[str, Path]) -> dict[str, Source]:
+    """The rules, translations and keyword tables. The paths of users' tables are added to `tables`."""
     tops = [top for top in sorted(root.iterdir()) if top.name.lower() in (DATALOG, ENGLISH)]
     if not any(top.name.lower() == DATALOG for top in tops) and not (root / MANIFEST).is_file():
         raise InputError(f"{root} is not a rule folder: it has no {DATALOG}/ (`ucwm rules new` makes one)")
@@ -247,7 +254,7 @@ def _files(root: Path, shown_as: Path, tables: dict[str, Table]) -> dict[str, So
         elif folder == TABLES and extension in _TABLE_FILES:
             if path.stem in tables:
                 raise InputError(f"{shown_as / TABLES} has two files for the table `{path.stem}`")
-            tables[path.stem] = as_table(path.stem, path)
+            tables[path.stem] = path
         else:
             kinds = _TABLE_FILES if folder == TABLES else _RULE_FILES
             notice = (

@@ -73,13 +73,14 @@ def as_input(name: str, columns: Sequence[str], stored: bool) -> Input:
     return Input(name, tuple(names), meaning, stored=f"table_{name}" if stored else None)
 
 
-def as_table(name: str, source: Any) -> Table:
+def as_table(name: str, source: Any, doubts: dict[str, str] | None = None) -> Table:
+    """`doubts` is as for `read_table`."""
     where = f"the table `{check_name(name)}`"
     columns: Sequence[Any]
     if isinstance(source, str | os.PathLike):
         from ucwm.records import read_table
 
-        columns, rows = read_table(source)
+        columns, rows = read_table(source, doubts=doubts)
     elif hasattr(source, "itertuples"):  # pandas
         columns, rows = list(source.columns), source.itertuples(index=False, name=None)
     elif hasattr(source, "iter_rows"):  # Polars

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from ucwm.datalog.program import Input, key_of
-from ucwm.datalog.syntax import constant
+from ucwm.datalog.syntax import WILDCARD, constant
 from ucwm.datalog.tables import TableStore
 from ucwm.diagnostics import Diagnostic, Source, did_you_mean
 from ucwm.errors import InputError
@@ -47,6 +47,7 @@ class TextRulebook(Rulebook):
         layers = with_language(layers, spoken.code)
         super().__init__(layers, packs, [*inputs, *extra_inputs], spoken.code)
         self.tables = {name: table for layer in layers for name, table in layer.tables.items()}
+        self._doubts = {name: layer.doubts.get(name, {}) for layer in layers for name in layer.tables}
         self.facts = {name: columns for layer in layers for name, columns in layer.manifest.facts.items()}
         """The columns of each relation that a call may bring."""
         private = {name for name, each in RELATIONS.items() if each.private}
@@ -85,7 +86,7 @@ class TextRulebook(Rulebook):
     def check(
         self, pair: RulePair, head: Sequence[str] | None, offered: Mapping[str, Sequence[str]] = {}
     ) -> bool:
-        self.problems += self._check_keys(pair)
+        self.problems += *self._check_keys(pair), *self._check_columns(pair)
         return super().check(pair, head, offered)
 
     def check_reserved(self, offered: Collection[str]) -> Iterator[Diagnostic]:
@@ -152,6 +153,13 @@ class TextRulebook(Rulebook):
             for folder in folders
             for source in layer.under(folder, ".toml").values()
         ]
+
+    def _check_columns(self, pair: RulePair) -> Iterator[Diagnostic]:
+        for atom in () if pair.shipped else self.atoms(pair):
+            if (doubts := self._doubts.get(atom.relation)) and not self.shadows(pair, atom.relation):
+                for column, argument in zip(self.tables[atom.relation].columns, atom.args, strict=False):
+                    if column in doubts and str(argument) != WILDCARD:
+                        yield Diagnostic("table", doubts[column], argument.place)
 
     def _check_keys(self, pair: RulePair) -> Iterator[Diagnostic]:
         for atom in self.atoms(pair):
