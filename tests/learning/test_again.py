@@ -9,6 +9,8 @@ import pytest
 
 import ucwm
 from tests.support import json_lines
+from ucwm.learning.folder import Draft
+from ucwm.learning.rule import LearntRule
 from ucwm.records import read_table
 from ucwm.rules.pending import write_together
 
@@ -108,3 +110,10 @@ def test_an_unfinished_write_names_no_file_outside_the_rules(old):
     (old / ".ucwm-pending.json").write_text('{"format": 1, "texts": {"rules_cozo/../../x.md": ""}}')
     with pytest.raises(ucwm.InputError, match="is damaged"):
         ucwm.Engine([old])
+
+
+def test_a_rule_of_a_later_format_is_not_learnt_over(old):
+    (rule,) = old.glob("rules_cozo/classify/*.cozo")
+    rule.write_text(f"# learnt: 0, format 1000\n{rule.read_text()}")
+    with pytest.raises(ucwm.InputError, match="a later release of ucwm learnt"):
+        LearntRule(Draft(old, None), rule.stem, "classify")

@@ -144,3 +144,9 @@ def test_a_slot_of_names_is_learnt_without_the_names(tmp_path):
     assert not [word for name in names for word in name.lower().split() if word in written]
     assert slots(tmp_path, "Please call Ingrid Vance back", "callee") == [("Ingrid Vance", "who")]
     assert '"Xxxxx X' in (tmp_path / "translations/extract/callee.md").read_text()
+
+
+@pytest.mark.parametrize("offsets", [(7, 12), (7.0, 12.0), ("7", "12")])
+def test_offsets_are_whole_numbers_however_they_were_saved(offsets):
+    record = Record.of("examples", 1, None, {"spans": [[*offsets, "city"]]}, [])
+    assert read_slots(record, "fly to Paris") == ("fly to Paris", ((7, 12, "city"),))

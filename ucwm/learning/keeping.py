@@ -15,8 +15,8 @@ _SECTION = re.compile(r"^(?=##\s)", re.MULTILINE)
 _ENTRY = re.compile(r"^(?=\S)", re.MULTILINE)
 _SUBJECT = re.compile(rf"[-*+] +(`[^`]+`|{QUOTED})")
 _THRESHOLD = re.compile(r"(^[-*+] +`threshold`\D*)\d+(\.\d+)?", re.MULTILINE)
-# The first release listed no checksums, so its entries are known by their wording.
-_FIRST_RELEASE = (
+# Format 1 listed no checksums, so its entries are known by their wording.
+_FORMAT_1 = (
     r"Gives whichever of \S+ labels has the weightiest cues in the text, or none. It was learnt from \S+ examples.",
     r"Fires if the cues in the text weigh enough. It was learnt from \S+ examples.",
     r"- `found`: A cue in the text. It counts once, where it first appears.",
@@ -32,7 +32,7 @@ def rewritten(old: str, fresh: str, threshold: float, texts: Collection[str]) ->
     new = {_heading(section): section for section in _SECTION.split(fresh)}
     entries = [each for section in new.values() for each in _entries(section)[1:]]
     old = _THRESHOLD.sub(rf"\g<1>{threshold:g}", _COMMENT.sub("", old))
-    ours = {*map(_checksum, entries), *(listed[1].split() if listed else _first_release(old, texts))}
+    ours = {*map(_checksum, entries), *(listed[1].split() if listed else _of_format_1(old, texts))}
     sections = [
         _merged(section, new.pop(_heading(section)), ours) if _heading(section) in new else section
         for section in (_SECTION.split(old) if old.strip() else ())
@@ -63,14 +63,14 @@ def _merged(old: str, fresh: str, ours: Collection[str]) -> str:
     return "".join([heading, *own[:first], block, *own[first:]])
 
 
-def _first_release(text: str, texts: Collection[str]) -> set[str]:
+def _of_format_1(text: str, texts: Collection[str]) -> set[str]:
     ours, quotes = set(), {*map(quoted, texts)}
     for section in _SECTION.split(text):
         below_the_line = False
         for entry in _entries(section):
             below_the_line |= entry.startswith("Learning again replaces")
             is_quote = below_the_line and (found := _SUBJECT.match(entry)) and found[1] in quotes
-            if is_quote or any(re.fullmatch(each, entry.strip()) for each in _FIRST_RELEASE):
+            if is_quote or any(re.fullmatch(each, entry.strip()) for each in _FORMAT_1):
                 ours.add(_checksum(entry))
     return ours
 

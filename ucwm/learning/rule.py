@@ -21,9 +21,10 @@ _COLUMNS = {
     EXTRACT: ("label", "place", "cue", "weight", "mark"),
 }
 _STAMP = "# Written by `ucwm learn`. Learning again sets the threshold, and keeps your other edits.\n"
-_CHECKSUM = re.compile(r"^# learnt: (\w+)\n", re.MULTILINE)
+_FORMAT = 2
+_CHECKSUM = re.compile(r"^# learnt: (?P<sum>\w+), format (?P<format>\d{1,9})\n", re.MULTILINE)
 _THRESHOLD = re.compile(r"(threshold\[\w+\]\s*<-\s*\[\[)[^\]]*")
-# The first release wrote no checksum. These are of its classifier and its gate, less their names and figures.
+# Format 1 had no such line. These are of its classifier and its gate, less their names and figures.
 _FIRST_CHECKSUMS = ("dcf5a941", "19af3dd0")
 _NAMES_AND_CONFIDENCE = re.compile(r"\w+_cues?\b|explain \S+|confidence = [\d.]+")
 
@@ -51,7 +52,8 @@ class LearntRule:
         """Put the rule in the draft. `values` fill its template, and `classes` are more for its keyword table."""
         values |= {"threshold": f"{threshold:g}", "columns": self.cues.variables}
         fresh = filled(TEMPLATES, self.pack, self.name, **values)
-        datalog = f"{_STAMP}# learnt: {_checksum(_STAMP + fresh[self.datalog])}\n{fresh[self.datalog]}"
+        checksum = _checksum(_STAMP + fresh[self.datalog])
+        datalog = f"{_STAMP}# learnt: {checksum}, format {_FORMAT}\n{fresh[self.datalog]}"
         (keywords,) = (
             t for p, t in filled(SCAFFOLD, CLASSIFY, self.name, threshold=1).items() if ".toml" in p
         )
@@ -68,6 +70,8 @@ class LearntRule:
         draft.check_writable()
         if self.datalog in read_layers(())[0].files:
             raise InputError(f"`{self.name}` is a shipped rule; choose another name")
+        if (stated := _CHECKSUM.search(draft.read(self.datalog))) and int(stated["format"]) > _FORMAT:
+            raise InputError(f"a later release of ucwm learnt `{self.name}`; upgrade ucwm to learn it again")
         rivals = (f"{DATALOG}/{pack}/{self.name}.cozo" for pack in _COLUMNS if pack != self.pack)
         taken = [*filter(draft.read, [*rivals, *(() if _STAMP in draft.read(self.datalog) else self.paths)])]
         if f"{self.stem}_cues" in draft.own.tables and not draft.read(self.table):  # It is in another format.
@@ -81,7 +85,7 @@ class LearntRule:
 
 def _is_as_written(datalog: str) -> bool:
     if stated := _CHECKSUM.search(datalog):
-        return stated[1] == _checksum(_CHECKSUM.sub("", datalog))
+        return stated["sum"] == _checksum(_CHECKSUM.sub("", datalog))
     return _checksum(_NAMES_AND_CONFIDENCE.sub("", datalog)) in _FIRST_CHECKSUMS
 
 
