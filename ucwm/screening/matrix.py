@@ -102,9 +102,8 @@ class Matrix(TextRules[Screening]):
         self.searches = not {facts.BEST_PASSAGE, facts.SEARCH_TERM}.isdisjoint(self.selectors)
         self._knowledge = None
         if self.searches:
-            from ucwm.screening.knowledge import (
-                KnowledgeBase,
-            )  # Slow to import, and a router may have no notes.
+            # Slow to import, and a router may have no notes.
+            from ucwm.screening.knowledge import KnowledgeBase
 
             self._knowledge = KnowledgeBase(policy.notes, linker.rulebook)
         self.earlier = EarlierSignals(linker, self.query.program)
@@ -199,7 +198,7 @@ class Matrix(TextRules[Screening]):
 
     def _decision(self, rows: Rows, request: Request, words: Words) -> Screening:
         outcomes = self._outcomes(rows, words)
-        ((decision, final, cause),) = rows["ruling"]
+        ((decision, final, cause, guard, guard_category, guard_severity),) = rows["ruling"]
         reasons, reply = [], None
         fields: dict[str, Any] = {"severity": 0.0}
         trace: dict[str, Any] = {"outcomes": tuple(outcomes.values())}
@@ -224,12 +223,9 @@ class Matrix(TextRules[Screening]):
                 fields["audit"] = AuditRecord(
                     request_sha256=digest, rule=name, target=target, fingerprint=self.fingerprint
                 )
-        if cause == "diverted":
-            spans = words.spans(rows["needs_human_help"])
-            reasons, fields = (
-                [],
-                {"rule": SELF_HARM, "category": "DISTRESS", "severity": 0.5, "evidence_spans": spans},
-            )
+        if guard:
+            reasons, fields = [], {"rule": guard, "category": guard_category, "severity": guard_severity}
+            fields["evidence_spans"] = words.spans(rows["needs_human_help"])
         if cause:
             reasons += self._enforcement[cause].text, request.audit_reason
         if rows["needs_human_help"]:
