@@ -43,11 +43,8 @@ class Place:
     end: int = 0
 
     def __reduce__(self) -> tuple[type["Place"], tuple[Source, int, int]]:
-        return Place, (
-            self.source,
-            self.start,
-            self.end,
-        )  # Thrice as quick to load as a frozen class's own way.
+        # Thrice as quick to load as a frozen class's own way.
+        return Place, (self.source, self.start, self.end)
 
     @property
     def text(self) -> str:

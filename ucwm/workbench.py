@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from ucwm.authoring.bench import Pack, Workbench
+from ucwm.authoring.bench import Workbench
 from ucwm.authoring.library import LibraryPack
+from ucwm.authoring.pack import Pack
 from ucwm.claims.authoring import ClaimPack
 from ucwm.classify.authoring import ClassifyPack
 from ucwm.engine import SIGNATURES
@@ -21,9 +22,8 @@ PACKS: dict[str, type[Pack]] = {pack.name: pack for pack in (*_ENGINE_PACKS, Cla
 def workbench(layers: Sequence[RuleFolder], language: str | None, only: Collection[str] = PACKS) -> Workbench:
     """Each pack is linked as it is when it runs, so that a gate which reads a route's facts is at fault here too."""
     packs: list[Pack] = []
-    thorough = (
-        len(layers) == 1
-    )  # With nothing laid over them, it is the shipped rules that are being checked.
+    # With nothing laid over them, it is the shipped rules that are being checked.
+    thorough = len(layers) == 1
     if chosen := [pack for pack in _ENGINE_PACKS if pack.name in only]:
         linker = TextLinker(layers, SIGNATURES, language, thorough=thorough)
         packs += [pack(linker) for pack in chosen]

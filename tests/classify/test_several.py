@@ -5,7 +5,7 @@ import pytest
 
 import ucwm
 from tests.support import json_lines
-from ucwm.evaluation.examples import as_labels
+from ucwm.evaluation.labels import as_labels
 
 
 @pytest.fixture

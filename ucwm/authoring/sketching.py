@@ -119,9 +119,8 @@ class _Examples:
             return [_NO_SPACE]
         linker = self._finder.linker
         samples = linker.rulebook.samples("keyword", leaf.name) if leaf.kind == "class" else []
-        if entries := [
-            each for each in samples if not each.startswith("/")
-        ]:  # Those are regular expressions.
+        # Those are regular expressions.
+        if entries := [each for each in samples if not each.startswith("/")]:
             return entries
         try:
             alone = Finder.of(linker, leaf.place.text)

@@ -6,9 +6,9 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Any, ClassVar, Generic
 
-from ucwm.authoring.bench import Pack, Trial
 from ucwm.authoring.coverage import clauses_reached
 from ucwm.authoring.mutants import Mutant
+from ucwm.authoring.pack import Pack, Trial
 from ucwm.datalog.syntax import Clause
 from ucwm.datalog.writer import plain_script
 from ucwm.diagnostics import Diagnostic, Place

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import click
 
-from ucwm.authoring.bench import Pack, Trial
 from ucwm.authoring.coverage import clauses_reached
+from ucwm.authoring.pack import Pack, Trial
 from ucwm.authoring.scaffolding import Sketch, filled
 from ucwm.claims import Envelope, Ledger
 from ucwm.claims.catalogue import Catalogue, Finding, Question

@@ -10,7 +10,8 @@ from ucwm.cli.options import json_option, language_option, rules_option
 from ucwm.cli.output import plain, print_json, show
 from ucwm.cli.record_options import reading_options
 from ucwm.errors import InputError
-from ucwm.evaluation.examples import Example, as_label, as_truth, field, has_field, read_records
+from ucwm.evaluation.examples import Example, field, has_field, read_records
+from ucwm.evaluation.labels import as_label, as_truth
 from ucwm.evaluation.split import Split, is_in
 from ucwm.learning.suggest import Advisor, Suggestion
 from ucwm.records import Reading

@@ -12,7 +12,8 @@ from pydantic import BaseModel
 from ucwm.engine import Engine
 from ucwm.errors import InputError, UcwmError, UnknownGateError
 from ucwm.evaluation.changes import Cause, Changes
-from ucwm.evaluation.examples import Labels, as_label, as_labels, as_truth, field, has_field, now_in
+from ucwm.evaluation.examples import field, has_field, now_in
+from ucwm.evaluation.labels import Labels, as_label, as_labels, as_truth
 from ucwm.evaluation.scoring import EXTRACT, GATES, JOBS, Subject, subject, subjects
 from ucwm.evaluation.split import Split, is_in
 from ucwm.jobs.runtime import FrontDoor, runtime_of

@@ -8,22 +8,24 @@ from ucwm.diagnostics import did_you_mean
 from ucwm.engine import PACK_JOBS, Engine
 from ucwm.errors import InputError
 from ucwm.evaluation.examples import (
-    LABEL_SEPARATORS,
     Example,
     Item,
     Labelled,
     as_items,
-    as_label,
-    as_labels,
-    as_truth,
     field,
     has_field,
-    is_label_list,
-    label_key,
     listed_sources,
     now_in,
     read_records,
     reading_of,
+)
+from ucwm.evaluation.labels import (
+    LABEL_SEPARATORS,
+    as_label,
+    as_labels,
+    as_truth,
+    is_label_list,
+    label_key,
     truth_of,
 )
 from ucwm.evaluation.report import Report

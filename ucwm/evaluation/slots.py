@@ -9,7 +9,8 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from ucwm.errors import InputError
-from ucwm.evaluation.examples import as_label, field, has_field
+from ucwm.evaluation.examples import field, has_field
+from ucwm.evaluation.labels import as_label
 from ucwm.records import Record
 
 _COLUMNS = ("spans", "entities", "ents")

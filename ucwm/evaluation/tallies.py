@@ -10,7 +10,7 @@ from typing import Any
 from ucwm.diagnostics import Place
 from ucwm.errors import UcwmError
 from ucwm.evaluation.clauses import GateClauses, location, one_line
-from ucwm.evaluation.examples import Example, Item, Labels, label_key
+from ucwm.evaluation.examples import Example, Item
 from ucwm.evaluation.figures import (
     ClassifierScore,
     ClauseScore,
@@ -21,6 +21,7 @@ from ucwm.evaluation.figures import (
     TierScore,
     named,
 )
+from ucwm.evaluation.labels import Labels, label_key
 from ucwm.explaining.steps import Step
 from ucwm.extract.ruleset import Extraction
 from ucwm.jobs.job import Job

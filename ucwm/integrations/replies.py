@@ -30,9 +30,8 @@ class _Chunk(Reply):
 
     def field(self, key: str, fields: Mapping[Any, Any]) -> Place | None:
         value, kind = fields.get(key), str(fields.get("type"))
-        if is_thinking(
-            key, self.path[-1], fields
-        ):  # Its signature, which may be yet to come, covers placeholders.
+        # Its signature, which may be yet to come, covers placeholders.
+        if is_thinking(key, self.path[-1], fields):
             return None
         if isinstance(value, Mapping) and (key in _ARGUMENTS or key == "input"):
             return Reply()

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from ucwm.errors import InputError
-from ucwm.evaluation.examples import label_key
 from ucwm.evaluation.figures import ClassifierScore
+from ucwm.evaluation.labels import label_key
 from ucwm.learning import trials
 from ucwm.learning.background import far_from
 from ucwm.learning.cue_table import NEGATED, PINNED, Cue

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ucwm.errors import InputError
-from ucwm.evaluation.examples import label_key
+from ucwm.evaluation.labels import label_key
 from ucwm.records import Reading, open_records, read_table, write_records
 from ucwm.records.cells import as_text
 
@@ -70,9 +70,8 @@ class CueTable:
         with tempfile.TemporaryDirectory() as scratch:
             write_records(path := Path(scratch, "cues.csv"), rows, list(self._headings.values()))
             text = path.read_bytes().decode("utf-8-sig")
-        return (
-            text if text.isascii() else f"\ufeff{text}"
-        )  # Without the mark, Excel would garble all but ASCII.
+        # Without the mark, Excel would garble all but ASCII.
+        return text if text.isascii() else f"\ufeff{text}"
 
     def _read(self, text: str | None) -> Iterable[Cue]:
         table = read_table(self._path, text=text)

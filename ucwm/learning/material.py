@@ -6,22 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ucwm.errors import InputError
-from ucwm.evaluation.examples import (
-    LABEL_SEPARATORS,
-    Labelled,
-    as_label,
-    as_labels,
-    has_field,
-    is_label_list,
-    label_key,
-    read_records,
-    truth_of,
-)
+from ucwm.evaluation.examples import Labelled, has_field, read_records
 from ucwm.evaluation.examples import field as column_of
+from ucwm.evaluation.labels import LABEL_SEPARATORS, as_label, as_labels, is_label_list, label_key, truth_of
 from ucwm.evaluation.slots import Slot, read_slots
 from ucwm.limits import MAX_CHARS
 from ucwm.records import Reading, Record
-from ucwm.records.cells import encodable
+from ucwm.text.forms import encodable
 
 MAX_CUES = 80
 _MAX_LABELS = 1_000
@@ -66,10 +57,8 @@ def read_rows(
     as_typed, bad, size = {}, [], 0
     for record in read_records(sources, [column if names_suffice else reading.column], reading):
         try:
-            if has_field(record, "spans") and record.others.get("answer") in (
-                "reject",
-                "ignore",
-            ):  # Prodigy's.
+            # Prodigy marks the rows that were not accepted.
+            if has_field(record, "spans") and record.others.get("answer") in ("reject", "ignore"):
                 continue
             label = record.value(column) if names_suffice else _optional(record, column, unlabelled)
             as_labels(label)

@@ -48,9 +48,8 @@ class Model:
         return list(dict.fromkeys(word.lstrip("▁Ġ") for word in sorted(ids, key=ids.__getitem__)))
 
     def embed(self, texts: Sequence[str], progress: Callable[[int], None]) -> Array:
-        order = np.argsort(
-            [len(text) for text in texts], kind="stable"
-        )  # Texts of one length need no padding.
+        # Texts of one length need no padding.
+        order = np.argsort([len(text) for text in texts], kind="stable")
         batches = []
         for start in range(0, len(texts), _BATCH):
             batches.append(self._vectors([texts[index] for index in order[start : start + _BATCH]]))

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from ucwm.authoring.bench import Pack, RuleKey, Workbench
+from ucwm.authoring.bench import RuleKey, Workbench
+from ucwm.authoring.pack import Pack
 from ucwm.cache import Reuse
 from ucwm.diagnostics import Source
 from ucwm.rules.folders import RuleFolder

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ucwm.authoring.bench import Pack, Workbench
+from ucwm.authoring.bench import Workbench
+from ucwm.authoring.pack import Pack
 from ucwm.authoring.text_pack import TextPack
 from ucwm.datalog.syntax import ENTRY, Script
 from ucwm.diagnostics import Place, Source

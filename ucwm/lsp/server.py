@@ -71,9 +71,8 @@ class Session:
         project, cursor = self._cursor(params)
         if not project or not cursor or not (name := await project.ask(names.named, cursor)):
             return None
-        meaning = re.sub(
-            r"[\\<\[*]", r"\\\g<0>", name.meaning
-        )  # A class's words are text, and no link or image.
+        # A class's words are text, and no link or image.
+        meaning = re.sub(r"[\\<\[*]", r"\\\g<0>", name.meaning)
         text = printable(f"```cozo\n{' '.join(name.written.split())}\n```\n{meaning}")
         return types.Hover(
             types.MarkupContent(types.MarkupKind.Markdown, text), self._documents.range(cursor.word)

@@ -5,7 +5,8 @@ import datetime
 import json
 import re
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
+from ucwm.text.forms import encodable
+
 # Apostrophes before a formula are guarded too, so that the guard can be taken off again.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 # A signed amount, a phone number or a dash. It names no function, cell or program, so nothing can run.
@@ -42,11 +43,6 @@ def as_json(value: object) -> str:
         return _ASCII.encode(value)
     except ValueError:  # JSON has no NaN or infinity.
         return _ASCII.encode(json.loads(_READABLE.encode(value), parse_constant=lambda _: None))
-
-
-def encodable(text: str) -> str:
-    """`text` with U+FFFD for each lone surrogate, which UTF-8 cannot hold. Offsets stay the same."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def as_text(value: object) -> str:

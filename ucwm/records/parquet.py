@@ -6,9 +6,10 @@ from typing import Any, BinaryIO
 
 from ucwm.errors import InputError
 from ucwm.installing import install_line
-from ucwm.records.cells import as_text, encodable
+from ucwm.records.cells import as_text
 from ucwm.records.lines import Parsed
 from ucwm.records.record import field_of
+from ucwm.text.forms import encodable
 
 try:
     import pyarrow as pa

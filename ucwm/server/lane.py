@@ -160,9 +160,8 @@ class Lane:
             self._batch_requests = min(self._batch_requests + 1, _BATCH_REQUESTS)
             for ticket, outcome in zip(turn.tickets, taken.result(), strict=True):
                 _settle(ticket, outcome)
-            if (
-                len(wanted) >= _BURST_REQUESTS and self._pool.size - self._spare == 1
-            ):  # More would stand idle.
+            # More would stand idle.
+            if len(wanted) >= _BURST_REQUESTS and self._pool.size - self._spare == 1:
                 room = self._batch_requests - len(self._waiting)
                 self._burst.expect(min(len(wanted), room), _LULL * (time.monotonic() - turn.started))
         elif len(turn.tickets) > 1:

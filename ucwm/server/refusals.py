@@ -33,9 +33,8 @@ def handle_errors(app: FastAPI) -> None:
 
     @app.exception_handler(UcwmError)
     async def failed(request: Request, error: UcwmError) -> Response:
-        request.state.rule = getattr(
-            error, "rule", None
-        )  # For the log, since the message may quote the text.
+        # For the log, since the message may quote the text.
+        request.state.rule = getattr(error, "rule", None)
         if isinstance(error, WorkerError):
             return refusal(503, str(error))
         return refusal(422 if isinstance(error, InputError) else 500, str(error))

@@ -154,9 +154,8 @@ class Guardrail(CustomGuardrail):
             calls.replace(data, fields, safe)
         if call := data.get("litellm_logging_obj"):
             self._placeholders[call] = placeholders
-        if (
-            call_type == "aresponses" and placeholders.originals
-        ):  # A reply's id must stand for one conversation.
+        # A reply's id must stand for one conversation.
+        if call_type == "aresponses" and placeholders.originals:
             data["cache"] = {"no-cache": True, "no-store": True}
 
     def _placeholders_of(self, data: dict[str, Any]) -> Placeholders | None:

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from ucwm.errors import InputError
-from ucwm.evaluation.examples import label_key
 from ucwm.evaluation.figures import ClassifierScore
+from ucwm.evaluation.labels import label_key
 from ucwm.learning.course import Outcome, Progress
 from ucwm.learning.cue_table import PINNED, Cue
 from ucwm.learning.cues import settled

@@ -50,8 +50,7 @@ def with_accents(word: str, accents: Mapping[str, str], known: Mapping[str, str]
                     tried = tried[:at] + letter + tried[at + len(plain) :]
                 if tried in known or tried.capitalize() in known:
                     return tried
-        if (
-            len(places) > 8 and count == 2
-        ):  # A third would cost a thousand look-ups, for a word that may be none.
+        # A third would cost a thousand look-ups, for a word that may be none.
+        if len(places) > 8 and count == 2:
             break
     return None

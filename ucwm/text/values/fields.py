@@ -34,9 +34,8 @@ def runs(scan: Scan) -> list[Run]:
         reached[mark] = end
         fields = [field for at in range(start, end, 2) for field in lexemes[at].word.split(".")]
         if mark == ":":
-            fields = [
-                lexemes[at].word.partition(".")[0] for at in range(start, end, 2)
-            ]  # Without split seconds.
+            # Without split seconds.
+            fields = [lexemes[at].word.partition(".")[0] for at in range(start, end, 2)]
         elif mark != "." and len(fields) != (end - start + 1) // 2:
             continue
         if all(field.isascii() and field.isdigit() and len(field) <= _MAX_DIGITS for field in fields):
