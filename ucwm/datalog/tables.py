@@ -3,6 +3,7 @@
 import hashlib
 import sys
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ Contents: TypeAlias = tuple[Sequence[str], Sequence[Sequence[object]]]
 """A table's columns, and its rows."""
 
 _ROWS_AT_ONCE = 10_000
+_BRIEF_SECONDS = 0.05
+"""A script that took less has freed too little to be worth returning."""
 
 
 @dataclass(frozen=True)
@@ -71,15 +74,13 @@ class TableStore(Database):
                 self._request(script, {"cells": piece}, (), immutable=False)
             yield name
         finally:
-            self._request(f"::remove {name}", {}, (), immutable=False)
-            _return_freed_memory()
+            self._write(f"::remove {name}", {})
 
     def put(self, table: str, head: Sequence[str], script: str, params: Mapping[str, object]) -> None:
         """Add the rows of `script`, whose entry has the columns `head`, to a table from `holding`."""
         self._load()
         columns = ", ".join(map("{} = {}".format, numbered(len(head)), head))
-        self._request(f"{script} :put {table} {{{columns}}}", params, (), immutable=False)
-        _return_freed_memory()
+        self._write(f"{script} :put {table} {{{columns}}}", params)
 
     def size(self, table: str, width: int) -> int:
         rows: int = self.run(f"?[count(v0)] := *{table}[{', '.join(numbered(width))}]", {})[0][0]
@@ -96,6 +97,12 @@ class TableStore(Database):
             if not len(rows) % (10 * _ROWS_AT_ONCE):
                 _return_freed_memory()
         return rows
+
+    def _write(self, script: str, params: Mapping[str, object]) -> None:
+        start = time.process_time()
+        self._request(script, params, (), immutable=False)
+        if time.process_time() - start > _BRIEF_SECONDS:
+            _return_freed_memory()
 
     def _execute(self, script: str, params: Mapping[str, object], immutable: bool = True) -> Any:
         if self._waiting and immutable:
