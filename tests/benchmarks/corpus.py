@@ -1,29 +1,52 @@
 """Real texts for the benchmarks, each handed out once so that no cache is flattered."""
 
-import json
 import os
 import random
 import sys
+import tempfile
 from itertools import islice
 from pathlib import Path
 
+import ucwm
+from tests.benchmarks.timing import timed
+from tests.support import json_lines
+
+DATA = Path(os.environ.get("UCWM_DATA", Path(__file__).parents[3] / "shared" / "data"))
 SENTENCE_CHARS = 200
 PROMPT_CHARS = 400
 
 
+def labelled(*names):
+    """The rows of some files, such as `intents/banking77-test` or `gates/*`."""
+    if not (files := sorted(file for name in names for file in DATA.glob(f"{name}.jsonl"))):
+        sys.exit("The benchmarks need real text: set UCWM_DATA to the labelled data (see docs/accuracy.md).")
+    return [row for file in files for row in json_lines(file)]
+
+
+def column(rows, name):
+    return [row[name] for row in rows]
+
+
+def drawn(rows, labels, each=30, seed=0):
+    """So many examples of each of so many labels."""
+    chance = random.Random(seed)
+    chosen = chance.sample(sorted({*column(rows, "label")}), labels)
+    return [row for label in chosen for row in chance.sample([r for r in rows if r["label"] == label], each)]
+
+
+def learnt(name, rows, **options):
+    """An engine with the rule, and the seconds that learning it took."""
+    with tempfile.TemporaryDirectory() as folder:
+        _, seconds = timed(ucwm.learn, name, rows, folder, **options)
+        return ucwm.Engine([folder]), seconds
+
+
 class Corpus:
     def __init__(self):
-        folder = Path(os.environ.get("UCWM_DATA", Path(__file__).parents[3] / "shared" / "data"))
-        files = sorted([*folder.glob("gates/*.jsonl"), *folder.glob("screening/*.jsonl")])
-        rows = (json.loads(line) for file in files for line in file.read_text("utf-8").splitlines())
-        texts = sorted({row["text"] for row in rows if "text" in row})
-        if not texts:
-            sys.exit(
-                "The benchmarks need real text: set UCWM_DATA to the labelled data (see docs/accuracy.md)."
-            )
+        texts = sorted({row["text"] for row in labelled("gates/*", "screening/*") if "text" in row})
         random.Random(0).shuffle(texts)
-        traffic = (json.loads(line) for file in folder.glob("traffic/*.jsonl") for line in file.open("rb"))
-        self._prompts = sorted({row["text"] for row in traffic if len(row["text"]) > PROMPT_CHARS} - {*texts})
+        traffic = column(labelled("traffic/*"), "text")
+        self._prompts = sorted({text for text in traffic if len(text) > PROMPT_CHARS} - {*texts})
         random.Random(0).shuffle(self._prompts)
         self._unused = dict.fromkeys(texts)
 

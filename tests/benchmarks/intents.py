@@ -7,7 +7,6 @@ import argparse
 import random
 import string
 import tempfile
-import time
 from collections import Counter
 from unittest import mock
 
@@ -17,7 +16,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import ucwm
-from tests.benchmarks.speed import race, report, use_one_core
+from tests.benchmarks.corpus import column
+from tests.benchmarks.timing import one_by_one, race, report, timed, use_one_core
 from ucwm.evaluation.examples import read_records
 from ucwm.learning.learner import TEACHER
 from ucwm.learning.teacher import Model
@@ -30,10 +30,6 @@ def read(path):
     return [record.values for record in read_records([path], ["text", "label"], Reading())]
 
 
-def column(rows, name):
-    return [row[name] for row in rows]
-
-
 def with_typo(text, chance):
     """A letter is added, dropped, changed or swapped, in a word of four letters or more if there is one."""
     words = text.split(" ")
@@ -44,11 +40,6 @@ def with_typo(text, chance):
     head, tail = word[:cut], word[cut:]
     words[at] = head + chance.choice([letter + tail, tail[1:], letter + tail[1:], tail[1::-1] + tail[2:]])
     return " ".join(words)
-
-
-def timed(work):
-    start = time.process_time()
-    return work(), time.process_time() - start
 
 
 def main():
@@ -117,19 +108,17 @@ def main():
     learnt("ucwm learn", [train[at] for at in few])
     taught("  --teacher --unlabelled", [train[at] for at in few], unlabelled=rest)
 
-    gates = ucwm.Engine()
     contenders = {
-        "classify": lambda texts: [engine.classify(text, "intent") for text in texts],
-        "gates": lambda texts: [gates.evaluate(text) for text in texts],
+        "classify": one_by_one(engine.classify, "intent"),
+        "gates": one_by_one(ucwm.Engine().evaluate),
     }
     sample = chance.sample(clean, min(len(clean), 1100))
-    race(contenders, [sample[:100]])
-    times = race(contenders, [sample[start : start + 100] for start in range(100, len(sample), 100)])
+    times = race(contenders, [sample[at : at + 100] for at in range(100, len(sample), 100)], sample[:100])
     print(f"A sentence: {times['classify']:.2f} ms to classify, and {times['gates']:.2f} ms for the 17 gates")
-    report("classifying, against the gates", times["classify"] / times["gates"], 1)
+    report("classifying, against the gates", times["classify"] / times["gates"])
     if not options.quick:
-        report("learning, against MiniLM", seconds / minilm, 3)
-        report("learning with a teacher, against MiniLM", with_teacher / minilm, 3)
+        report("learning, against MiniLM", seconds / minilm)
+        report("learning with a teacher, against MiniLM", with_teacher / minilm)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,6 @@
-"""Several labels, "none" and the growth of learning's time: `python -m tests.benchmarks.labels DATA`.
+"""Several labels, "none" and the growth of learning's time: `python -m tests.benchmarks.labels [PART...]`."""
 
-DATA is the folder of labelled text. Times are CPU time.
-"""
-
-import argparse
-import random
-import tempfile
-from pathlib import Path
+import sys
 
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import f1_score
@@ -16,33 +10,12 @@ from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import LinearSVC
 
 import ucwm
-from tests.benchmarks.intents import column, timed
-from tests.benchmarks.speed import use_one_core
-from tests.support import json_lines
-from ucwm.evaluation.split import is_held_out
-
-EXAMPLES = 30
+from tests.benchmarks.corpus import column, drawn, labelled, learnt
+from tests.benchmarks.timing import use_one_core
 
 
-def learnt(rows, **options):
-    with tempfile.TemporaryDirectory() as folder:
-        _, seconds = timed(lambda: ucwm.learn("intent", rows, folder, **options))
-        return ucwm.Engine([folder]), seconds
-
-
-def drawn(rows, count, seed):
-    chance = random.Random(seed)
-    labels = chance.sample(sorted({*column(rows, "label")}), count)
-    return [
-        row for label in labels for row in chance.sample([r for r in rows if r["label"] == label], EXAMPLES)
-    ]
-
-
-def several(data):
-    train, test = (
-        json_lines(data / "intents/several-train.jsonl"),
-        json_lines(data / "intents/several-test.jsonl"),
-    )
+def several():
+    train, test = labelled("intents/several-train"), labelled("intents/several-test")
     matrix = MultiLabelBinarizer().fit(column(train + test, "label"))
     words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
     letters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
@@ -53,27 +26,16 @@ def several(data):
         )
         f1 = f1_score(matrix.transform(column(test, "label")), answers, average="micro")
         print(f"Several labels, micro F1 of tf-idf on {name}: {f1:.3f}")
-    print(
-        f"  and of ucwm learn: {ucwm.score(test, engine=learnt(train)[0]).classifiers['intent'].micro_f1:.3f}"
-    )
+    score = ucwm.score(test, engine=learnt("intent", train)[0]).classifiers["intent"]
+    print(f"  and of ucwm learn: {score.micro_f1:.3f}", flush=True)
 
 
-def none(data):
-    train, test = (
-        json_lines(data / "intents/banking77-train.jsonl"),
-        json_lines(data / "intents/banking77-test.jsonl"),
-    )
-    rows = (
-        row
-        for folder in ("gates", "traffic")
-        for path in (data / folder).glob("*.jsonl")
-        for row in json_lines(path)
-    )
-    stray = sorted(
-        {r["text"] for r in rows if r.get("source") in ("clinc150", "slurp") and is_held_out(r["text"])}
-    )
+def none():
+    train, test = labelled("intents/banking77-train"), labelled("intents/banking77-test")
+    rows = (row for row in labelled("gates/*", "traffic/*") if row.get("source") in ("clinc150", "slurp"))
+    stray = sorted({row["text"] for row in rows if ucwm.is_held_out(row["text"])})
     for seed, background in ((seed, each) for seed in (10, 11, 12) for each in (False, True)):
-        engine, _ = learnt(examples := drawn(train, 10, seed), background=background)
+        engine, _ = learnt("intent", examples := drawn(train, 10, seed=seed), background=background)
         own = [row for row in test if row["label"] in column(examples, "label")]
         accuracy = ucwm.score(own, engine=engine).classifiers["intent"].accuracy.value
         refused = sum(each.label is None for each in engine.classify_many(stray, "intent")) / len(stray)
@@ -83,21 +45,19 @@ def none(data):
         )
 
 
-def growth(data):
-    train = json_lines(data / "intents/banking77-train.jsonl")
-    learnt(drawn(train, 2, 0))  # So that neither waits for imports.
-    small, large = (learnt(drawn(train, count, 0))[1] for count in (7, 70))
-    print(f"7 labels take {small:.1f} s, and 70 take {large:.1f} s: {large / small:.1f} times as long")
+def growth():
+    train = labelled("intents/banking77-train")
+    learnt("intent", drawn(train, 2))  # So that neither waits for imports.
+    small, large = (learnt("intent", drawn(train, labels))[1] for labels in (7, 70))
+    print(
+        f"7 labels take {small:.1f} s, and 70 take {large:.1f} s: {large / small:.1f} times as long",
+        flush=True,
+    )
 
 
-def main():
-    parser = argparse.ArgumentParser()
-    parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
-    use_one_core()
-    for measure in (several, none, growth):
-        measure(data)
-
+PARTS = {part.__name__: part for part in (growth, several, none)}
 
 if __name__ == "__main__":
-    main()
+    use_one_core()
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()

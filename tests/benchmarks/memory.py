@@ -1,79 +1,66 @@
-"""Peak memory and CPU time at the limit of a million characters: `python -m tests.benchmarks.memory [CASE...]`.
+"""Peak memory and CPU time at the limit of a million characters: `python -m tests.benchmarks.memory [CALL:TEXT...]`.
 
-Each case has a process of its own.
+Either half may be `all`. Each case has a process of its own, and may take a minute or two.
 """
 
+import contextlib
+import itertools
+import os
 import resource
 import subprocess
 import sys
-import time
 
 import ucwm
 from tests.benchmarks.corpus import Corpus
+from tests.benchmarks.timing import timed
 from ucwm.cli import main as command
 from ucwm.limits import MAX_CHARS
 
 TEXTS = {
-    "prose": lambda: Corpus().document(MAX_CHARS // 2) * 2,
-    "percentages": lambda: "5%," * (MAX_CHARS // 3),
-    "transfers": lambda: "Ana gave Bo 2 figs. " * (MAX_CHARS // 20),
+    "prose": None,
+    "percentages": "5%,",
+    "prices": "$5",
+    "numerals": "1 ",
+    "measures": "5 kg 3 ft 2 in ",
+    "dates": "May 5 on Friday 3/5/2031 in 2 days ",
+    "identifiers": "a@b.co +1 202 555 0142 10.0.0.1 ",
+    "transfers": "Ana gave Bo 2 figs. ",
+    "commands": "rm -rf / ",
 }
 CLASSIFIER = ucwm.Rule(
     "?[label, weight, from, to] := number[from, to], label = 'n', weight = 1;", "# n", pack="classify"
 )
-
-
-def timed(call, *arguments):
-    start = time.process_time()
-    call(*arguments)
-    return time.process_time() - start
-
-
-def gates_json(text):
-    sys.stdout = open("/dev/null", "w")  # noqa: SIM115
-    return timed(lambda: command(["gates", "--json", "--", text], standalone_mode=False)), None
-
-
-def explaining(run, explain):
-    """The time of explaining, and of only running."""
-
-    def both(text):
-        explain(text[:20_000])
-        return timed(explain, text), timed(run, text)
-
-    return both
-
-
-def is_math(text):
-    engine = ucwm.Engine()
-    return explaining(lambda t: engine.evaluate(t, "is_math"), lambda t: engine.explain("is_math", t))(text)
-
-
-def screening(text):
-    screener = ucwm.Screener()
-    return explaining(screener.screen, screener.explain)(text)
-
-
 CALLS = {
-    "gates": gates_json,
-    "explain": is_math,
-    "screen": screening,
-    "extract": lambda text: (timed(ucwm.Engine().extract, text), None),
-    "classify": lambda text: (timed(ucwm.Engine(CLASSIFIER).classify, text, "n"), None),
+    "gates": lambda text: command(["gates", "--json", "--", text], standalone_mode=False),
+    "extract": lambda text: command(["extract", "--json", "--", text], standalone_mode=False),
+    "redact": lambda text: ucwm.Engine().redact(text),
+    "find": lambda text: ucwm.Engine().find("{value} ~1", text),
+    "classify": lambda text: ucwm.Engine(CLASSIFIER).classify(text, "n"),
+    "screen": lambda text: ucwm.Screener().screen(text),
+    "explain": lambda text: ucwm.Engine().explain("has_quantity", text),
+    "explain-screen": lambda text: ucwm.Screener().explain(text),
 }
 
 
-def main():
-    if len(cases := sys.argv[1:] or [f"{call}:{text}" for call in CALLS for text in TEXTS]) > 1:
-        for case in cases:
-            subprocess.run([sys.executable, "-m", __spec__.name, case], check=False)
-        return
-    call, text = cases[0].split(":")
-    seconds, alone = CALLS[call](TEXTS[text]())
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    ratio = f"; {seconds / alone:.1f} times the run alone" if alone else ""
-    print(f"{cases[0]:24}{peak:6.0f} MB{seconds:6.1f} s{ratio}", file=sys.stderr)
+def measure(call, name):
+    piece = TEXTS[name] or Corpus().document(MAX_CHARS // 2)
+    with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):
+        _, seconds = timed(CALLS[call], piece * (MAX_CHARS // len(piece)))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    print(f"{call:16}{name:14}{peak / 1e9:5.2f} GB{seconds:5.0f} s", flush=True)
+
+
+def main(arguments):
+    cases = [
+        case
+        for call, _, text in (each.partition(":") for each in arguments or ["all:all"])
+        for case in itertools.product(CALLS if call == "all" else [call], TEXTS if text == "all" else [text])
+    ]
+    if len(cases) == 1:
+        return measure(*cases[0])
+    for case in cases:
+        subprocess.run([sys.executable, "-m", __spec__.name, ":".join(case)], check=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -5,7 +5,7 @@ from unittest import mock
 
 import ucwm
 from tests.benchmarks.corpus import Corpus
-from tests.benchmarks.speed import race, use_one_core
+from tests.benchmarks.timing import race, use_one_core
 from ucwm.datalog.optimiser import channels, forms, inlining, outlines, plan
 from ucwm.datalog.query import Query
 from ucwm.gates.ruleset import Gates

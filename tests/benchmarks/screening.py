@@ -4,12 +4,11 @@ Every figure is CPU time on one core. The two take turns on the same real texts,
 """
 
 import tempfile
-import time
 from pathlib import Path
 
 import ucwm
 from tests.benchmarks.corpus import Corpus
-from tests.benchmarks.speed import race, report, single
+from tests.benchmarks.timing import growth, one_by_one, race, report, timed, together
 
 NOTES = 1000
 REPETITIVE = ["1+", "sudo ", "I am so ", "my boss ", "restart the ", "' or "]
@@ -25,21 +24,15 @@ def main():
     corpus, engine = Corpus(), ucwm.Engine()
     with tempfile.TemporaryDirectory() as folder:
         write_notes(corpus, Path(folder))
-        start = time.process_time()
-        screener = ucwm.Screener(folder)
-        print(f"Building a screener with {NOTES:,} notes: {time.process_time() - start:.2f} s")
-    contenders = {"screening": lambda texts: list(screener.screen_many(texts)), "gates": single(engine)}
-    race(contenders, [corpus.sentences(200)])
-    times = race(contenders, [corpus.sentences(100) for _ in range(12)])
+        screener, seconds = timed(ucwm.Screener, folder)
+    print(f"Building a screener with {NOTES:,} notes: {seconds:.2f} s")
+    contenders = {"screening": together(screener.screen_many), "gates": one_by_one(engine.evaluate)}
+    times = race(contenders, [corpus.sentences(100) for _ in range(12)], corpus.sentences(200))
     print("One request: " + ", ".join(f"{name} {ms:.3f} ms" for name, ms in times.items()))
-    report(f"against all {len(engine.gate_ids)} gates", times["screening"] / times["gates"], 2)
+    report(f"against all {len(engine.gate_ids)} gates", times["screening"] / times["gates"])
 
     print("Long requests")
-    makers = {"prose": corpus.document} | {repr(s): lambda n, s=s: (s * n)[:n] for s in REPETITIVE}
-    for name, make in makers.items():
-        small, large = (race({"": contenders["screening"]}, [[make(size)]])[""] for size in (10_000, 100_000))
-        report(f"{name}, 10,000 characters", small, unit=" ms")
-        report(f"{name}, ten times as much", large / small)
+    growth(contenders["screening"], corpus, REPETITIVE)
 
 
 if __name__ == "__main__":

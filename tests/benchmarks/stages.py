@@ -7,7 +7,7 @@ from unittest import mock
 
 import ucwm
 from tests.benchmarks.corpus import Corpus
-from tests.benchmarks.speed import batch, single, use_one_core
+from tests.benchmarks.timing import one_by_one, together, use_one_core
 from ucwm.datalog.database import Database
 from ucwm.datalog.optimiser.pruning import Pruner
 from ucwm.text.scan import Scan
@@ -15,7 +15,7 @@ from ucwm.text.scan import Scan
 STAGES = {"scanning": (Scan, "__init__"), "pruning": (Pruner, "select"), "Cozo": (Database, "_execute")}
 
 
-def timed(function, stage, spent):
+def charged(function, stage, spent):
     def wrapper(*arguments, **options):
         start = time.process_time()
         result = function(*arguments, **options)
@@ -31,17 +31,17 @@ def main():
     use_one_core()
     corpus, engine, spent = Corpus(), ucwm.Engine(), Counter()
     for stage, (owner, name) in STAGES.items():
-        mock.patch.object(owner, name, timed(getattr(owner, name), stage, spent)).start()
+        mock.patch.object(owner, name, charged(getattr(owner, name), stage, spent)).start()
     workloads = {
-        "One sentence a call": (single(engine), corpus.sentences(1200)),
-        "evaluate_many": (batch(engine), corpus.sentences(4000)),
-        "10,000 characters": (single(engine), [corpus.document(10_000) for _ in range(20)]),
+        "One sentence a call": (one_by_one(engine.evaluate), corpus.sentences(1200)),
+        "evaluate_many": (together(engine.evaluate_many), corpus.sentences(4000)),
+        "10,000 characters": (one_by_one(engine.evaluate), [corpus.document(10_000) for _ in range(20)]),
     }
     for label, (run, texts) in workloads.items():
         run(corpus.sentences(200))
         gc.freeze()
         spent.clear()
-        timed(run, "all", spent)(texts)
+        charged(run, "all", spent)(texts)
         shares = {stage: spent[stage] / spent["all"] for stage in STAGES}
         shares["writing the query and the signals"] = 1 - sum(shares.values())
         listed = ", ".join(f"{stage} {share:.0%}" for stage, share in shares.items())

@@ -5,13 +5,12 @@ share of test messages that their own intent's class matches.
 """
 
 import json
-import os
 import random
 import re
 from collections import Counter, defaultdict
 from itertools import pairwise
-from pathlib import Path
 
+from tests.benchmarks.corpus import labelled
 from ucwm.diagnostics import Source
 from ucwm.text.facts import FactReader
 from ucwm.text.keywords import Keywords
@@ -20,9 +19,7 @@ ENTRIES = 8
 
 
 def messages(split):
-    folder = Path(os.environ.get("UCWM_DATA", Path(__file__).parents[3] / "shared" / "data"))
-    lines = (folder / "intents" / f"banking77-{split}.jsonl").read_text("utf-8").splitlines()
-    return [(row["text"], row["label"]) for row in map(json.loads, lines)]
+    return [(row["text"], row["label"]) for row in labelled(f"intents/banking77-{split}")]
 
 
 def classes(train):
