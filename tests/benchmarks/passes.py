@@ -19,7 +19,7 @@ WITHOUT = {
     "channels": (channels, "known_columns", lambda *_: []),
     "offsets": (outlines, "offset_of", lambda _: None),
     "tightening": (outlines.Outline, "tighten", lambda *_: None),
-    "exclusions": (outlines, "exclusions", lambda *_: ()),
+    "pushdown": (outlines, "tests_of", lambda *_: ()),
     "shapes": (forms, "_MAX_DIFFERENCES", 0),
 }
 

@@ -15,7 +15,7 @@ from tests.datalog.support import linked, reader
 from tests.patterns import naive
 from ucwm.datalog.attempts import Prober
 from ucwm.datalog.on_demand import OnDemand
-from ucwm.datalog.optimiser import plan, staging
+from ucwm.datalog.optimiser import carriers, staging, strata
 from ucwm.datalog.proofs import Prover, frozen, matches
 from ucwm.datalog.query import Query
 from ucwm.datalog.tables import TableStore
@@ -24,10 +24,12 @@ from ucwm.errors import EvaluationError
 GROUP = 4
 """How many programs share their texts, and run together."""
 _AS_IF_LONG = {
-    0: mock.patch.multiple(plan, _MAX_CELLS=3),
+    0: mock.patch.multiple(carriers, _MAX_CELLS=3),
     1: mock.patch.multiple(staging, _MAX_CELLS=0, _MAX_ROWS=8, _RUN=2),
+    2: mock.patch.multiple(carriers, _APART=range(2, 99)),
+    3: mock.patch.multiple(strata, MIN_CELLS=0),
 }
-"""Of every eight groups, one sends its facts as a long text's are sent, and one is run as a dense text is."""
+"""Of every eight groups, four are each sent or run in one of the ways that only long texts are."""
 
 
 class Difference(AssertionError):

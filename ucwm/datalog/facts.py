@@ -37,7 +37,10 @@ class Facts(Protocol):
         """Where the rows lie, or None if there are none."""
 
     def rows(self, selector: str, within: Sequence[Extent] | None = None) -> Sequence[Row]:
-        """The rows. Those that lie in none of the extents `within` may be left out."""
+        """The rows. Those that lie in none of the extents `within` may be left out.
+
+        They must be, if there is one such extent and the selector has a `SpanExtent`.
+        """
 
 
 class Tables:

@@ -15,7 +15,7 @@ from ucwm.text.languages import Language
 from ucwm.text.lexicon import END, LETTERS, Lexicon
 from ucwm.text.relations import RELATIONS
 from ucwm.text.scan import Scan
-from ucwm.text.schema import ANY_FORM, CLASS_KEY, EXACT_FORM, POSITION_COLUMNS
+from ucwm.text.schema import ANY_FORM, CLASS_KEY, EXACT_FORM, POSITION_COLUMNS, SPAN
 from ucwm.text.setting import Setting
 from ucwm.text.tokenizer import Tokenizer
 
@@ -111,6 +111,9 @@ class TextFacts:
             return SpanExtent(self._repeated, self._repeated << 1)
         if not (rows := self._table(selector)):
             return None
+        if _columns(selector) == SPAN:
+            starts, ends = map(bitset, zip(*rows, strict=True))
+            return SpanExtent(starts, ends, starts, ends)
         columns = zip(_columns(selector), zip(*rows, strict=True), strict=True)
         return [bitset(values) if name in POSITION_COLUMNS else EVERYTHING for name, values in columns]
 
@@ -123,7 +126,7 @@ class TextFacts:
             return [(document, count) for document, (count,) in enumerate(rows)]
         starts, document_of = self._scan.starts, self._scan.document_of
         columns = _columns(selector)
-        if columns == ("from", "to"):
+        if columns == SPAN:
             return [(d := document_of[a], a - starts[d], b - starts[d]) for a, b in rows]
         if columns == ("position",):
             return [(d := document_of[at], at - starts[d]) for (at,) in rows]
@@ -160,7 +163,8 @@ class TextFacts:
         scan = self._scan
         if selector in scan.tokens or selector in scan.spans:
             tokens = scan.tokens.get(selector, 0) & _tokens_within(within)
-            return [(at, at + 1) for at in members(tokens)] + scan.spans.get(selector, [])
+            rows = [(at, at + 1) for at in members(tokens)]
+            return rows + _spans_within(within, scan.spans[selector]) if selector in scan.spans else rows
         if alone := scan.lexicon.captured.get(selector):
             return list(mentions.captured(scan, selector.partition(":")[2], self._rows(alone, within)))
         if selector in _POSITIONS:
@@ -173,6 +177,8 @@ class TextFacts:
             return [(at, ids[at]) for at in members(scan.every_token & _positions_within(within))]
         if selector == "repeated":
             return [(at, at + 1) for at in members(self._repeated & _tokens_within(within))]
+        if _columns(selector) == SPAN:
+            return _spans_within(within, self._table(selector))
         if _columns(selector)[:1] == ("position",):
             wanted = set(members(_positions_within(within) & (1 << len(scan.lexemes)) - 1))
             return [row for row in self._table(selector) if row[0] in wanted]
@@ -273,6 +279,18 @@ def _tokens_within(extents: Sequence[Extent], column: int = 0) -> int:
     for extent in extents:
         tokens |= extent[column] & extent[column + 1] >> 1
     return tokens
+
+
+def _spans_within(extents: Sequence[Extent], spans: list[Row]) -> list[Row]:
+    starts = ends = 0
+    for extent in extents:
+        starts, ends = starts | extent[0], ends | extent[1]
+    if len(spans) < 32:
+        return [span for span in spans if starts >> span[0] & ends >> span[1] & 1]
+    # Each `>>` copies the whole int, which would be quadratic.
+    whole = (2 << max(end for _, end in spans)) - 1
+    first, last = set(members(starts & whole)), set(members(ends & whole))
+    return [span for span in spans if span[0] in first and span[1] in last]
 
 
 def _positions_within(extents: Sequence[Extent]) -> int:

@@ -1,18 +1,22 @@
 """Each clause's text, as Cozo reads it quickest. It is written the first time that the clause is needed.
 
 Cozo's parser backtracks: it reads the last item of any list twice, unless a comma follows. It takes a list of
-constants in much sooner as a parameter. All inputs of one width travel in one carrier, under a number for each channel.
+constants in much sooner as a parameter.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import count
 from typing import NamedTuple, TypeGuard, cast
 
-from ucwm.datalog.optimiser.channels import Channel
+from ucwm.datalog.optimiser.carriers import Sender, carrier
+from ucwm.datalog.optimiser.channels import Channel, bound_before, known_columns
 from ucwm.datalog.optimiser.inlining import ignores_repeats
+from ucwm.datalog.optimiser.outlines import Slots, Variant
 from ucwm.datalog.program import Program
 from ucwm.datalog.syntax import (
+    WILDCARD,
     Atom,
     Binding,
     Call,
@@ -26,6 +30,7 @@ from ucwm.datalog.syntax import (
     numbered,
     substitute,
     variables,
+    walk,
 )
 
 _MAX_DIFFERENCES = 8
@@ -44,53 +49,74 @@ class Shape(NamedTuple):
 
 
 class Form(NamedTuple):
-    """A clause with some of its negations."""
+    """A `Variant`, written out."""
 
     relation: str
     text: str
     parameters: dict[str, object]
+    own: list[tuple[Sender, Slots]]
+    """The channels that it alone reads, each with the slots that bound its rows."""
     shape: Shape | None
     differences: tuple[object, ...]
     """The clause's row in its shape's carrier."""
     copies: str | None = None
     """If it only copies a rule or a channel, what that one's atoms start with."""
+    waits_for: tuple[str, ...] = ()
+    """The rules that it joins, unless it aggregates."""
 
 
 class Forms:
     """Safe to share between threads."""
 
     def __init__(self, program: Program, channels: Mapping[str, Channel]) -> None:
-        self._channels = channels
-        self.numbers = {name: number for number, name in enumerate(channels)}
+        self._rules = program.rules
+        self.senders: dict[str, Sender] = {}
         self.openings = {
             **{name: f"\tr{number}[" for number, name in enumerate(program.rules)},
             **{name: f"*{each.stored}[" for name, each in program.inputs.items() if each.stored},
-            **{
-                name: f"{carrier(len(each.order) + 1)}{self.numbers[name]},"
-                for name, each in channels.items()
-            },
         }
         """What each relation's atoms start with, up to the first argument. See `carrier` for the tab."""
-        self._unused = count(len(channels))
+        self._unused = count()
+        for channel in channels.values():
+            self._open(channel.name, channel)
         self._shapes: dict[str, Shape] = {}
         self._lists: dict[str, str] = {}
 
-    def write(self, clause: Clause, kept: int) -> Form:
-        """`kept` has a bit for each negation to keep."""
-        negations = [atom for atom in clause.atoms if atom.negated]
-        dropped = [atom for index, atom in enumerate(negations) if not kept >> index & 1]
-        clause = replace(clause, body=tuple(c for c in clause.body if c not in dropped))
-        clause = _renamed(clause.with_atoms(self._in_order))
+    def write(self, variant: Variant) -> Form:
+        clause, own = _without_idle_names(variant.clause), []
+        renamed = dict(zip(variant.clause.atoms, clause.atoms, strict=True))
+        known = bound_before(clause)
+        apart: dict[Atom, Atom] = {}
+        for atom, slots in variant.anchors.items():
+            anchor = renamed[atom]
+            apart[anchor] = replace(anchor, relation=self._open_channel(anchor, known[anchor]))
+            own.append((self.senders[apart[anchor].relation], slots))
+        clause = _renamed(clause.with_atoms(lambda atom: self._in_order(apart.get(atom, atom))))
         parameters: dict[str, object] = {}
         head = f"{self.openings[clause.relation]}{','.join(map(str, clause.columns))}]"
         if clause.rows is not None:
             text = f"{head}<-{self._expression(clause.rows, parameters)};"
-            return Form(clause.relation, text, parameters, None, ())
+            return Form(clause.relation, text, parameters, own, None, ())
         conditions = [self._condition(each, parameters) for each in clause.body]
         text = f"{head}:={','.join(conditions or ['true'])},;"
+        shape, differences = self._shape(clause, head, conditions)
+        joined = (atom.relation for atom in clause.atoms if not (atom.negated or clause.aggregated))
+        waits_for = tuple(name for name in joined if name in self._rules)
         return Form(
-            clause.relation, text, parameters, *self._shape(clause, head, conditions), self._copied(clause)
+            clause.relation, text, parameters, own, shape, differences, self._copied(clause), waits_for
         )
+
+    def _open(self, name: str, channel: Channel) -> None:
+        sender = Sender(next(self._unused), channel)
+        self.senders[name], self.openings[name] = sender, sender.opening
+
+    def _open_channel(self, atom: Atom, bound: set[str]) -> str:
+        """One for this atom alone, without the columns that it ignores."""
+        named = [column for column, arg in enumerate(atom.args) if str(arg) != WILDCARD]
+        order = dict.fromkeys([*known_columns(atom, bound), *named]) or [0]
+        name = f"{atom.relation} for {next(self._unused)}"
+        self._open(name, Channel(self.senders[atom.relation].channel.selector, tuple(order)))
+        return name
 
     def _copied(self, clause: Clause) -> str | None:
         match clause.body:
@@ -100,16 +126,16 @@ class Forms:
         return None
 
     def _in_order(self, atom: Atom) -> Atom:
-        if channel := self._channels.get(atom.relation):
-            return replace(atom, args=tuple(atom.args[column] for column in channel.order))
+        if sender := self.senders.get(atom.relation):
+            return replace(atom, args=tuple(atom.args[column] for column in sender.channel.order))
         return atom
 
     def _shape(self, clause: Clause, head: str, texts: list[str]) -> tuple[Shape | None, tuple[object, ...]]:
         differences: dict[str, object] = {}
         body = []
         for condition, text in zip(clause.body, texts, strict=True):
-            if isinstance(condition, Atom) and condition.relation in self._channels:
-                number = self.numbers[condition.relation]
+            if isinstance(condition, Atom) and condition.relation in self.senders:
+                number = self.senders[condition.relation].number
                 body.append(text.replace(f"[{number},", f"[p{len(differences)},", 1))
                 differences[f"p{len(differences)}"] = number
             elif _names_a_constant(condition, clause):
@@ -153,11 +179,6 @@ class Forms:
         return ",".join(self._expression(arg, parameters) for arg in node.args) + "," * (not ends_simply)
 
 
-def carrier(width: int) -> str:
-    """What a carrier's atoms start with. No string holds a raw tab, so it can be replaced throughout a script."""
-    return f"\tw{width}["
-
-
 def _literal(node: Expr) -> object:
     match node:
         case Const(value):
@@ -168,6 +189,18 @@ def _literal(node: Expr) -> object:
             values = list(map(_literal, args))
             return _NOT_LITERAL if _NOT_LITERAL in values else values
     return _NOT_LITERAL
+
+
+def _without_idle_names(clause: Clause) -> Clause:
+    """With `_` for a variable that stands in one column of one atom, and nowhere else."""
+    nodes = (*clause.body, *(column.var for column in clause.columns))
+    uses = Counter(each.name for node in nodes for each in walk(node) if isinstance(each, Var))
+
+    def blanked(atom: Atom) -> Atom:
+        idle = {a.name: Var(WILDCARD, a.place) for a in atom.args if isinstance(a, Var) and uses[a.name] == 1}
+        return substitute(atom, idle)
+
+    return clause.with_atoms(blanked)
 
 
 def _renamed(clause: Clause) -> Clause:

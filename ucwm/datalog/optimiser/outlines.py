@@ -1,15 +1,15 @@
 """A clause as the pruner sees it: which variables stand in which columns, and what bounds follow from that."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 
 from ucwm.bitsets import EVERYTHING, SpanExtent
 from ucwm.datalog.facts import Extent
 from ucwm.datalog.optimiser.batching import DOCUMENT
 from ucwm.datalog.optimiser.channels import Channel
-from ucwm.datalog.optimiser.exclusions import Exclusion, exclusions
 from ucwm.datalog.optimiser.offsets import moved, offset_of
+from ucwm.datalog.optimiser.pushdown import Test, pushed_down, tests_of
 from ucwm.datalog.program import Program
 from ucwm.datalog.syntax import WILDCARD, Atom, Binding, Clause, Expr, Var, binds, schedule
 
@@ -29,6 +29,19 @@ class Read(NamedTuple):
     """The variable in each column."""
     joins: tuple[tuple[int, int], ...]
     """The columns that hold variables, each with its slot."""
+    bit: int
+    """By its place among the clause's atoms."""
+
+
+@dataclass(slots=True, eq=False)
+class Variant:
+    """A clause as it is sent, without the atoms that these facts make needless."""
+
+    clause: Clause
+    reads: list[Read]
+    """Those whose rows it shares with other clauses."""
+    anchors: dict[Atom, Slots]
+    """The atoms that are sent rows of their own, since tests were pushed down to them."""
 
 
 class Shift(NamedTuple):
@@ -53,6 +66,8 @@ class Outline:
     relation: str
     needs: frozenset[str]
     """The facts without which it cannot hold."""
+    lead: str | None
+    """The first source that it reads. Most clauses end there."""
     positive: list[Read]
     negative: list[Read]
     size: int
@@ -65,14 +80,15 @@ class Outline:
     """There and back, so that a bound can travel either way."""
     spans_from: str | None
     """A source that has every row of the head, which is `[from, to]`."""
-    exclusions: list[Exclusion]
+    tests: list[Test]
+    _variants: dict[tuple[int, int], Variant] = field(default_factory=dict)
 
     def bounds(self, extents: Extents) -> list[int] | None:
         """What each slot can hold, or None if the clause cannot hold."""
         values = [EVERYTHING] * self.size
         if self.ungrouped:  # It has a row whatever its body finds.
             return values
-        for _, source, _, joins in self.positive:
+        for _, source, _, joins, _ in self.positive:
             if (extent := extents[source]) is None:
                 return None
             for column, slot in joins:
@@ -81,12 +97,34 @@ class Outline:
                 return None
         if self.offsets or len(self.positive) > 1:
             self.tighten(values, extents)
-            if 0 in values:
-                return None
-        for exclusion in self.exclusions:
-            if exclusion.is_total(values, extents):
-                return None
-        return values
+        if self.tests and 0 not in values:
+            pushed_down(self.tests, values, extents)
+        return None if 0 in values else values
+
+    def variant(self, values: list[int], extents: Extents) -> Variant:
+        """What must be sent for the rows within `values`. It may narrow them further."""
+        pushed = pushed_down(self.tests, values, extents) if self.tests else 0
+        needless = pushed
+        for _, source, _, joins, bit in self.negative:
+            if (found := extents[source]) is None:
+                needless |= bit
+                continue
+            for column, slot in joins:
+                if not found[column] & values[slot]:
+                    needless |= bit
+        key = needless, pushed
+        return self._variants.get(key) or self._variants.setdefault(key, self._without(*key))
+
+    def _without(self, needless: int, pushed: int) -> Variant:
+        atoms = {1 << index: atom for index, atom in enumerate(self.clause.atoms)}
+        gone = [atom for bit, atom in atoms.items() if bit & needless]
+        anchors = [test.anchor.atom for test in self.tests if test.bit & pushed]
+        kept = {atoms[read.bit]: read for read in (*self.positive, *self.negative) if not read.bit & needless}
+        return Variant(
+            replace(self.clause, body=tuple(each for each in self.clause.body if each not in gone)),
+            [read for atom, read in kept.items() if atom not in anchors],
+            {atom: kept[atom].slots for atom in anchors},
+        )
 
     def head_extent(self, values: list[int], extents: Extents) -> Extent:
         if self.spans_from and type(spans := extents[self.spans_from]) is SpanExtent:
@@ -120,10 +158,10 @@ def outline_of(channels: dict[str, Channel], clause: Clause, recursive: bool) ->
     }
     slots = {name: slot for slot, name in enumerate(sorted(bound), _ANY + 1)}
     reads: dict[bool, list[Read]] = {False: [], True: []}
-    for atom in clause.atoms:
+    for index, atom in enumerate(clause.atoms):
         columns = tuple(slots.get(arg.name, _ANY) if isinstance(arg, Var) else _ANY for arg in _columns(atom))
         joins = tuple((column, slot) for column, slot in enumerate(columns) if slot != _ANY)
-        reads[atom.negated].append(Read(atom.relation, _source(channels, atom), columns, joins))
+        reads[atom.negated].append(Read(atom.relation, _source(channels, atom), columns, joins, 1 << index))
     fields = [column for column in clause.columns if column.var.name != DOCUMENT]
     head = tuple(slots.get(c.var.name, _ANY) if c.aggregate in (None, "min", "max") else _ANY for c in fields)
     keys = [
@@ -141,6 +179,7 @@ def outline_of(channels: dict[str, Channel], clause: Clause, recursive: bool) ->
         clause,
         clause.relation,
         frozenset(() if clause.ungrouped else (r.source for r in positive if r.relation in channels)),
+        positive[0].source if positive and not clause.ungrouped else None,
         positive,
         reads[True],
         len(slots) + 1,
@@ -154,7 +193,7 @@ def outline_of(channels: dict[str, Channel], clause: Clause, recursive: bool) ->
         ],
         ranges + ranges[-2::-1],
         next((source for source, start, end in ranges if (start, end) == head and copies_rows), None),
-        list(exclusions(clause, channels, slots)),
+        list(tests_of(clause, channels, slots)),
     )
 
 

@@ -3,7 +3,8 @@
 Each column of each relation gets an extent, a bitset with at least the values that it can take. Going from the
 facts up, a variable can take only what all of its atoms allow, and a clause with an empty variable is dropped.
 Going from the outputs down, each atom asks its relation only for the values that are left. This derives no row
-and reads no filter: it only bounds what Cozo could find.
+and reads no filter: it only bounds what Cozo could find. An atom is left out where the bounds show that every row sent
+will pass it.
 
 Precondition: the facts' extents keep the promises of `Extent`. Outside what is asked of it, a rule may then lack
 rows or have false ones, but those too lie within its extent, so they can join nothing that is asked for.
@@ -18,7 +19,7 @@ from ucwm.bitsets import EVERYTHING, SpanExtent
 from ucwm.datalog.facts import Extent, Facts
 from ucwm.datalog.optimiser.channels import Channel
 from ucwm.datalog.optimiser.documents import Documents
-from ucwm.datalog.optimiser.outlines import Outline, outline_of, unbounded_extents
+from ucwm.datalog.optimiser.outlines import Outline, Variant, outline_of, unbounded_extents
 from ucwm.datalog.program import Program
 from ucwm.datalog.syntax import Call, Clause
 
@@ -27,8 +28,8 @@ _MAX_DEPTH = 50
 
 
 class Selection(NamedTuple):
-    clauses: list[tuple[Outline, int]]
-    """Each with a bit for every negation that it must keep. A rule's clauses keep their order."""
+    clauses: list[tuple[Variant, list[int]]]
+    """Each with the bounds of its slots. A rule's clauses keep their order."""
     demands: dict[str, list[Extent]]
     """For each rule and input that those clauses read, the extents in which its rows are needed."""
 
@@ -68,51 +69,39 @@ class Pruner:
         self._tall = [name for name, height in heights.items() if height > _MAX_DEPTH]
 
     def select(self, facts: Facts) -> Selection:
-        extents = _Extents(facts, self._always, self._groups)
-        for (
-            name
-        ) in self._tall:  # From the bottom up, so that a long chain of rules cannot overflow the stack.
+        extents, groups = _Extents(facts, self._always, self._groups), self._groups
+        for name in self._tall:  # From the bottom up, so that a long chain cannot overflow the stack.
             extents[name]
         demands = {name: [whole] for name, whole in self._outputs.items() if extents[name] is not None}
-        chosen: list[tuple[Outline, int]] = []
-        waiting = sorted(-self._groups[name].rank for name in demands)
-        last = None
-        # A long chain of rules would overflow the stack.
-        documents = (
-            Documents(facts.starts, extents, extents.of_rule) if facts.documents and not self._tall else None
-        )
+        chosen: list[tuple[Variant, list[int]]] = []
+        waiting = sorted({-groups[name].rank for name in demands})
+        is_batch = facts.documents and not self._tall
+        documents = Documents(facts.starts, extents, extents.of_rule) if is_batch else None
         asking = dict.fromkeys(demands, EVERYTHING)
+        last = None
         while waiting:
             if (rank := -heappop(waiting)) == last:
                 continue
-            last = rank
-            for outline, values in reversed(extents.alive(self._ranked[rank])):
-                wanted = (
-                    asking.get(outline.relation, 0)
-                    if documents and not self._ranked[rank].recursion
-                    else EVERYTHING
-                )
+            last, group = rank, self._ranked[rank]
+            for outline, values in reversed(extents.alive(group)):
+                wanted = asking.get(outline.relation, 0) if documents and not group.recursion else EVERYTHING
                 if documents and wanted != EVERYTHING and not documents.narrow(outline, values, wanted):
                     continue
                 if not _narrow(outline, values, demands.setdefault(outline.relation, []), extents):
                     continue
-                reads, kept = outline.positive, 0
-                for index, negation in enumerate(outline.negative):
-                    found = extents[negation.source]
-                    if found is not None and all(
-                        found[column] & values[slot] for column, slot in negation.joins
-                    ):
-                        reads, kept = [*reads, negation], kept | 1 << index
-                for relation, _, slots, joins in reads:
-                    if documents and relation in self._groups:
+                variant = outline.variant(values, extents)
+                if 0 in values:
+                    continue
+                for relation, _, slots, joins, _ in variant.reads:
+                    if documents and relation in groups:
                         own = EVERYTHING if joins else documents.of_clause(outline, values)
                         asking[relation] = asking.get(relation, 0) | wanted & own
                     if relation not in demands:
                         demands[relation] = []
-                        if (group := self._groups.get(relation)) and group.rank < rank:
-                            heappush(waiting, -group.rank)
+                        if relation in groups and (below := groups[relation].rank) < rank:
+                            heappush(waiting, -below)
                     demands[relation].append([values[slot] for slot in slots])
-                chosen.append((outline, kept))
+                chosen.append((variant, values))
         chosen.reverse()
         return Selection(chosen, demands)
 
@@ -176,7 +165,9 @@ class _Extents(dict[str, Extent | None]):
         """One pass over the group's clauses, which adds their heads to `heads`."""
         alive, present = [], self._present
         for outline in group.outlines:
-            if outline.needs <= present and (values := outline.bounds(self)):
+            if not outline.needs <= present or (outline.lead and self[outline.lead] is None):
+                continue
+            if values := outline.bounds(self):
                 alive.append((outline, values))
                 head, known = outline.head_extent(values, self), heads.get(outline.relation)
                 heads[outline.relation] = _either(known, head) if known else head

@@ -13,7 +13,7 @@ from itertools import chain
 from typing import Any
 
 from ucwm.datalog.database import Database
-from ucwm.datalog.optimiser.forms import carrier
+from ucwm.datalog.optimiser.carriers import carrier
 from ucwm.datalog.tables import TableStore
 from ucwm.datalog.writer import NO_MAGIC
 
@@ -31,8 +31,8 @@ _RUN = 1024
 """Of the whole numbers that go to one share, so that a text which repeats itself is still shared out evenly."""
 
 
-def needs_stages(carriers: Mapping[int, list[object]]) -> bool:
-    return sum(map(len, carriers.values())) > _MAX_CELLS
+def needs_stages(cells: int) -> bool:
+    return cells > _MAX_CELLS
 
 
 class Stages:
