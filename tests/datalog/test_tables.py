@@ -78,7 +78,7 @@ def test_a_constant_table_may_be_long():
 
 
 def test_facts_too_many_for_a_parameter_are_stored_for_the_call_alone(monkeypatch):
-    monkeypatch.setattr("ucwm.datalog.optimiser.plan._MAX_CELLS", 0)
+    monkeypatch.setattr("ucwm.datalog.optimiser.carriers._MAX_CELLS", 0)
     monkeypatch.setattr("ucwm.datalog.tables._ROWS_AT_ONCE", 2)
     query, database = Query(linked(TABLES, mine=RULES["negated"]), ["mine.?"]), TableStore(TABLES)
     facts = reader(query.selectors)
