@@ -18,6 +18,8 @@ from ucwm.errors import EvaluationError, InputError, RuleError, WorkerError
 from ucwm.rules.pairs import ENGINE, RulePair
 from ucwm.workers import LimitError
 
+LIMIT_ADVICE = "look for a recursion that never ends, a huge range, or a join of unrelated rows"
+
 Answer = TypeVar("Answer")
 RuleKey: TypeAlias = tuple[str, str]
 """The name of a `Pack`, and the namespace of one of its rules."""
@@ -220,6 +222,5 @@ def _name(key: RuleKey) -> str:
 
 
 def _past_limit(key: RuleKey, place: Place, error: WorkerError) -> Diagnostic:
-    advice = "look for a recursion that never ends, a huge range, or a join of unrelated rows"
     message = f"`{_name(key)}`{'' if isinstance(error, LimitError) else ':'} {error}"
-    return Diagnostic("limit", message, place, advice)
+    return Diagnostic("limit", message, place, LIMIT_ADVICE)

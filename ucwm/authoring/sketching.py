@@ -15,7 +15,7 @@ from ucwm.rules.patterns.pieces import Absent, Either, Gap, Leaf, Perhaps, Piece
 from ucwm.rules.scope import FOUND
 from ucwm.rules.signature import Signature
 from ucwm.rules.text_ruleset import TextLinker
-from ucwm.text.spans import Span
+from ucwm.text.spans import unspanned
 
 _ANY_WORD, _NO_SPACE = "something", "\0"
 _COMMON_TEXTS = ("Ana paid 42 for figs, and she did not say why.",)
@@ -107,7 +107,7 @@ class _Examples:
     def _found(self, text: str) -> Found:
         found = []
         for match in self._finder.run(Document(text)):
-            values = (each.text if isinstance(each, Span) else each for each in match.captures)
+            values = map(unspanned, match.captures)
             found.append((match.span.text, dict(zip(self._fields, values, strict=True))))
         return found
 

@@ -19,7 +19,7 @@ from ucwm.diagnostics import printable
 from ucwm.errors import InputError, UcwmError
 from ucwm.query.finding import FindJob
 from ucwm.rules.finder import Match
-from ucwm.text.spans import Span
+from ucwm.text.spans import unspanned
 
 _CONTEXT = 40
 """Characters on each side of a match."""
@@ -89,7 +89,7 @@ def _print(place: str, text: str, matches: list[Match]) -> None:
         start, end = match.span.start, match.span.end
         before = "…" * (start > _CONTEXT) + text[max(0, start - _CONTEXT) : start]
         after = text[end : end + _CONTEXT] + "…" * (end + _CONTEXT < len(text))
-        values = (each.text if isinstance(each, Span) else each for each in match.captures)
+        values = map(unspanned, match.captures)
         captures = ", ".join(json.dumps(each, ensure_ascii=False, default=repr) for each in values)
         line = (
             click.style(_one_line(place), dim=True),

@@ -25,7 +25,7 @@ from ucwm.evaluation.labels import Labels, label_key
 from ucwm.explaining.steps import Step
 from ucwm.extract.ruleset import Extraction
 from ucwm.jobs.job import Job
-from ucwm.text.spans import Span
+from ucwm.text.spans import unspanned
 
 _BATCH_TEXTS = 256
 _BATCH_CHARS = 100_000
@@ -236,7 +236,7 @@ def _agrees(item: Item, record: Extraction) -> bool:
 def _equal(found: Any, expected: Any) -> bool:
     if isinstance(found, int | float) and isinstance(expected, int | float):
         return math.isclose(found, expected)
-    return bool((found.text if isinstance(found, Span) else found) == expected)
+    return bool(unspanned(found) == expected)
 
 
 def _precision(counts: Counter[tuple[Any, bool]], seen: object) -> Rate:

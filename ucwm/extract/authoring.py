@@ -14,7 +14,7 @@ from ucwm.errors import InputError
 from ucwm.extract.ruleset import SENSITIVE, VERBATIM, Extraction, Extractors, is_sensitive
 from ucwm.rules.pairs import RulePair
 from ucwm.rules.translation import FINDS, FINDS_NOTHING, QUOTED, unquote
-from ucwm.text.spans import Span
+from ucwm.text.spans import unspanned
 
 _WORDS = re.compile(rf"[\s;,`]*({QUOTED})[\s`]*")
 _FORM = 'write `-> "the words" {"field": value}`, with `;` between records'
@@ -64,7 +64,7 @@ class ExtractPack(TextPack[list[Extraction]]):
 
 
 def _plain(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: value.text if isinstance(value, Span) else value for name, value in fields.items()}
+    return {name: unspanned(value) for name, value in fields.items()}
 
 
 def _records(expected: str) -> Iterator[tuple[str, dict[str, Any]]]:

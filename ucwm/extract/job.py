@@ -8,7 +8,7 @@ from ucwm.extract.ruleset import Extraction, Extractors
 from ucwm.jobs.arguments import DayFirst, Facts, Now, RuleNames
 from ucwm.jobs.job import Columns, Metric, TextJob
 from ucwm.jobs.runtime import Runtime
-from ucwm.text.spans import Span
+from ucwm.text.spans import unspanned
 
 
 @dataclass(frozen=True)
@@ -68,5 +68,5 @@ class ExtractJob(TextJob[list[Extraction]]):
 
 
 def _cells(record: Extraction, fields: Sequence[str]) -> list[Any]:
-    values = (each.text if isinstance(each, Span) else each for each in map(record.fields.get, fields))
+    values = map(unspanned, map(record.fields.get, fields))
     return [record.kind, record.span.start, record.span.end, record.span.text, record.confidence, *values]

@@ -22,7 +22,7 @@ from ucwm.rules.ruleset import Rows, drained
 from ucwm.rules.signature import CONFIDENCE, FIELDS, FROM, TO, VETO, Gathered, Pairs, Signature
 from ucwm.rules.stated import stated_values
 from ucwm.text.highlighting import Findings, Highlighted, Mark, on_text, values_note
-from ucwm.text.spans import Span, trusted
+from ucwm.text.spans import Span, trusted, unspanned
 
 SENSITIVE = "sensitive"
 VERBATIM = "verbatim"
@@ -47,7 +47,7 @@ class Extraction(Highlighted, BaseModel):
         return [Mark(self.kind, [self.span], values_note(self.fields))]
 
     def __repr__(self) -> str:
-        fields = (f"{name}={v.text if isinstance(v, Span) else v!r}" for name, v in self.fields.items())
+        fields = (f"{name}={unspanned(v)!r}" for name, v in self.fields.items())
         return f"<{' '.join([self.kind, repr(self.span.text), *fields])}>"
 
     __str__ = __repr__
@@ -176,10 +176,6 @@ class Extractors(TextRules[list[Extraction]]):
 
 
 def _values(record: Extraction, count: int) -> str:
-    fields = (
-        stated(name, value.text if isinstance(value, Span) else value)
-        for name, value in record.fields.items()
-        if value is not None
-    )
+    fields = (stated(name, unspanned(value)) for name, value in record.fields.items() if value is not None)
     listed = " and ".join(fields)
     return listed and f"In {'the first' if count > 1 else 'it'}, {listed}."

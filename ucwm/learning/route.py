@@ -1,7 +1,5 @@
 """A route that forwards to whichever label a learnt classifier gives."""
 
-import zlib
-
 from ucwm.authoring.scaffolding import filled
 from ucwm.diagnostics import Source
 from ucwm.jobs.runtime import runtime_of
@@ -9,6 +7,7 @@ from ucwm.learning.keeping import quoted
 from ucwm.learning.rule import TEMPLATES, LearntRule
 from ucwm.rules.folders import DATALOG
 from ucwm.rules.translation import FIRES, read_translation
+from ucwm.screening.authoring import new_priority
 from ucwm.screening.matrix import Request
 from ucwm.screening.screener import StandbyScreener
 
@@ -20,7 +19,7 @@ def propose_route(classifier: LearntRule) -> None:
     draft, name = classifier.draft, f"route_{classifier.name}"
     if draft.read(f"{DATALOG}/screening/{name}.cozo"):
         return
-    values = {"classifier": classifier.name, "priority": 601 + zlib.crc32(name.encode()) % 99}
+    values = {"classifier": classifier.name, "priority": new_priority(name)}
     draft.changes |= filled(TEMPLATES, "screening", name, examples="", **values)
     # Examples are tried among the shipped rules, so they must be texts that none of those claims.
     matrix = runtime_of(StandbyScreener(rules=draft.layers(), language=draft.language)).matrix

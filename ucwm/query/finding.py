@@ -12,7 +12,7 @@ from ucwm.jobs.runtime import Runtime
 from ucwm.limits import MAX_RULE_BYTES
 from ucwm.rules.documents import check_text
 from ucwm.rules.finder import Finder, Match
-from ucwm.text.spans import Span
+from ucwm.text.spans import unspanned
 
 
 @dataclass(frozen=True)
@@ -55,5 +55,5 @@ class FindJob(TextJob[list[Match]]):
 
 
 def _cells(match: Match) -> list[Any]:
-    captures = (each.text if isinstance(each, Span) else each for each in match.captures)
+    captures = map(unspanned, match.captures)
     return [match.span.start, match.span.end, match.span.text, *captures]

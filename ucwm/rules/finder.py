@@ -16,7 +16,7 @@ from ucwm.rules.ruleset import Rows, drained
 from ucwm.rules.signature import Signature
 from ucwm.rules.text_ruleset import OneFile, TextLinker
 from ucwm.text.highlighting import Findings, Highlighted, Mark, on_text, values_note
-from ucwm.text.spans import Span, trusted
+from ucwm.text.spans import Span, trusted, unspanned
 
 _NAME = "find"
 
@@ -33,7 +33,7 @@ class Match(Highlighted, BaseModel):
         return [Mark("match", [self.span], values_note(dict(enumerate(self.captures, 1))))]
 
     def __repr__(self) -> str:
-        captures = (repr(each.text if isinstance(each, Span) else each) for each in self.captures)
+        captures = (repr(unspanned(each)) for each in self.captures)
         return f"<{' '.join(['Match', repr(self.span.text), *captures])}>"
 
     __str__ = __repr__

@@ -37,6 +37,11 @@ _FRAME = "Here is a note about {} for the right desk."
 """Long enough not to be taken for a vague order."""
 
 
+def new_priority(name: str) -> int:
+    """For a new route: just before the last shipped rule, and unlikely to be another route's."""
+    return 601 + zlib.crc32(name.encode()) % 99
+
+
 class ScreeningPack(TextPack[Screening]):
     name = Matrix.signature.pack
     read_by_pack = DECLARATIONS
@@ -102,7 +107,6 @@ class ScreeningPack(TextPack[Screening]):
 
     @classmethod
     def scaffold(cls, name: str, pack: str, sketch: Sketch | None = None) -> dict[str, str]:
-        priority = 601 + zlib.crc32(name.encode()) % 99
         sketch = sketch or plain_sketch(name, _FRAME)
         expected = f"FORWARD to {name}"
         return sketched(
@@ -111,7 +115,7 @@ class ScreeningPack(TextPack[Screening]):
             name,
             sketch,
             lambda found: expected * bool(found),
-            priority=priority,
+            priority=new_priority(name),
         )
 
     @cached_property

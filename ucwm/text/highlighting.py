@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
 from ucwm.diagnostics import printable
-from ucwm.text.spans import Span
+from ucwm.text.spans import Span, unspanned
 
 Shown = TypeVar("Shown", bound="Highlighted")
 Each = TypeVar("Each", bound="Highlighted")
@@ -57,7 +57,7 @@ def on_text(result: Shown, text: str) -> Shown:
 
 
 def values_note(values: Mapping[Any, Any]) -> str:
-    shown = ((name, each.text if isinstance(each, Span) else each) for name, each in values.items())
+    shown = ((name, unspanned(each)) for name, each in values.items())
     return ", ".join(f"{name}: {each}" for name, each in shown if each is not None)
 
 

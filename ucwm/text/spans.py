@@ -1,7 +1,7 @@
 """From token positions back to the caller's characters."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -24,6 +24,11 @@ class Span(BaseModel):
     start: int
     end: int
     text: str
+
+
+def unspanned(value: Any) -> Any:
+    """A field or a capture as a plain value: a span's words, or else the value itself."""
+    return value.text if isinstance(value, Span) else value
 
 
 def trusted(model: type[Model], values: dict[str, object]) -> Model:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
+from ucwm.authoring.bench import LIMIT_ADVICE
 from ucwm.diagnostics import Diagnostic
 from ucwm.errors import RuleError, WorkerError
 from ucwm.server.playground.bench import Suspect
@@ -22,7 +23,6 @@ Job: TypeAlias = Callable[[Drafting, Given], dict[str, Any]]
 
 _SECONDS_FOR_EXAMPLES = 30
 _SECONDS_FOR_ALL_RULES = 60
-_LIMIT_ADVICE = "look for a recursion that never ends, a huge range, or a join of unrelated rows"
 
 
 class DraftWorker:
@@ -75,7 +75,7 @@ class DraftWorker:
             culprit = self._culprit(job, body, seconds)
             message = f"`{culprit.name}` {error}" if culprit else f"the draft {error}"
             answer = {
-                "problems": [Diagnostic("limit", message, culprit.place if culprit else None, _LIMIT_ADVICE)]
+                "problems": [Diagnostic("limit", message, culprit.place if culprit else None, LIMIT_ADVICE)]
             }
         if "problems" in answer:
             tabs = {
