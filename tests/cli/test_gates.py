@@ -53,6 +53,7 @@ def test_explain_and_facts_equal_the_library(engine):
     [
         (["gates", "x", "--gate", "is_maths"], None, "did you mean `is_math`?"),
         (["explain", "maths", "x"], None, "did you mean `is_math`?"),
+        (["explain", "wants_refund", "x"], None, "needs its folder, as --rules DIR"),
         (["gates", "x", "--span-end", "5"], None, "outside the text"),
         (["gates"], b"caf\xe9", "cannot decode standard input"),
         (["gates"], "x" * 1_000_001, "over the limit of 1,000,000"),

@@ -12,7 +12,7 @@ import click
 from ucwm._version import __version__
 from ucwm.cli.interrupts import ending_on_signals
 from ucwm.diagnostics import printable
-from ucwm.errors import RuleError, UcwmError
+from ucwm.errors import RuleError, UcwmError, UnknownGateError
 
 _COMMANDS = {
     "gates": "gates:gates",
@@ -55,6 +55,7 @@ class _Commands(click.Group):
         gc.set_threshold(100_000)  # Rules and facts are many small objects, with few cycles to look for.
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows, or the C locale, has no ✓.
+        has_rules = any(each.startswith("--rules") for each in ctx.args)
         try:
             with ending_on_signals():
                 return super().invoke(ctx)
@@ -67,6 +68,8 @@ class _Commands(click.Group):
             click.echo(str(error), err=True)
         except (UcwmError, OSError) as error:
             click.echo(printable(f"error: {error}"), err=True)
+            if isinstance(error, UnknownGateError) and not has_rules:
+                click.echo("help: a rule of your own needs its folder, as --rules DIR", err=True)
         sys.exit(1)
 
 
