@@ -62,7 +62,7 @@ def test_explain_and_facts_equal_the_library(engine):
         (["facts", "--file", "missing.txt"], None, "missing.txt"),
         (["gates", "x", "--rules", "missing"], None, "'missing' does not exist"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_bad_input_names_its_cause(arguments, stdin, message):
     result = run(*arguments, input=stdin)
