@@ -19,10 +19,26 @@ class Break(NamedTuple):
     old: str
     new: str
     step: str
-    """Some words of the upgrade step, in the changelog, that leads from the one to the other."""
+    """Some words of its upgrade step in the changelog."""
 
 
-BREAKS = []
+MORE_FIELDS, PRINTED = "Records have more fields, so read them by name", "A script should read `--json`"
+BREAKS = [
+    Break(
+        "extract.md",
+        "currency='EUR'>, <date 'in two weeks' value='2031-05-17'>",
+        "currency='EUR' ...>, <date 'in two weeks' value='2031-05-17' ...>",
+        MORE_FIELDS,
+    ),
+    Break("learn.md", "“pracel” and “arrived” ...", "“arrived” and “pracel” ...", PRINTED),
+    Break(
+        "measuring.md",
+        "Precision\nmoney          1  1.000 (0.21-1.00)  0.000 (0.00-0.79)  1.000 (0.21-1.00)",
+        "Precision F1\nmoney 1 1.000 (0.21-1.00) 0.000 (0.00-0.79) 1.000 (0.21-1.00) 1.000",
+        PRINTED,
+    ),
+    Break("measuring.md", "Missing: ... So has_refund", "... So has_refund", PRINTED),
+]
 
 
 @pytest.mark.slow
