@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from ucwm.errors import InputError
-from ucwm.records.cells import UNCALCULATED, as_text, encodable
+from ucwm.records.cells import UNCALCULATED, as_text
 from ucwm.records.columns import GREATEST, BadCell, exact, marks_shown, numbers_of
 from ucwm.records.files import open_records
 from ucwm.records.header import Header
@@ -25,6 +25,7 @@ from ucwm.records.reading import AS_SAVED, Reading
 from ucwm.records.record import Record
 from ucwm.records.totals import without_totals
 from ucwm.records.units import without_units
+from ucwm.text.forms import encodable
 
 _HEADING = re.compile(r"(.*?)\s*:\s*(text|number)", re.IGNORECASE | re.DOTALL)
 _BLOCK_ROWS, _BLOCK_CHARS = 10_000, 10_000_000
