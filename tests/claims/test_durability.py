@@ -18,6 +18,7 @@ import pytest
 
 from tests.claims import writer
 from tests.claims.support import OTHER_URL, REASON, STRICT, URL, claim, refusal, state, verified
+from ucwm import Rule
 from ucwm.claims import Ledger, records
 from ucwm.datalog import storage
 
@@ -69,7 +70,7 @@ def assert_whole(ledger, shared, acknowledged):
     assert [e["entity_id"] for e in events if e["event_kind"] == "concluded"] == [c["id"] for c in claims]
     assert [uri for event in events for uri in event["evidence"]] == evidence
     datalog = "?[id, detail] := target[id], edge[id, detail] or evidence[id, _, detail, _];"
-    facts = Ledger(rules=[(datalog, "# facts", "", "claims")]).rules_test("facts").data["matches"]
+    facts = Ledger(rules=[Rule(datalog, "# facts", pack="claims")]).rules_test("facts").data["matches"]
     assert {(fact["entity_id"], fact["detail"]) for fact in facts} == {
         *((each["id"], shared) for each in claims[1:]),
         *((shared, uri) for uri in evidence),

@@ -136,3 +136,11 @@ def test_a_doubtful_column_of_a_folder_stops_only_what_reads_it(write, last, cau
         engine.query("?[sum(count)] := stock[_, count]", "")
     with pytest.raises(ucwm.InputError, match=cause):
         as_table("stock", folder / "rules_cozo/tables/stock.csv")
+
+
+def test_a_keyword_class_finds_its_columns_in_any_letter_case(write):
+    keywords = '[goods]\ntable = "stock"\ncolumn = "name"\nkey = "sku"'
+    folder = write(
+        {"rules_cozo/tables/stock.csv": "NAME,Sku\nlamp,7\n", "rules_cozo/keywords/en/a.toml": keywords}
+    )
+    assert ucwm.Engine(folder).query("?[sku] := mention['goods', sku, _, _]", "Two lamps") == [(7,)]

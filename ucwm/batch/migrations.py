@@ -49,4 +49,6 @@ def migrated_state(state: dict[str, Any]) -> dict[str, Any]:
     options = json.loads(state["options"])
     if "gates" in options:  # From when gates were all that a batch could run.
         options |= {"task": "GateTask", "names": options.pop("gates"), "facts": {}}
+    if "task" in options:
+        options["job"] = options.pop("task").replace("Task", "Job")
     return {"records": state["written"] + state["failed"], **state, "version": 2, "options": options}

@@ -163,7 +163,7 @@ class Job(ABC, Generic[Inside, Result]):
         """What decides the output, besides the rules. A run is resumed only with the same, so the keys must stay."""
         names = [name for rules in self.rule_sets(runtime) for name in rules.pairs]
         _, *others = vars(self).items()
-        return {"task": type(self).__name__.replace("Job", "Task"), "names": names, **dict(others)}
+        return {"job": type(self).__name__, "names": names, **dict(others)}
 
     # How it is counted
 

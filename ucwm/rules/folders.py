@@ -74,7 +74,7 @@ class RuleFolder:
         return {name.removesuffix(extension): s for (parent, _, name), s in found.items() if parent == folder}
 
 
-RuleSource: TypeAlias = str | os.PathLike[str] | Rule | tuple[str, str] | RuleFolder
+RuleSource: TypeAlias = str | os.PathLike[str] | Rule | RuleFolder
 
 
 def read_layers(
@@ -137,8 +137,8 @@ def _language_files(code: str) -> dict[str, Source]:
 def _layers(source: RuleSource) -> Iterator[RuleFolder]:
     if isinstance(source, RuleFolder):
         yield source
-    elif isinstance(source, tuple):
-        yield _from_strings(Rule(*source))
+    elif isinstance(source, Rule):
+        yield _from_strings(source)
     elif not isinstance(source, str | os.PathLike):
         raise InputError(f"a rule source is a folder or a ucwm.Rule, not {type(source).__name__}")
     elif not os.path.isdir(root := Path(source)):

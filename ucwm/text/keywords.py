@@ -211,13 +211,21 @@ class Keywords:
             yield Diagnostic("unknown-table", f"unknown table `{table['table']}`", place, advice)
             return
         columns = list(data.columns)
-        unknown = [key for key in ("column", "key") if key in table and table[key] not in columns]
+        in_any_case = {each.casefold(): at for at, each in enumerate(columns)}
+        places = {
+            key: columns.index(table[key])
+            if table[key] in columns
+            else in_any_case.get(table[key].casefold())
+            for key in ("column", "key")
+            if key in table
+        }
+        unknown = [key for key, at in places.items() if at is None]
         for key in unknown:
             message = f"the table `{table['table']}` has no column `{table[key]}`"
             advice = did_you_mean(table[key], columns) or f"its columns are {', '.join(columns)}"
             yield Diagnostic("unknown-column", message, value_place(source, name, key), advice)
         if not unknown:
-            text, id = columns.index(table["column"]), columns.index(table.get("key", columns[0]))
+            text, id = places["column"] or 0, places.get("key") or 0
             each.keyed += dict.fromkeys(
                 (str(row[text]), row[id]) for row in data.rows if row[text] is not None
             )
