@@ -17,6 +17,7 @@ from click.testing import CliRunner
 import ucwm
 from tests.support import json_lines
 from ucwm.cli import main
+from ucwm.rules.folders import read_layers
 from ucwm.rules.text_rules import TextRulebook
 
 HERE = Path(__file__).parent
@@ -110,6 +111,18 @@ def test_a_folder_that_a_later_release_froze_is_refused(stored):
         manifest.write("frozen_facts = 1000\n")
     with pytest.raises(ucwm.InputError, match="frozen by a later release"):
         ucwm.Engine("frozen")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", [FIRST])
+def test_the_playground_shows_a_text_by_a_library_that_knows_no_material(stored):
+    from ucwm.server.playground.bodies import Look
+    from ucwm.server.playground.views import look
+    from ucwm.server.service import Service
+
+    body = Look(text="Summarise: it is not red.", selected={"pack": "gates", "name": "has_refund"})
+    shown = look(Service.load(read_layers("frozen"), None, "en"), body)
+    assert (shown["material"], shown["signals"]["has_logical_negation"]["activated"]) == ([], True)
 
 
 @pytest.mark.slow

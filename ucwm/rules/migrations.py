@@ -35,7 +35,7 @@ def _shared_rules(packaged: Mapping[str, Source]) -> dict[str, Source]:
 
 def _literal_classes(files: Mapping[str, Source]) -> dict[str, Source]:
     """In version 1 of the facts, a keyword matched no other spelling of itself. Now a class has to ask for that."""
-    by_folder = defaultdict(list)
+    by_folder: dict[str, list[str]] = defaultdict(list)
     for path, source in files.items():
         if path.endswith(".toml"):
             by_folder[path.rpartition("/")[0]] += _CLASS_HEADING.findall(source.text)

@@ -46,9 +46,10 @@ def record_number(span: Span, group: str) -> int | None:
 
 
 def _parts(doc: Doc, key: str) -> list[Part]:
+    data: dict[Any, Any] = doc.user_data
     return [
         Part(place[2], place[3], value)
-        for place, value in doc.user_data.items()
+        for place, value in data.items()
         if isinstance(place, tuple) and place[:2] == (_EXTENSION, key)
     ]
 
