@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -15,6 +16,9 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# A run keeps millions of objects in dictionaries and engines, and each search of them all for garbage takes seconds.
+gc.set_threshold(100_000, 10, 50)
 
 
 @pytest.fixture(scope="session")
