@@ -23,7 +23,7 @@ _OPENING = re.compile(r"\t\w+\[")
 _COLUMN = r"(?:\w+|\w+\(\w+\))"
 _STORABLE = re.compile(rf"{_OPENING.pattern}{_COLUMN}(?:,{_COLUMN})*\]:=")
 
-_MAX_CELLS = 600_000
+_MAX_CELLS = 800_000
 """Of all the carriers of a script that is run at once, which is quicker."""
 _MAX_ROWS = 500_000
 """Of a table that a clause reads. With more, it makes its rows in several shares."""
