@@ -44,6 +44,7 @@ def nlp():
     return nlp
 
 
+@pytest.mark.quick
 def test_signals_equal_the_librarys_alone_and_in_a_stream(nlp, engine):
     expected = [engine.evaluate(text) for text in TEXTS]
     assert [nlp(text)._.ucwm for text in TEXTS] == expected
@@ -51,6 +52,7 @@ def test_signals_equal_the_librarys_alone_and_in_a_stream(nlp, engine):
     assert nlp.make_doc("Not yet run")._.ucwm is None
 
 
+@pytest.mark.quick
 def test_evidence_is_labelled_by_gate(nlp):
     assert evidence(nlp(TEXTS[0]), "has_ownership_transfer") == ["gave Bob 2 apples"]
 
@@ -64,6 +66,7 @@ def test_evidence_inside_a_token_widens_to_it_once(write):
     assert (list(doc._.digits), evidence(doc, "mine", "digits")) == (["mine"], ["a1b2"])
 
 
+@pytest.mark.quick
 def test_a_saved_doc_keeps_its_signals(nlp):
     doc = nlp(TEXTS[0])
     [back] = DocBin().from_bytes(DocBin(docs=[doc], store_user_data=True).to_bytes()).get_docs(nlp.vocab)
@@ -83,6 +86,7 @@ def test_a_pipeline_reads_its_own_tags_and_is_saved_with_its_rules(write):
         assert [evidence(doc, "mine") for doc in docs] == [[], ["Acme Corp bought"]]
 
 
+@pytest.mark.quick
 def test_a_doc_from_the_first_release_keeps_its_signals(nlp, engine):
     doc = nlp.make_doc("2 + 2")
     doc.user_data["ucwm"] = engine.evaluate("2 + 2").model_dump()
@@ -138,6 +142,7 @@ def test_a_pipelines_bytes_carry_its_rules(write):
     assert loaded.get_pipe("ucwm").to_bytes() == nlp.get_pipe("ucwm").to_bytes()
 
 
+@pytest.mark.quick
 def test_records_are_spans_with_their_fields(write):
     counted = """?[c, from, to, count, what_from, what_to] :=
         value[from, what_from, count], word[_, what_from, to], what_to = to, c = 1;"""

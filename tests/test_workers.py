@@ -55,6 +55,7 @@ def no_process_outlives_its_use():
     assert set(multiprocessing.active_children()) <= before
 
 
+@pytest.mark.quick
 def test_results_keep_their_order_across_processes():
     items, processes = zip(*map_in_workers(slower_at_first, range(30), 2), strict=True)
     assert items == tuple(range(30))

@@ -62,6 +62,7 @@ def test_a_resumed_run_equals_an_unbroken_one(engine, corpus, tmp_path, format, 
     assert not partial_folder(broken).exists()
 
 
+@pytest.mark.quick
 def test_resuming_refuses_another_run_and_keeps_the_work(engine, corpus, tmp_path):
     path, output = corpus(12), tmp_path / "out.jsonl"
     with pytest.raises(KeyboardInterrupt):

@@ -7,8 +7,6 @@ import pytest
 
 import ucwm
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture
 def screen(command):

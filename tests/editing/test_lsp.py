@@ -115,6 +115,7 @@ async def definitions(editor, name, fragment):
     ],
 )
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.quick
 async def test_a_misspelt_name_is_marked_before_it_is_saved_and_mended(editor, name, right, wrong, line_end):
     good = "# \u2028\n" + FILES[name].replace(":= ", ":= /* 😀é */ ")
     good = good.replace("\n", line_end)
@@ -182,6 +183,7 @@ async def test_completion_knows_what_belongs_where_in_a_file_that_does_not_parse
     assert "weekday" in await offered(editor, WORDS, '[plan]\ninclude = ["unit", "we')
 
 
+@pytest.mark.quick
 async def test_hover_gives_columns_and_english_or_words(editor):
     editor.open(RULE)
     assert await hover(editor, RULE, ":= endi") == "```cozo\nending[from, to]\n```\nWords that end a plan."

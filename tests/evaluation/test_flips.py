@@ -24,6 +24,7 @@ def test_the_same_rules_flip_nothing(flips):
     assert flips(edits={"asked": "wanted"}) == []
 
 
+@pytest.mark.quick
 def test_a_new_keyword(flips):
     causes = [("added", "keyword 'Reimburse' of `re"), ("fires", "?[confidence, from, to] :=")]
     assert flips(words=["refund", "reimburse"]) == [("Reimburse me", None, 0.7, causes)]

@@ -22,6 +22,7 @@ def test_a_row_is_explained_by_the_rules_that_labelled_it(command, refunds, writ
     assert json.loads(direct.stdout)["signal"]["confidence"] == 0.9
 
 
+@pytest.mark.quick
 def test_rows_of_several_files(command, write):
     write({"in/a.txt": "Hello", "in/b.txt": "2 + 2"})
     command("batch", "in", "-o", "out.jsonl")

@@ -31,10 +31,20 @@ def texts(examples):
     return ["", *rng.sample(examples, 40), *pairs, *(" ".join(rng.choices(words, k=20)) for _ in range(40))]
 
 
-def test_a_batch_equals_single_calls(engine, texts, examples):
-    assert list(engine.evaluate_many(texts + examples)) == [
-        engine.evaluate(text) for text in texts + examples
-    ]
+@pytest.fixture(scope="module")
+def batched(engine, examples):
+    """The signals of each example."""
+    every = [*examples, "José didn't visit the café in São Paulo."]
+    return dict(zip(every, engine.evaluate_many(every), strict=True))
+
+
+def test_a_batch_equals_single_calls(engine, texts):
+    assert list(engine.evaluate_many(texts)) == [engine.evaluate(text) for text in texts]
+
+
+@pytest.mark.slow
+def test_a_batch_equals_single_calls_on_every_example(engine, batched):
+    assert batched == {text: engine.evaluate(text) for text in batched}
 
 
 def test_confidences_are_the_signals_without_their_spans(engine, texts):
@@ -105,8 +115,8 @@ TYPINGS = {
 
 
 @pytest.mark.parametrize("typing", TYPINGS)
-def test_text_as_people_type_it_fires_the_same_gates(engine, examples, typing):
-    examples = [*examples, "José didn't visit the café in São Paulo."]
-    typed = engine.evaluate_many(map(TYPINGS[typing], examples))
-    for text, clean, signals in zip(examples, engine.evaluate_many(examples), typed, strict=True):
-        assert signals.activated == clean.activated, text
+def test_text_as_people_type_it_fires_the_same_gates(engine, batched, typing):
+    typed = {text: changed for text in batched if (changed := TYPINGS[typing](text)) != text}
+    assert typed
+    for text, signals in zip(typed, engine.evaluate_many(typed.values()), strict=True):
+        assert signals.activated == batched[text].activated, text

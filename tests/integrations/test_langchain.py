@@ -63,6 +63,7 @@ def routed(router):
 
 
 @every_way
+@pytest.mark.quick
 def test_a_chat_is_routed_redacted_and_restored(routed, redacted, model, models, way):
     chain = routed({"code": redacted(model("coder"))}, model())
     chunks = WAYS[way](chain, [("system", f"You help {ANA}"), ("human", f"{CODE} Tell {ANA} [")])
@@ -75,6 +76,7 @@ def test_a_chat_is_routed_redacted_and_restored(routed, redacted, model, models,
 
 
 @every_way
+@pytest.mark.quick
 def test_a_block_and_an_answer_reach_no_model(routed, model, models, way):
     chain = routed({}, model())
     assert whole(chain, "What are your hours?", way).content == "We open at nine."

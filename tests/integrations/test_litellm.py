@@ -408,6 +408,7 @@ def test_no_log_holds_what_was_redacted(proxy):
         ({"event_hook": "during_call"}, "during_call"),
     ],
 )
+@pytest.mark.quick
 def test_wrong_settings_raise_what_the_proxy_does_not_pass_over(options, cause):
     from ucwm.integrations.litellm import Guardrail
 

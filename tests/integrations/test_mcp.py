@@ -64,6 +64,7 @@ def test_only_the_ledger_is_written_to(agent):
     assert agent("show_rule", name="desk")["datalog"] == FILES["rules_cozo/classify/desk.cozo"]
 
 
+@pytest.mark.quick
 def test_the_answers_are_the_engines(agent, engine):
     text = "Ana gave Bo $5 for the invoice, because it is due tomorrow"
     fired = agent("run_gates", text=text)["fired"]
@@ -105,6 +106,7 @@ def test_an_explanation_is_brief_unless_more_is_asked_for(agent, engine):
     assert "“not”" in full["steps"]
 
 
+@pytest.mark.quick
 def test_bad_arguments_are_explained(agent):
     assert "is_code" in agent.refused("run_gates", text="Hello", gates=["is_cod"])
     assert "text" in agent.refused("extract")

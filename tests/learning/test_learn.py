@@ -47,6 +47,7 @@ def learnt(tmp_path_factory, tickets):
     return folder, ucwm.learn("intent", tickets, folder)
 
 
+@pytest.mark.quick
 def test_it_labels_new_texts(learnt):
     folder, report = learnt
     assert labels(folder, list(UNSEEN)) == UNSEEN

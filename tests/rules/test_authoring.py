@@ -55,10 +55,18 @@ def codes_by_rule(result):
     return found
 
 
-@pytest.mark.parametrize("command", ["check", "test"])
-def test_the_shipped_rules_pass_with_no_warning_and_every_clause_reached(command):
-    result = run(command, "--strict", "--time-limit", 60)
-    assert result.exit_code == 0, result.output
+def test_the_shipped_rules_have_no_problem():
+    result = run("check", "--strict", "--json", "--time-limit", 60)
+    assert (result.exit_code, json.loads(result.stdout)["problems"]) == (0, [])
+
+
+def test_the_shipped_rules_pass_their_examples_and_every_clause_is_reached():
+    result = run("test", "--strict", "--json", "--time-limit", 60)
+    reports = json.loads(result.stdout)["rules"]
+    assert (result.exit_code, [each for each in reports if each["failures"] or each["unreached"]]) == (0, [])
+    assert {f"UG-00{number}" for number in range(1, 8)} <= {
+        each["name"] for each in reports if each["examples"]
+    }
 
 
 def test_new_rules_pass_and_are_never_overwritten(tmp_path):
@@ -142,6 +150,7 @@ def test_check_maps_a_run_time_error_to_its_condition(warnings_of):
     assert (problem["code"], problem["line"], problem["column"]) == ("cozo", 1, 45)
 
 
+@pytest.mark.quick
 def test_test_explains_failures_and_lists_unreached_clauses(write):
     datalog = DATALOG.replace("number[from, to]", "number[from, to] or keyword['url', from, to]")
     result = run("test", "--rules", write(pair("mine", datalog, f'{ENGLISH}- "Just 8."\n')))
@@ -178,6 +187,7 @@ def test_the_linked_script_runs_in_plain_cozo():
     assert (gate, confidence >= 0.92, [1, 2] in spans) == ("has_ownership_transfer", True, True)
 
 
+@pytest.mark.quick
 def test_list_and_show(write):
     folder = write(pair("mine"))
     listed = json.loads(run("list", "--json", "--pack", "gates", "--rules", folder).stdout)

@@ -9,12 +9,12 @@ from ucwm.workbench import workbench
 pytestmark = pytest.mark.slow
 
 
-def findings(folders, shipped=False):
+def findings(folders):
     """What `ucwm rules check` and `test` would say of each rule."""
     bench = workbench(read_layers(folders), "en", ["screening"])
     assert bench.load_problems() == []
     found = {}
-    for key in bench.select([], shipped):
+    for key in bench.select([], shipped=False):
         report = bench.test(key)
         assert report.examples
         problems = [
@@ -25,10 +25,6 @@ def findings(folders, shipped=False):
         ]
         found[report.name] = [problem.message for problem in problems]
     return found
-
-
-def test_the_shipped_rules_agree_with_their_translations():
-    assert findings([], shipped=True) == {f"UG-00{number}": [] for number in range(1, 8)}
 
 
 def test_the_example_routes_agree_with_their_translations():

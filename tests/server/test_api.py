@@ -24,6 +24,7 @@ LONG = "Alice gave Bob 2 apples because he asked. "
 
 
 @pytest.mark.parametrize("text", TEXTS, ids=ascii)
+@pytest.mark.quick
 def test_gates_equal_the_librarys(server, engine, text):
     assert server.post("/v1/gates", text=text) == as_json(engine.evaluate(text))
 
@@ -33,6 +34,7 @@ def test_gates_equal_the_commands(server):
     assert server.post("/v1/gates", text=TEXTS[1]) == json.loads(printed)
 
 
+@pytest.mark.quick
 def test_options_reach_the_engine(server, engine):
     text = "2 + 2. She left, or 3 + 3."
     options = {
@@ -47,6 +49,7 @@ def test_options_reach_the_engine(server, engine):
 
 
 @pytest.mark.parametrize("texts", [[], TEXTS, [*TEXTS, LONG * 500]], ids=["none", "short", "in a worker"])
+@pytest.mark.quick
 def test_a_batch_is_each_text_in_order(server, engine, texts):
     gates = ["is_math", "has_ownership_transfer"]
     expected = [as_json(engine.evaluate(text, gates)) for text in texts]
@@ -54,6 +57,7 @@ def test_a_batch_is_each_text_in_order(server, engine, texts):
 
 
 @pytest.mark.parametrize("text", TEXTS, ids=ascii)
+@pytest.mark.quick
 def test_explanations_equal_the_librarys(server, engine, text):
     assert server.post("/v1/explain", gate_id="is_math", text=text) == as_json(
         engine.explain("is_math", text)
@@ -66,6 +70,7 @@ def test_changes_come_on_request(server, engine):
     assert changes == [*map(as_json, engine.explain("is_math", "What is 12 * 7?").changes)]
 
 
+@pytest.mark.quick
 def test_screening_equals_the_librarys(server):
     screener = ucwm.Screener()
     requests = [{"text": text} for text in [*TEXTS, "sudo rm -rf /", "What is a qubit?", "Fix it"]]
@@ -75,6 +80,7 @@ def test_screening_equals_the_librarys(server):
     assert {answer["decision"] for answer in answers} == {"BLOCK", "ANSWER", "FORWARD"}
 
 
+@pytest.mark.quick
 def test_rules_and_health_describe_what_is_loaded(server, engine):
     rules = server.client.get("/v1/rules").json()
     assert {rule["name"] for rule in rules if rule["pack"] == "gates"} == set(engine.gate_ids)
@@ -90,6 +96,7 @@ def test_rules_and_health_describe_what_is_loaded(server, engine):
         assert ":=" in written or f"match['{written}'" in step.datalog
 
 
+@pytest.mark.quick
 def test_openapi_has_the_documented_routes_alone(server):
     schema = server.client.get("/openapi.json").json()
     page = (ROOT / "docs/server.md").read_text("utf-8")

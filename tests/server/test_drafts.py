@@ -45,6 +45,7 @@ def download(server, rule, drafts, folder, **more):
     return sorted(path.name for path in folder.rglob("*.*"))
 
 
+@pytest.mark.quick
 def test_a_draft_changes_nothing_on_the_server(server, engine):
     assert look(server, TEA_IS_MATH)["signals"]["is_math"]["confidence"] == 0.5
     expected = as_json(engine.evaluate("tea"))
@@ -52,6 +53,7 @@ def test_a_draft_changes_nothing_on_the_server(server, engine):
     assert server.post("/playground/look", text="tea", selected=MATH)["signals"] == expected
 
 
+@pytest.mark.quick
 def test_an_error_has_its_place_in_code_points(server):
     datalog = f"# 🎉\n{TEA_IS_MATH.replace('word', 'wrod')}"
     [problem] = look(server, datalog)["problems"]
