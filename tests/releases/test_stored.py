@@ -21,7 +21,7 @@ from ucwm.rules.folders import read_layers
 from ucwm.rules.text_rules import TextRulebook
 
 HERE = Path(__file__).parent
-FIRST, SECOND = RELEASES = "c9cbac9", "be2e36a"
+FIRST, SECOND = "c9cbac9", "be2e36a"
 LIBRARIES = ["14.0.0", "2.0.0", "0.7.6"]
 """The versions of Unicode, simplemma and Cozo that they ran with, which are part of a fingerprint."""
 BATCH, EXTRACT, CLASSIFY = ["batch"], ["extract", "--batch"], ["classify", "product", "--batch"]
@@ -87,12 +87,14 @@ def test_an_unfinished_run_is_kept_if_other_rules_are_in_force(stored):
     assert {each: each.read_bytes() for each in before} == before
 
 
-@pytest.mark.parametrize("release", RELEASES)
-def test_a_run_is_explained_by_its_frozen_folder_until_that_is_edited(stored):
-    explain = ["explain", "has_logical_negation", "--from", "gates.jsonl", "--row", "2", "--json"]
+@pytest.mark.parametrize(
+    ("release", "run"), [(FIRST, "gates.jsonl"), (FIRST, f"gates-by-{SECOND}.jsonl"), (SECOND, "gates.jsonl")]
+)
+def test_a_run_is_explained_by_its_frozen_folder_until_that_is_edited(stored, run):
+    explain = ["explain", "has_logical_negation", "--from", run, "--row", "2", "--json"]
     signal = json.loads(command(*explain).stdout)["signal"]
     assert signal["activated"]
-    assert signal == json_lines("gates.jsonl")[1]["gates"]["has_logical_negation"]
+    assert signal == json_lines(run)[1]["gates"]["has_logical_negation"]
     with open("frozen/rules_cozo/keywords/en/negation.toml", "a") as table:
         table.write('[more]\nwords = ["nope"]\n')
     refused = command(*explain)

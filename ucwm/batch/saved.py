@@ -33,14 +33,14 @@ def saved_text(path: Path, row: int, source: str | None, engine: Engine, encodin
     labelled, known = record.value("fingerprint"), fingerprints(runtime_of(engine))
     if labelled not in known:
         advice = (
-            "if this is the run's own folder, then it has been edited, or the run had another release of ucwm than "
-            "the one that froze it, or another language, tokenizer or version of Python, simplemma or Cozo"
+            "give --rules the run's own folder; if this is it, then it has been edited, or the run had another "
+            "language, tokenizer or version of Python, simplemma or Cozo"
             if runtime_of(engine).rulebook.layers[0].frozen
             else "give --rules the folder that `ucwm rules freeze` saved"
         )
         raise InputError(
             f"row {row} was labelled by other rules: its fingerprint is {labelled}, and the one in force is "
-            f"{known[-1]}; {advice}"
+            f"{engine.fingerprint}; {advice}"
         )
     if labelled != engine.fingerprint:
         logging.getLogger("ucwm").warning(
