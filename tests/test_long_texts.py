@@ -4,10 +4,12 @@ from unittest import mock
 
 import pytest
 
+from ucwm.batch import pipeline
 from ucwm.datalog.optimiser import staging
 from ucwm.datalog.plain import Plain
 from ucwm.datalog.tables import TableStore
 from ucwm.gates import ruleset
+from ucwm.records import read_table, write_records
 
 TEXT = (
     "Ana gave Bo 2 figs on 3 May; she didn't pay $5, so 5%,5%,1+1=2. Mail ana@example.org before noon!\n" * 3
@@ -34,3 +36,13 @@ def test_stages_give_the_answer_of_one_query(engine, call):
         assert call(engine) == expected
     assert put.called
     assert not put.call_args.args[0].run("::relations", {})
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.parquet"])
+def test_the_many_rows_of_one_text_are_written_in_parts(command, monkeypatch, name):
+    write_records("in.jsonl", [{"text": "1, 2 or 3"}, {"text": "4, 5 or 6"}])
+    command("find", "{value}", "in.jsonl", "-o", f"whole-{name}")
+    monkeypatch.setattr(pipeline, "_ROWS_AT_ONCE", 2)
+    command("find", "{value}", "in.jsonl", "-o", name)
+    assert len(read_table(name).rows) == 6
+    assert read_table(name).rows == read_table(f"whole-{name}").rows

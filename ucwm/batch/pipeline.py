@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, BinaryIO
 
 from ucwm.batch.sources import Chunk, Position
@@ -12,6 +13,9 @@ from ucwm.records import Record, carry
 from ucwm.records.record import spellings
 from ucwm.records.writing import assemble, encode
 from ucwm.workers import UNLIMITED, LimitError, Limits, holding
+
+_ROWS_AT_ONCE = 20_000
+"""One dense text may give a million, and a row is much smaller once it is encoded."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,8 @@ class Pipeline:
         lead: dict[str, Any] = place | {"row": int} | ({"text": str} if task.job.repeats_text else {})
         own = task.columns(flat)
         columns, rows, failures = lead | own, [], []
+        encoded = partial(encode, self.format, columns=list(columns), types=self._types(chunk, columns))
+        parts: list[bytes] = []
         for record, result in zip(chunk.records, outcomes, strict=True):
             if isinstance(result, UcwmError):
                 failures.append(f"{record.place}: {result}")
@@ -69,10 +75,15 @@ class Pipeline:
                     continue
             known = {"file": record.source, "row": record.row, "text": self._text(record)}
             start = {name: known[name] for name in lead} | carry(record.others, columns)
-            rows += [start | dict(zip(own, values, strict=True)) for values in task.rows(result, flat)]
-        is_empty = not rows and bool(failures)  # Then it may not even give a table its columns.
-        data = b"" if is_empty else encode(self.format, rows, list(columns), self._types(chunk, columns))
-        return Piece(data, len(rows), failures, chunk.end, chunk.bytes_read, len(chunk.records))
+            for values in task.rows(result, flat):
+                if len(rows) == _ROWS_AT_ONCE:
+                    parts.append(encoded(rows))
+                    rows = []
+                rows.append(start | dict(zip(own, values, strict=True)))
+        count = len(parts) * _ROWS_AT_ONCE + len(rows)
+        if rows or not failures:  # With only failures, it may not even give a table its columns.
+            parts.append(encoded(rows))
+        return Piece(b"".join(parts), count, failures, chunk.end, chunk.bytes_read, len(chunk.records))
 
     def assemble(self, pieces: BinaryIO, target: BinaryIO) -> None:
         """Makes the output, from a file of all its pieces."""

@@ -16,6 +16,9 @@ from ucwm.extract.job import ExtractJob
 from ucwm.extract.ruleset import Extraction
 from ucwm.text.spans import Span
 
+_ROWS_A_TABLE = 10_000
+"""A table is laid out whole, at some kilobytes a row."""
+
 
 @click.command()
 @click.argument("text", required=False)
@@ -50,8 +53,11 @@ def extract(
     found = loading.engine().extract(text, kinds, now=now, day_first=day_first, facts=facts)
     if as_json:
         print_json(found)
+    elif not found:
+        show(plain("Nothing found."))
     else:
-        show(_table(found) if found else plain("Nothing found."))
+        for start in range(0, len(found), _ROWS_A_TABLE):
+            show(_table(found[start : start + _ROWS_A_TABLE]))
 
 
 def _table(found: list[Extraction]) -> Table:

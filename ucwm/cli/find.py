@@ -56,7 +56,7 @@ def find(
         if corpus.output:
             raise click.UsageError("-o does not go with --text")
         found = engine.find(pattern, text, now=now, day_first=day_first, facts=facts)
-        return print_json([each.model_dump() for each in found]) if as_json else _print("", text, found)
+        return print_json(found) if as_json else _print("", text, found)
     task = Task(FindJob(pattern), engine, facts=facts, now=now, day_first=day_first)
     if as_json or corpus.output or corpus.resume or corpus.ray or corpus.seconds or corpus.megabytes:
         return corpus.run(lambda: task, as_json)

@@ -49,9 +49,9 @@ class ExtractJob(TextJob[list[Extraction]]):
         if self.nested:
             return [(runtime.fingerprint, self.plain(result))]
         if not flat:
-            return [[runtime.fingerprint, *each.values()] for each in self.plain(result)]
+            return ([runtime.fingerprint, *self.plain(each).values()] for each in result)
         fields = self._fields(runtime) if result else []
-        return [[runtime.fingerprint, *_cells(each, fields)] for each in result]
+        return ([runtime.fingerprint, *_cells(each, fields)] for each in result)
 
     def counted(self, runtime: Runtime, result: list[Extraction]) -> Iterable[tuple[str, ...]]:
         return ((each.kind,) for each in result)

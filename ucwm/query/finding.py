@@ -50,8 +50,8 @@ class FindJob(TextJob[list[Match]]):
 
     def rows(self, runtime: Runtime, result: list[Match], flat: bool) -> Iterable[Sequence[Any]]:
         if not flat:
-            return [[runtime.fingerprint, *each.values()] for each in self.plain(result)]
-        return [[runtime.fingerprint, *_cells(each)] for each in result]
+            return ([runtime.fingerprint, *self.plain(each).values()] for each in result)
+        return ([runtime.fingerprint, *_cells(each)] for each in result)
 
 
 def _cells(match: Match) -> list[Any]:
