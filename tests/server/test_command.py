@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 import pytest
 from click.testing import CliRunner
 
+from tests.pages import BLOCK, run_console
 from tests.server.running import ROOT, serving
-from tests.test_docs import BLOCK, run_console
 from ucwm.cli import main
 from ucwm.cli.serve import _is_private
 from ucwm.installing import install_line
