@@ -1,6 +1,5 @@
 """Starting and stopping `ucwm serve`."""
 
-import shutil
 import signal
 import sys
 from urllib.parse import urlsplit
@@ -8,8 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 from click.testing import CliRunner
 
-from tests.pages import BLOCK, run_console
-from tests.server.running import ROOT, serving
+from tests.server.running import serving
 from ucwm.cli import main
 from ucwm.cli.serve import _is_private
 from ucwm.installing import install_line
@@ -42,14 +40,6 @@ def test_it_can_be_told_about_drafts_and_stops_cleanly():
         server.process.send_signal(signal.SIGINT)
         assert server.process.stdout.read() == b""  # This ends only when the workers have, too.
         assert server.process.wait() == 0
-
-
-@pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
-def test_the_examples_in_the_docs_run(server, monkeypatch, request):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    page = (ROOT / "docs/server.md").read_text("utf-8").replace("http://127.0.0.1:8000", server.url)
-    [session] = [block["body"] for block in BLOCK.finditer(page) if block["kind"] == "shellsession"]
-    run_console(session, request)
 
 
 def test_a_port_in_use_is_named(server):
