@@ -65,7 +65,7 @@ class Pipeline:
         place = {"file": str} if self.names_files else {}
         lead: dict[str, Any] = place | {"row": int} | ({"text": str} if task.job.repeats_text else {})
         own = task.columns(flat)
-        columns, rows, failures = lead | own, [], []
+        columns, rows, failures = lead | own, list[dict[str, Any]](), []
         encoded = partial(encode, self.format, columns=list(columns), types=self._types(chunk, columns))
         parts: list[bytes] = []
         for record, result in zip(chunk.records, outcomes, strict=True):
