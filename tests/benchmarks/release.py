@@ -61,6 +61,12 @@ def workloads(corpus):
     ]
 
 
+def version_at(root, cache):
+    """How to start its processes. Bytecode is kept, as after an install, even where writing it is turned off."""
+    own = {"PYTHONPATH": str(root), "XDG_CACHE_HOME": cache, "PYTHONDONTWRITEBYTECODE": ""}
+    return {"cwd": root, "env": os.environ | own}
+
+
 def seconds_for(timer, job, texts):
     print(json.dumps([job, texts]), file=timer.stdin, flush=True)
     return float(timer.stdout.readline())
@@ -106,13 +112,9 @@ def main():
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as earlier:
-        archive = subprocess.run(
-            ["git", "archive", arguments.commit], cwd=ROOT, check=True, capture_output=True
-        )
-        subprocess.run(["tar", "-x", "-C", earlier], input=archive.stdout, check=True)
-        # Bytecode is kept, as after an install, even where writing it is turned off.
-        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
-        versions = [{"cwd": root, "env": environment | {"PYTHONPATH": root}} for root in (earlier, str(ROOT))]
+        archive = subprocess.check_output(["git", "archive", arguments.commit], cwd=ROOT)
+        subprocess.run(["tar", "-x", "-C", earlier], input=archive, check=True)
+        versions = [version_at(earlier, f"{earlier}/theirs"), version_at(ROOT, f"{earlier}/ours")]
         print(f"{'CPU time for a text':34}{arguments.commit:>12}{'now':>12}{'ratio':>7}")
         compare(versions, arguments.only)
 
