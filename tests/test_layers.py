@@ -9,7 +9,7 @@ import ucwm
 PACKAGE = Path(__file__).parent.parent / "ucwm"
 # Each part may import those on the rows above it.
 LAYERS = [
-    {"_version", "bitsets", "diagnostics", "installing", "json_text", "limits"},
+    {"_version", "bitsets", "collector", "diagnostics", "installing", "json_text", "limits"},
     {"errors", "cache", "settings"},
     {"text", "datalog", "workers"},
     {"records"},

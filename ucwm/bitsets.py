@@ -1,6 +1,7 @@
 """Sets of small whole numbers, held as the bits of an int."""
 
 from collections.abc import Collection
+from itertools import compress, count
 from typing import NamedTuple
 
 EVERYTHING = -1
@@ -31,7 +32,11 @@ def bitset(members: Collection[int]) -> int:
 
 def members(bits: int) -> list[int]:
     """In increasing order. `bits` must be finite."""
+    if not bits & bits - 1:
+        return [bits.bit_length() - 1] if bits else []
     digits = bin(bits)
+    if len(digits) < 10 * bits.bit_count():
+        return list(compress(count(), digits[:1:-1].replace("0", "\0").encode()))
     last = len(digits) - 1
     found = []
     at = digits.rfind("1")

@@ -1,5 +1,6 @@
 """The `ucwm` command. Each command's module is imported only when it runs."""
 
+import atexit
 import gc
 import importlib
 import io
@@ -52,7 +53,8 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        gc.set_threshold(100_000)  # Rules and facts are many small objects, with few cycles to look for.
+        gc.set_threshold(400_000)  # Rules and facts are many small objects, with few cycles to look for.
+        atexit.register(gc.freeze)  # Nor need they be walked and freed one by one as the process ends.
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows, or the C locale, has no ✓.
         has_rules = any(each.startswith("--rules") for each in ctx.args)

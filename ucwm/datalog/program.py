@@ -34,6 +34,7 @@ class Unit:
     namespace: str
     script: Script
     imports: Mapping[str, str] = field(default_factory=dict)
+    """By a relation's name, or by `part_of` an atom."""
     keys: Mapping[tuple[str, str], str] = field(default_factory=dict)
     """Replacements for the key of a keyed input: `(relation, written key)` to the key meant."""
     stand_ins: Mapping[Atom, Atom] = field(default_factory=dict)
@@ -53,7 +54,8 @@ class Unit:
     def link_atom(self, atom: Atom) -> Atom:
         if atom in self.stand_ins:
             return self.stand_ins[atom]
-        relation, args = self.linked_name(atom.relation), atom.args
+        relation = self.imports.get(part_of(atom)) or self.linked_name(atom.relation)
+        args = atom.args
         if meant := self.keys.get((relation, key_of(atom) or "")):
             args = (Const(meant, args[0].place), *args[1:])
         return Atom(relation, args, atom.place, atom.negated)
@@ -68,7 +70,7 @@ class _Layer(Mapping[str, list[Clause]]):
 
     def __init__(self, earlier: Mapping[str, list[Clause]], own: dict[str, list[Clause]], waiting: Later):
         self._earlier, self._own, self._waiting, self._lock = earlier, own, dict(waiting), RLock()
-        self._names = {"": list(own)} | {namespace: [] for namespace in waiting}
+        self._names: dict[str, list[str]] = {"": list(own), **{namespace: [] for namespace in waiting}}
 
     def __getitem__(self, name: str) -> list[Clause]:
         return self._own[name] if self._has(name) else self._earlier[name]
@@ -95,7 +97,7 @@ class _Layer(Mapping[str, list[Clause]]):
             if units := self._waiting.get(namespace):
                 rules = _rules_of(units())
                 self._own |= rules
-                self._names[namespace] += rules
+                self._names[namespace].extend(rules)
                 del self._waiting[namespace]
 
 
@@ -176,6 +178,11 @@ def key_of(atom: Atom) -> str | None:
     """The string in the atom's first column, if that is a constant."""
     first = atom.args[0] if atom.args else None
     return first.value if isinstance(first, Const) and isinstance(first.value, str) else None
+
+
+def part_of(atom: Atom) -> str:
+    """`relation:key`, which names the rows that the atom reads."""
+    return f"{atom.relation}:{key_of(atom)}"
 
 
 def qualified(namespace: str, name: str) -> str:

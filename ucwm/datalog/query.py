@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from ucwm.collector import collector_paused
 from ucwm.datalog.database import Database, memory
 from ucwm.datalog.facts import Facts, Tables
 from ucwm.datalog.optimiser.batching import batched, can_batch
@@ -69,6 +70,7 @@ class Query:
                 rows += ([index, *row] for row in found)
         return results
 
+    @collector_paused()
     def _plan(self, is_batch: bool, tables_are_fixed: bool) -> Plan:
         program = self._for_fixed_tables if tables_are_fixed else self._inlined
         if is_batch:

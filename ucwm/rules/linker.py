@@ -5,7 +5,7 @@ import graphlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Self
 
-from ucwm.datalog.program import Program, Unit, key_of
+from ucwm.datalog.program import Program, Unit, key_of, part_of
 from ucwm.datalog.syntax import Atom
 from ucwm.diagnostics import Diagnostic, Place, did_you_mean
 from ucwm.errors import UnknownGateError
@@ -50,7 +50,7 @@ class Linker:
         self.program = rulebook.link_libraries()
         rulebook.problems += rulebook.check_reserved(self.offers)
         self._reads: dict[RulePair, dict[str, list[RulePair]]] = {}
-        """For each file, the files that it reads through each offered relation."""
+        """For each file, the files that it reads through each offered relation, or through a part of one."""
         self._link([(each, pair) for each in signatures for pair in self.pairs[each.pack].values()])
 
     def verify(self) -> None:
@@ -84,10 +84,15 @@ class Linker:
 
     def groups(self, pack: str, names: Collection[str]) -> list[set[str]]:
         """`names`, split so that an instance which one of them reads, and so is computed anyway, serves twice."""
-        reads = (read for name in names for read in self._reads.get(self.pairs[pack][name], {}).values())
+        reads = [
+            read
+            for name in names
+            for imported, read in self._reads.get(self.pairs[pack][name], {}).items()
+            if read and not imported.startswith(FOUND)
+        ]
         groups, remaining = [], set(names)
         for read in sorted(reads, key=len, reverse=True):
-            if len(read) > 1 and read[0].pack == pack and (group := {p.name for p in read}) <= remaining:
+            if read[0].pack == pack and (group := {p.name for p in read}) <= remaining:
                 groups.append(group)
                 remaining -= group
         return [*groups, remaining] if remaining or not groups else groups
@@ -143,13 +148,14 @@ class Linker:
 
     def _units(self, pair: RulePair) -> Iterator[Unit]:
         imports = {}
-        for relation, read in self._reads[pair].items():
+        for imported, read in self._reads[pair].items():
+            relation = imported.partition(":")[0]
             signature, _, only = self.offers[relation]
             units, names = self.instance(signature, [each.name for each in read])
             if only:
                 units.append(glue.unpacking(units[0].namespace, relation, names[_RECORD], signature, only))
                 names = _names(units[-1])
-            imports[relation] = names[relation]
+            imports[imported] = names[relation]
             yield from units
         yield self.rulebook.unit(pair, imports, offered=self._offered(pair))
 
@@ -161,24 +167,23 @@ class Linker:
         return [a for a in atoms if a.relation in self.offers and not self.rulebook.shadows(pair, a.relation)]
 
     def _files_read(self, reader: Signature, pair: RulePair) -> dict[str, list[RulePair]]:
-        # The relations that a pack offers share one instance, so they share one list.
-        by_pack: dict[str, list[RulePair]] = {}
+        """A file that is named is read alone, so that the pruner can tell whether it holds."""
         reads = {}
         for atom in self._offered_atoms(pair):
             signature, _, only = self.offers[atom.relation]
             files = self._files[signature.pack]
-            read = reads[atom.relation] = [only] if only else by_pack.setdefault(signature.pack, [])
             if only:
-                continue
-            if (name := key_of(atom)) is None:
+                reads[atom.relation] = [only]
+            elif (name := key_of(atom)) is None:
                 visible = signature.standard if pair.name in reader.standard else files
-                named = [files[each] for each in visible if each in files and files[each] is not pair]
-            elif not (named := [files[name]] if name in files else []):
-                noun, advice = signature.noun, did_you_mean(name, files, 0)
+                reads[atom.relation] = [files[n] for n in visible if n in files and files[n] is not pair]
+            elif name in files:
+                reads[part_of(atom)] = [files[name]]
+            else:
+                reads[part_of(atom)], noun, advice = [], signature.noun, did_you_mean(name, files, 0)
                 self.rulebook.problems.append(
                     Diagnostic(f"unknown-{noun}", f"unknown {noun} `{name}`", atom.args[0].place, advice)
                 )
-            read += [each for each in named if each not in read]
         return reads
 
     def _cycle(self) -> Diagnostic | None:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeAlias, TypeVar
 
+from ucwm.collector import collector_paused
 from ucwm.datalog.database import Database
 from ucwm.datalog.facts import Facts
 from ucwm.datalog.program import Program
@@ -89,8 +90,11 @@ class RuleSet(ABC, Generic[Given, Result]):
     def run_many(self, given: Sequence[Given]) -> list[Result | UcwmError]:
         """In one query if it can be done. An input that fails has its error in its place."""
         try:
-            if len(given) == 1 or (given and self.query.can_batch and all(map(self.can_join, given))):
-                return [*self._results(self.read(given))]
+            if len(given) == 1:
+                return [self.run(given[0])]
+            if given and self.query.can_batch and all(map(self.can_join, given)):
+                with collector_paused():
+                    return [*self._results(self.read(given))]
         except (InputError, EvaluationError) as error:
             if len(given) == 1:
                 return [error]

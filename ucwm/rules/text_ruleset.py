@@ -1,10 +1,9 @@
 """Rule sets whose inputs are texts."""
 
-import gc
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import cached_property
 
+from ucwm.collector import collector_paused
 from ucwm.datalog.database import Database
 from ucwm.datalog.facts import Facts
 from ucwm.datalog.program import Program
@@ -26,29 +25,12 @@ from ucwm.text.relations import RELATIONS, TOKENIZER_RELATIONS
 from ucwm.text.tokenizer import Tokenizer
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Loading makes many small objects and frees none, so looking for garbage is a fifth of its time, wasted."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if (
-            not gc.get_freeze_count()
-        ):  # This makes them old at once, where three collections would each walk them.
-            gc.freeze()
-            gc.unfreeze()
-        if was_running:
-            gc.enable()
-
-
 class TextLinker(Linker):
     """Packs that read text, with the library, the keyword tables of one language and the users' tables."""
 
     rulebook: TextRulebook
 
-    @_collector_paused()
+    @collector_paused()
     def __init__(
         self,
         layers: Sequence[RuleFolder],
@@ -81,7 +63,7 @@ class TextLinker(Linker):
         """What makes the facts that any rule of the pack reads. One serves them all, since it is slow to build."""
         if pack not in self._readers:
             rules = [name for pair in self.pairs[pack].values() for name in pair.linked_rules(self.program)]
-            with _collector_paused():
+            with collector_paused():
                 self._readers[pack] = self.rulebook.reader(
                     {"length", *self.program.needed_by(rules).selectors()}
                 )

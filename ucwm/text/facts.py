@@ -3,6 +3,7 @@
 A selector names some facts: a relation, or `relation:key` for the rows that start with `key`, less that column.
 """
 
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from operator import attrgetter
@@ -105,6 +106,8 @@ class TextFacts:
             return EVERYTHING, scan.every_token, scan.every_token << 1
         if selector in ("sentence_of", "clause_of"):
             return scan.every_token, EVERYTHING
+        if selector == "segment_of":
+            return scan.every_token, self._starts("segment")
         if selector == "length":  # A count is also the position of the text's end.
             return (bitset([start - 1 for start in scan.starts[1:]]),)
         if selector == "repeated":
@@ -172,9 +175,8 @@ class TextFacts:
         if selector in _FORMS:
             form, tokens = _FORMS[selector], scan.every_token & _tokens_within(within, 1)
             return [(form(scan.lexemes[at]), at, at + 1) for at in members(tokens)]
-        if selector in ("sentence_of", "clause_of"):
-            ids = self._ids(selector.removesuffix("_of"))
-            return [(at, ids[at]) for at in members(scan.every_token & _positions_within(within))]
+        if selector in ("sentence_of", "clause_of", "segment_of"):
+            return self._parts_of(selector, members(scan.every_token & _positions_within(within)))
         if selector == "repeated":
             return [(at, at + 1) for at in members(self._repeated & _tokens_within(within))]
         if _columns(selector) == SPAN:
@@ -228,13 +230,18 @@ class TextFacts:
                 return [(selector.partition(":")[2],) for selector in _classes(context)]
         return []
 
-    def _ids(self, relation: str) -> list[int]:
-        """For each position, the index in its document of its sentence or clause."""
-        ids = [0] * len(self._scan.lexemes)
-        for start, end in self._table(relation):
-            first = self._scan.lexemes[start - 1] is END
-            ids[start:end] = [0 if first else ids[start - 1] + 1] * (end - start)
-        return ids
+    def _starts(self, relation: str) -> int:
+        return bitset([start for start, _ in self._table(relation)])
+
+    def _parts_of(self, selector: str, positions: list[int]) -> list[Row]:
+        """Each position, with the start of its segment, or the index in its document of its sentence or clause."""
+        scan, starts = self._scan, [start for start, _ in self._table(selector.removesuffix("_of"))]
+        if selector == "segment_of":
+            return [(at, starts[bisect_right(starts, at) - 1]) for at in positions]
+        if self.documents is None:
+            return [(at, bisect_right(starts, at) - 1) for at in positions]
+        earlier = [bisect_right(starts, first) for first in scan.starts]
+        return [(at, bisect_right(starts, at) - earlier[scan.document_of[at]]) for at in positions]
 
     def _entities(self) -> list[Row]:
         found: list[Row] = []

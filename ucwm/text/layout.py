@@ -43,7 +43,7 @@ def _layout(scan: "Scan") -> Iterator[Stretch]:
     yield from (("paragraph", *span) for span in _cut(scan, [at for at, n in breaks.items() if n > 1]))
     for document, text in enumerate(scan.texts):
         if marked := [*_inline(text), *_blocks(text)]:
-            edges, base = list(accumulate(map(len, scan.parts[document]))), scan.starts[document]
+            edges, base = scan.offsets(document), scan.starts[document]
             starts, ends = edges[:-1:2], edges[1::2]
             for kind, start, end in marked:
                 first, last = bisect_right(ends, start), bisect_left(starts, end)
@@ -57,10 +57,6 @@ def _segments(scan: "Scan") -> list[tuple[int, int]]:
     cuts += [at for at in scan.line_breaks if not _wraps(scan, at)]
     cuts += [at for at, mark in enumerate(scan.lexemes, 1) if mark.word in _LEAD_INS and _leads_in(scan, at)]
     return list(_cut(scan, cuts))
-
-
-def _segment_starts(scan: "Scan") -> list[tuple[int, int]]:
-    return [(at, start) for start, end in scan.once(_segments) for at in range(start, end)]
 
 
 def _leads_in(scan: "Scan", at: int) -> bool:
@@ -171,14 +167,10 @@ RELATIONS: tuple[Relation, ...] = (
         "segment",
         SPAN,
         "a sentence, or its part up to a colon, a dash or a line break",
-        make=lambda scan: scan.once(_segments),
+        make=_segments,
         private=True,
     ),
     Relation(
-        "segment_of",
-        ("position", "from"),
-        "a token of a segment, with that segment's start",
-        make=_segment_starts,
-        private=True,
+        "segment_of", ("position", "from"), "a token of a segment, with that segment's start", private=True
     ),
 )
