@@ -30,6 +30,17 @@ def bitset(members: Collection[int]) -> int:
     return int(digits[::-1], 2)
 
 
+def span_bitsets(spans: Collection[tuple[int, ...]]) -> tuple[int, int]:
+    """Their starts, and their ends."""
+    if len(spans) >= 32:
+        return bitset([start for start, _ in spans]), bitset([end for _, end in spans])
+    starts = ends = 0
+    for start, end in spans:
+        starts |= 1 << start
+        ends |= 1 << end
+    return starts, ends
+
+
 def members(bits: int) -> list[int]:
     """In increasing order. `bits` must be finite."""
     if not bits & bits - 1:

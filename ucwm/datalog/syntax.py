@@ -6,7 +6,7 @@ written order and are never evaluated here, so Cozo alone decides what an expres
 
 import json
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar, cast
 
 from ucwm.diagnostics import Place, Source
@@ -150,7 +150,8 @@ class Clause:
         return all(column.aggregate for column in self.columns)
 
     def with_atoms(self, change: Callable[[Atom], Atom]) -> "Clause":
-        return replace(self, body=tuple(change(c) if isinstance(c, Atom) else c for c in self.body))
+        body = tuple([change(c) if isinstance(c, Atom) else c for c in self.body])
+        return Clause(self.relation, self.columns, body, self.place, self.head_place, self.rows, self.origin)
 
     def __str__(self) -> str:
         if self.rows is not None:
@@ -205,8 +206,15 @@ def walk(node: Condition | Expr) -> Iterator[Expr]:
 
 def variables(*nodes: Condition | Expr) -> list[str]:
     """The named variables in `nodes`, in order of first appearance."""
-    names = (e.name for node in nodes for e in walk(node) if isinstance(e, Var) and e.name != WILDCARD)
-    return list(dict.fromkeys(names))
+    names: dict[str, None] = {}
+    for node in nodes:
+        for each in node.args if isinstance(node, Atom) else walk(node):
+            if isinstance(each, Var):
+                names[each.name] = None
+            elif isinstance(node, Atom) and not isinstance(each, Const):
+                names |= dict.fromkeys(variables(each))
+    names.pop(WILDCARD, None)
+    return list(names)
 
 
 def needs(condition: Condition) -> set[str]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Any, TypeAlias
 
-from ucwm.bitsets import EVERYTHING, SpanExtent, bitset, members
+from ucwm.bitsets import EVERYTHING, SpanExtent, bitset, members, span_bitsets
 from ucwm.text import mentions, sentences
 from ucwm.text.keywords import Keywords
 from ucwm.text.languages import Language
@@ -91,12 +91,11 @@ class TextFacts:
     def extent(self, selector: str) -> Extent | None:
         """Where the rows lie, or None if there are none."""
         scan = self._scan
+        tokens = scan.tokens.get(selector, 0)
         if selector in scan.spans:
-            spans = scan.spans[selector]
-            starts, ends = bitset([start for start, _ in spans]), bitset([end for _, end in spans])
-            tokens = scan.tokens.get(selector, 0)
+            starts, ends = span_bitsets(scan.spans[selector])
             return _new(SpanExtent, (tokens | starts, tokens << 1 | ends, starts, ends))
-        if tokens := scan.tokens.get(selector, 0):
+        if tokens:
             return _new(SpanExtent, (tokens, tokens << 1, 0, 0))
         if alone := scan.lexicon.captured.get(selector):
             return (extent := self.extent(alone)) and (extent[0], extent[1], EVERYTHING)
@@ -115,7 +114,7 @@ class TextFacts:
         if not (rows := self._table(selector)):
             return None
         if _columns(selector) == SPAN:
-            starts, ends = map(bitset, zip(*rows, strict=True))
+            starts, ends = span_bitsets(rows)
             return SpanExtent(starts, ends, starts, ends)
         columns = zip(_columns(selector), zip(*rows, strict=True), strict=True)
         return [bitset(values) if name in POSITION_COLUMNS else EVERYTHING for name, values in columns]
