@@ -18,7 +18,7 @@ CODE = re.compile(r"`|\w\[|:=|[{}]")
 def outline(step, depth=0):
     words = f"“{step.span.text}” " if step.span and step.kind not in ("failed", "absent") else ""
     yield f"{'  ' * depth}{'+' if step.holds else '-'} {words}{step.english}"
-    for child in step.children if depth < 3 else ():
+    for child in step.children if depth < 4 else ():
         yield from outline(child, depth + 1)
 
 
@@ -40,7 +40,7 @@ def test_the_proof_and_the_why_not_of_every_rule(pack):
             for step in why.tree.walk():
                 assert not CODE.search(re.sub(r'“[^”]*”|"[^"]*"', "“”", step.english)), step.english
                 if step.kind == "absent":
-                    assert re.search("“|the (text|chat)", step.english), step.english
+                    assert re.search("“|[Tt]he (text|chat)", step.english), step.english
                     assert step.span is None or step.span.text[:20].split()[0] in step.english
     snapshot, read = Path(__file__).with_name(f"{pack}.txt"), "\n".join(lines)
     if os.environ.get("UPDATE_SNAPSHOTS"):

@@ -47,13 +47,13 @@ def test_why(explain):
 def test_why_not_says_how_far_each_clause_got_and_what_would_do(explain):
     assert str(explain("Buy 2 hats.")) == (
         "✗ has_fruit does not fire.\n"
-        "├─ ✗ For 0.60: A fruit is named.  has_fruit.cozo:4\n"
+        "├─ ✗ For a confidence of 0.60: A fruit is named.  has_fruit.cozo:4\n"
         "│  └─ ✗ Missing: a fruit. Such as: fig, plum, <b>.  fruit[_, _]\n"
-        "└─ ✗ For 0.90: A fruit is counted.  has_fruit.cozo:5\n"
+        "└─ ✗ For a confidence of 0.90: A fruit is counted.  has_fruit.cozo:5\n"
         "   └─ ✗ Missing: several of a fruit.  counted[_, _]\n"
         "      ├─ ✓ “2” A number with the value 2.  value[1, 2, 2]\n"
         "      ├─ ✓ The amount is 2, and the rule asks for more than 1.  amount > 1\n"
-        "      └─ ✗ Missing at “hats”: a fruit. Such as: fig, plum, <b>.  fruit[2, _]"
+        "      └─ ✗ Missing after “2”: a fruit. Such as: fig, plum, <b>.  fruit[2, _]"
     )
 
 
@@ -62,7 +62,7 @@ def test_why_not_says_how_far_each_clause_got_and_what_would_do(explain):
     [
         ("1 fig", "✗ The amount is 1, but the rule asks for more than 1.  amount > 1"),
         ("2 Figs", "✗ Ruled out by “Figs”: a word with a capital first letter."),
-        ("fig 2", "✗ Missing at the end: a fruit."),
+        ("fig 2", "✗ Missing after “2”: a fruit."),
     ],
 )
 def test_a_gate_that_fired_says_why_the_next_tier_did_not(explain, text, reason):
@@ -140,7 +140,7 @@ def test_every_gate_explains_itself_on_real_text(engine, shared_data):
         ),
         (
             "Buy 2 hats.",
-            "The text comes nearest with “2”. Missing at “hats”",
+            "The text does not have several of a fruit. It comes nearest with “2”, which is not followed by a fruit",
             "With “fig” added",
             "Buy 2 fig hats.",
         ),
@@ -185,12 +185,12 @@ def test_near_misses_tiers_and_other_gates_are_said_plainly():
     ("condition", "sentence", "marked"),
     [
         ("not capitalized[from, to]", "“figs” is not a word with a capital first letter.", "figs"),
-        ("not number[_, from]", "Just before “figs” there is no numeral.", "figs"),
-        ("not number[to, _]", "Just after “figs” there is no numeral.", "figs"),
-        ("not number[_, _]", "In the text there is no numeral.", None),
+        ("not number[_, from]", "“figs” does not follow a numeral.", "figs"),
+        ("not number[to, _]", "“figs” is not followed by a numeral.", "figs"),
+        ("not number[_, _]", "The text has no numeral.", None),
         (
             "sentence_of[from, id], not counts[id]",
-            "In the sentence of “figs” there is no match of the rule “counts”.",
+            "The sentence of “figs” is not a match of the rule “counts”.",
             "figs",
         ),
     ],

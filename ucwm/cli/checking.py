@@ -35,7 +35,8 @@ class _Choice:
     def worker(self) -> Pool[Workbench]:
         layers = read_layers(self.loading.folders, self.loading.tables)
         return Pool(
-            partial(workbench, layers, self.loading.language), limits=Limits(self.seconds, self.megabytes)
+            partial(workbench, layers, self.loading.language),
+            limits=Limits(self.seconds, self.megabytes, patient=True),
         )
 
     def of(self, worker: Pool[Workbench]) -> dict[RuleKey, Place]:

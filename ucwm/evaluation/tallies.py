@@ -29,7 +29,7 @@ from ucwm.text.spans import unspanned
 
 _BATCH_TEXTS = 256
 _BATCH_CHARS = 100_000
-_WHERE = re.compile(r" (?:at|after|soon after|by|by what stands \w+) (?:“.*”|the end|the start)(?=: )")
+_WHERE = re.compile(r" (?:at|before|after|soon after|near|by) (?:the \w+ of )?(?:“.*?”|the text)(?=: )")
 
 
 class Tally(ABC):

@@ -4,14 +4,20 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ucwm.diagnostics import printable
-from ucwm.explaining.steps import Step, as_clause, gist, quote, unsaid_samples
+from ucwm.explaining.denials import not_there
+from ucwm.explaining.phrases import core, has_none, is_place, is_statement, listed
+from ucwm.explaining.shortening import Stop, is_a_match, is_ruling_out, nearest_stop, stops, unplumbed
+from ucwm.explaining.steps import Step, as_sentence, gist, quote, unsaid_samples
+from ucwm.text.spans import Span
 
 MAX_BRIEF = 400
 _MAX_GROUNDS = 3
+_MAX_ASIDE = 160
+"""A longer account of what some words lack is about one of many inner ways, and would only mislead."""
 _FOUND = ("rule", "fact", "aggregate")
-_NAMES_A_THING = re.compile(r"^Missing: an? ")
-_TELLING = re.compile(r"(?=.*(\w{4}|\d))\S+( \S+){0,3}")
-"""Words whose being found is worth a mention: a few, and not only "it" or "the"."""
+_MISSING = re.compile(
+    r"Missing(?: (?P<side>at|before|after|soon after|near) (?P<words>“.*?”))?: (?P<thing>.*)"
+)
 
 
 def brief(reason: str, conclusion: str, *more: str) -> str:
@@ -26,59 +32,107 @@ def brief(reason: str, conclusion: str, *more: str) -> str:
 def because(proof: Step, sentence: str | None = None) -> str:
     """The words that a step covers, and what they are."""
     sentence = sentence or proof.english
-    return f"{quote(proof.span.text)}: {as_clause(gist(sentence))}." if proof.span else sentence
+    return f"{quote(proof.span.text)}: {core(sentence)}." if proof.span else sentence
 
 
 def grounds(proof: Step) -> str:
     """The first words below a step that are only a part of its own, or else the keyword that is all of them."""
-    parts = [each for each in proof.children if each.span and each.kind in _FOUND and not each.plumbing]
+    parts = list(_parts(proof))
     if len(parts) == 1 and parts[0].span == proof.span and parts[0].children:
-        return grounds(parts[0])
-    named = {each.span.text: as_clause(gist(each.english)) for each in reversed(parts) if each.span}
-    listed = [f"{quote(words)} ({meaning})" for words, meaning in reversed(named.items())][:_MAX_GROUNDS]
-    return f"It rests on {' and '.join(listed)}." if listed else ""
+        return grounds(parts[0]) or grounds(proof.model_copy(update={"children": (_alone(parts[0]),)}))
+    new = (each for each in reversed(parts) if core(each.english) != core(proof.english))
+    named = {each.span.text: core(each.english) for each in new if each.span}
+    said = [f"{quote(words)} ({meaning})" for words, meaning in reversed(named.items())][:_MAX_GROUNDS]
+    return f"It rests on {listed(said)}." if said else ""
+
+
+def _parts(proof: Step) -> Iterator[Step]:
+    for each in unplumbed(proof.children):
+        if is_a_match(each) or not each.span:
+            yield from _parts(each)
+        elif each.kind in _FOUND and len(each.row or ()) > (
+            each.kind == "fact"
+        ):  # A fact of one column is a place.
+            yield each
+
+
+def _alone(step: Step) -> Step:
+    return step.model_copy(update={"children": ()})
 
 
 def ruled_out(veto: Step) -> str:
     """From a step that says that some words would count, with the proof of the veto below it."""
-    words = f"{quote(veto.span.text)} would count, but is" if veto.span else "What would count is"
+    words = f"{quote(veto.span.text)} would count, but" if veto.span else "What would count"
     (proof,) = veto.children
-    if proof.span == veto.span:
-        return f"{words} ruled out: {as_clause(gist(proof.english))}."
-    return f"{words} ruled out by {because(proof)}"
+    return f"{words} {_ruling(veto.span, proof.span, core(proof.english))}"
 
 
-def lack(attempts: Sequence[Step]) -> str:
-    """What the attempt that came nearest found, and where it stopped."""
-    stops = list(_stops(attempts, ()))
-    found, stop = max(stops, key=lambda each: (_is_close(each[1]), len(each[0])), default=((), None))
-    if stop is None or not (found or _is_close(stop)):
-        # A helper's sentence may be about counts or rows. Only one that names some words will do here.
-        named = [each for _, each in stops if each.samples and _NAMES_A_THING.match(each.english)]
-        if not (enough := [each for each in named if each.suffices] or named):
-            return "Nothing in the text counts."
-        return f"The text has no {_NAMES_A_THING.sub('', _with_samples(enough[-1]))}"
-    said = _with_samples(stop)
-    unsaid = [quote(each) for each in found if quote(each) not in said][:_MAX_GROUNDS]
-    return f"The text comes nearest with {' and '.join(unsaid)}. {said}" if unsaid else said
+def _ruling(found: Span | None, obstacle: Span | None, meaning: str) -> str:
+    if obstacle and obstacle != found:
+        return f"is ruled out by {quote(obstacle.text)}: {meaning}."
+    if is_statement(meaning) or not meaning.startswith(("a ", "an ", "the ")):
+        return f"is ruled out: {meaning}."
+    return f"is ruled out, as it {'stands at' if is_place(meaning) else 'is'} {meaning}."
 
 
-def _is_close(stop: Step) -> bool:
-    return stop.english.startswith(("Near", "Ruled"))
+def lack(attempts: Sequence[Step], sought: str | None = None, is_broad: bool = False) -> str:
+    """Why the attempt that came nearest stopped.
+
+    `sought` names what they all look for. `is_broad` says that they have so many inner ways that one says little.
+    """
+    stop = nearest_stop(attempts)
+    said = _stopped(stop) if stop else ""
+    if stop and (stop.is_outermost or (stop.is_obstacle and len(said) > MAX_BRIEF // 2)):
+        return said
+    if stop and not stop.is_obstacle and (is_broad or len(said) > _MAX_ASIDE):
+        stop = None
+    lacked = [each.path[-1] for each in stops(attempts) if each.is_outermost and _unplaced(each.path[-1])]
+    typical = [
+        each for each in reversed(lacked) if each.samples
+    ]  # The highest tier has the most typical words.
+    on_the_way = [each for each in lacked if stop and each in stop.path]
+    if stop and not (sought or on_the_way):
+        return said
+    things = list(dict.fromkeys(map(_unplaced, on_the_way or lacked)))
+    if sought or len(things) < 2 or stop:
+        thing = sought or next(iter(things), "something that the rule looks for")
+        thing = _with_samples(typical[0], thing) if typical and not (sought or stop) else thing
+        absence = as_sentence(has_none("the text", thing))
+    elif typical or len(things) > _MAX_GROUNDS:
+        step = next(iter([*(each for each in typical if each.suffices), *typical, *lacked]))
+        absence = as_sentence(has_none("the text", _with_samples(step, _unplaced(step))))
+        absence += " Nor does it have any other sign that the rule looks for."
+    else:
+        absence = f"The text has none of these: {'; '.join(things)}."
+    if stop and (named := re.match("“.*?”", said)):
+        return f"{absence} It comes nearest with {named[0]}, which{said[named.end() :]}"
+    return f"{absence} {said}" if stop else absence
 
 
-def _with_samples(stop: Step) -> str:
-    samples = " or ".join(map(quote, unsaid_samples(stop)[:2]))
-    return f"{gist(stop.english).rstrip('.')}{samples and f', such as {samples}'}."
+def _stopped(stop: Stop) -> str:
+    step, said = stop.path[-1], gist(stop.path[-1].english)
+    found = max(stop.found, key=lambda span: span.end - span.start, default=None)
+    if is_ruling_out(step) and found:
+        meaning = said.partition("”: " if step.span else ": ")[2].rstrip(".")
+        if step.span:
+            return f"{quote(found.text)} {_ruling(found, step.span, meaning)}"
+        return as_sentence(f"{'the text has ' * (not is_statement(meaning))}{meaning}, which rules it out")
+    if missing := _MISSING.fullmatch(said):
+        thing = _with_samples(step, missing["thing"].rstrip("."))
+        said = as_sentence(not_there(thing, missing["side"] or "text", missing["words"] or "the text"))
+    is_named = not found or quote(found.text) in said or said.startswith("The text falls")
+    return said if is_named or not found else f"The text comes nearest with {quote(found.text)}. {said}"
 
 
-def _stops(steps: Sequence[Step], found: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Step]]:
-    """Each condition at which an attempt ended, with the words found on the way to it."""
-    met = (each.span.text for each in steps if each.holds and each.span and each.kind in ("rule", "fact"))
-    found = tuple(dict.fromkeys([*found, *filter(_TELLING.fullmatch, met)]))
-    for step in (each for each in steps if not each.holds):
-        inside = list(_stops(step.children, found))
-        yield from inside or ([(found, step)] if step.kind == "failed" else [])
+def _unplaced(step: Step) -> str:
+    """The thing that a step finds nowhere in the text, if it is such a step."""
+    missing = _MISSING.fullmatch(gist(step.english))
+    return missing["thing"].rstrip(".") if missing and not missing["side"] else ""
+
+
+def _with_samples(step: Step, thing: str) -> str:
+    samples = " or ".join(map(quote, unsaid_samples(step)[:2]))
+    return f"{thing}, such as {samples}" if samples else thing
 
 
 def _plain(text: str) -> str:

@@ -1,12 +1,14 @@
 """A clause's tests and sums in English: which are worth a step, and what that says."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from itertools import groupby
+from typing import Any, cast
 
 from ucwm.datalog.proofs import UNKNOWN
 from ucwm.datalog.syntax import (
     Atom,
     Binding,
+    Call,
     Chain,
     Column,
     Condition,
@@ -18,6 +20,7 @@ from ucwm.datalog.syntax import (
     constant,
     variables,
 )
+from ucwm.explaining.phrases import listed
 from ucwm.explaining.steps import as_sentence, quote
 from ucwm.rules.signature import is_number
 
@@ -30,6 +33,14 @@ _COMPARISONS = {
     "==": "",
     "!=": "anything but ",
 }
+_PREDICATES = {
+    "is_in": "is one of",
+    "starts_with": "starts with",
+    "ends_with": "ends with",
+    "str_includes": "contains",
+    "regex_matches": "matches",
+}
+_TOTALS = ("count", "count_unique", "sum")
 
 
 def written(value: object) -> str:
@@ -58,12 +69,8 @@ def said(
     condition: Binding | Filter, values: Mapping[str, Any], holds: bool, positions: Collection[str]
 ) -> str:
     names = [name for name in variables(condition) if name in values and not name.endswith(".")]
-    if names and all(name in positions for name in names):
-        return (
-            "The words stand where they must."
-            if holds
-            else "The words are there, but not where they must be."
-        )
+    if is_about_positions(condition, values, positions):
+        return "The words stand where they must." if holds else "The words are too near or too far apart."
     match condition:
         case Filter(test=Chain(parts=(Var() as var, str() as sign, Const() | Var() as bound))) if (
             sign in _COMPARISONS
@@ -73,15 +80,61 @@ def said(
             return _compared(var, "", bound, values, holds)
         case Binding(var=var) if holds and var.name in names:
             return f"So {stated(var.name, values[var.name])}."
-    known = " and ".join(stated(name, values[name]) for name in names if name not in positions)
-    if not known:
-        return f"The rule's own test is {'met' if holds else 'not met'}."
-    return f"{known[0].upper()}{known[1:]}, which {'passes' if holds else 'fails'} the rule's test."
+    known = listed([stated(name, values[name]) for name in names if name not in positions])
+    demand = _demand(condition.test) if isinstance(condition, Filter) else None
+    if known and demand:
+        return as_sentence(f"{known}, {'and' if holds else 'but'} the rule asks that {demand}")
+    outcome = f"the condition on line {condition.place.line} is {'met' if holds else 'not met'}"
+    return as_sentence(f"{known}, so {outcome}" if known else outcome)
+
+
+def is_about_positions(condition: Condition, values: Mapping[str, Any], positions: Collection[str]) -> bool:
+    names = [name for name in variables(condition) if name in values and not name.endswith(".")]
+    return bool(names) and all(name in positions for name in names)
+
+
+def _demand(test: Expr) -> str | None:
+    """A test as a statement, if it is one of those that are easily said."""
+    match test:
+        case Chain(parts=(left, str() as sign, right)) if sign in _COMPARISONS:
+            sides = _term(left), _term(right)
+            return f"{sides[0]} is {_COMPARISONS[sign]}{sides[1]}" if all(sides) else None
+        case Call(function=name, args=(left, right)) if name in _PREDICATES:
+            sides = _term(left), _term(right)
+            return f"{sides[0]} {_PREDICATES[name]} {sides[1]}" if all(sides) else None
+        case Chain(parts=parts) if "(" not in parts and ("&&" in parts) != ("||" in parts):
+            sign = "&&" if "&&" in parts else "||"
+            groups = (
+                tuple(group) for is_sign, group in groupby(parts, lambda part: part == sign) if not is_sign
+            )
+            demands = [
+                _demand(Chain(each, test.place) if each[1:] else cast(Expr, each[0])) for each in groups
+            ]
+            said = [each for each in demands if each]
+            return listed(said, "and" if sign == "&&" else "or") if said == demands else None
+    return None
+
+
+def _term(term: Expr | str) -> str | None:
+    match term:
+        case Const():
+            return spoken(term.value)
+        case Var():
+            return f"the {_noun(term.name)}"
+        case Call(function="length", args=(Var() as var,)):
+            return f"the length of {_term(var)}"
+        case Call(function="list", args=items) if all(isinstance(each, Const) for each in items):
+            return spoken([each.value for each in items if isinstance(each, Const)])
+    return None
+
+
+def _noun(variable: str) -> str:
+    return variable.replace("_", " ") if len(variable) > 2 else "value"
 
 
 def stated(variable: str, value: object) -> str:
     """That a variable or a field has a value, as in "the amount is 5"."""
-    noun = variable.replace("_", " ") if len(variable) > 2 else "value"
+    noun = _noun(variable)
     if isinstance(value, bool):
         return f"{quote(noun)} {'holds' if value else 'does not hold'}"
     if not noun.endswith("s") or noun.endswith(("ss", "us", "is")):
@@ -98,14 +151,17 @@ def spoken(value: object) -> str:
     return quote(value) if isinstance(value, str) else "unknown" if value is None else written(value)
 
 
-def totals(columns: Sequence[Column], row: Row) -> str:
-    """What an aggregate came to, to follow its rule's sentence."""
-    counts = [
-        spoken(v)
-        for c, v in zip(columns, row, strict=True)
-        if c.aggregate in ("count", "count_unique", "sum")
+def with_totals(sentence: str, columns: Sequence[Column], row: Row) -> str:
+    """An aggregate's sentence, with what it came to. "How many A, and how many B" gets each number in its place."""
+    totals = [
+        spoken(value) for column, value in zip(columns, row, strict=True) if column.aggregate in _TOTALS
     ]
-    return f" That comes to {' and '.join(counts)}." if counts else ""
+    parts = sentence.rstrip(".").split(", and ")
+    if len(totals) < 2:
+        return f"{sentence} Here it is {totals[0]}." if totals else sentence
+    if len(parts) == len(totals):
+        return ", and ".join(f"{part} ({total})" for part, total in zip(parts, totals, strict=True)) + "."
+    return f"{sentence} Here those are {listed(totals)}, in that order."
 
 
 def _compared(var: Var, relation: str, bound: Expr, values: Mapping[str, Any], holds: bool) -> str:

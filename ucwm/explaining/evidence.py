@@ -7,6 +7,7 @@ from ucwm.datalog.proofs import Template
 from ucwm.datalog.syntax import ENTRY, Row
 from ucwm.diagnostics import Place
 from ucwm.explaining.account import Account
+from ucwm.explaining.explainer import is_shipped
 from ucwm.explaining.shortening import nearest
 from ucwm.explaining.steps import Step, without_markup
 from ucwm.rules.pairs import RulePair
@@ -46,23 +47,24 @@ class Evidence:
         shown = (not self.counted) if self.account.is_long else _MAX_VETOES
         return [self._veto(row, worth(row)) for row in vetoed[:shown]], len(vetoed[shown:])
 
-    def failures(self) -> list[Step]:
-        """How far each clause that does not hold came, from the lowest tier up."""
-        ranked = sorted(self.tiers, key=lambda template: self.tiers[template][-1:])
-        steps: dict[Place, Step] = {}
-        for each in (each for each in ranked if each not in self.heads):
-            step, other = self.attempt(each, *self.tiers[each][-1:]), steps.get(each.clause.place)
-            # An `or` makes several of one written clause.
+    def failures(self, by_tier: bool = True) -> list[Step]:
+        """How far each clause that does not hold came: from the lowest tier up, or else as they are written."""
+        tiers = {each: values[-1:] * by_tier for each, values in self.tiers.items() if each not in self.heads}
+        steps: dict[str | Place, Step] = {}
+        for each in sorted(tiers, key=tiers.__getitem__):
+            step = self.attempt(each, *tiers[each])
+            # An `or` makes several of one written clause, and one sentence may serve several.
+            other = steps.get(key := step.english if is_shipped(self.pair) else each.clause.place)
             children = {str(child): child for child in (*(other.children if other else ()), *step.children)}
-            steps[each.clause.place] = step.model_copy(update={"children": tuple(children.values())})
+            steps[key] = step.model_copy(update={"children": tuple(children.values())})
         return list(steps.values())
 
     def attempt(self, template: Template, tier: float | None = None) -> Step:
         sentence = self.pair.clause_sentence(ENTRY, template.clause.place)
-        sentence = sentence or (None if tier is None else self.pair.translation.tier(tier))
-        step = self.account.attempt(
-            template, None if tier is None else f"For {tier:.2f}: {without_markup(sentence or '')}".strip()
-        )
+        sentence = without_markup(sentence or (tier is not None and self.pair.translation.tier(tier)) or "")
+        if tier is not None:
+            sentence = f"For a confidence of {tier:.2f}{': ' if sentence else '.'}{sentence}"
+        step = self.account.attempt(template, sentence)
         return step.model_copy(update={"children": tuple(nearest(step.children))})
 
     def proofs(self, rows: Iterable[Row]) -> list[Step]:

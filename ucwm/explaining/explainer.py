@@ -8,10 +8,11 @@ from ucwm.datalog.attempts import Prober
 from ucwm.datalog.program import Program, key_of, unqualified
 from ucwm.datalog.proofs import UNKNOWN, Prover
 from ucwm.datalog.syntax import ENTRY, Atom, Clause, Const, Origin, Row
-from ucwm.explaining.conditions import spoken
+from ucwm.explaining.facts import fact_meaning
 from ucwm.explaining.patterns import PatternProber
-from ucwm.explaining.steps import as_clause, as_sentence, gist, quote, without_markup
-from ucwm.rules.pairs import ENGINE
+from ucwm.explaining.phrases import core, leans
+from ucwm.explaining.steps import as_sentence, gist, quote, without_markup
+from ucwm.rules.pairs import ENGINE, RulePair
 from ucwm.rules.patterns.expansion import FromPattern
 from ucwm.rules.patterns.linking import LinkedPattern
 from ucwm.rules.patterns.pieces import Absent, Either, Gap, Leaf, Piece
@@ -21,6 +22,13 @@ from ucwm.rules.scope import Existence
 from ucwm.text.schema import ANY_FORM, EXACT_FORM
 
 _MAX_SAMPLES = 5
+_SECOND_PLACES = ("position", "other")
+
+
+def is_shipped(pair: RulePair) -> bool:
+    """Whether its reader did not write it, as with the rules of a folder such as @tasks."""
+    first = pair.files[0]
+    return first.shipped or first.script.source.path.startswith("@")
 
 
 class Explainer:
@@ -45,6 +53,7 @@ class Explainer:
         self.all_positions = position_columns(self.program)
         self._probers: dict[str, Prober] = {}
         self._pattern_probers: dict[LinkedPattern, PatternProber] = {}
+        self._grounds: dict[str, set[str]] = {}
         self._samples: dict[str, tuple[str, ...]] = {}
 
     def prober(self, namespace: str) -> Prober:
@@ -97,27 +106,60 @@ class Explainer:
         owner = self.rulebook.owner(relation)
         return relation in self.program.rules and (owner is None or "#" in relation)
 
+    def is_shipped(self, relation: str) -> bool:
+        owner = self.rulebook.owner(relation)
+        return bool(owner and is_shipped(owner))
+
+    def grounds_of(self, relation: str) -> set[str]:
+        """The relation itself, and the rules on which its rows rest."""
+        if relation not in self._grounds:
+            is_rule = relation in self.program.rules
+            self._grounds[relation] = set(self.program.needed_by([relation]).rules) if is_rule else {relation}
+        return self._grounds[relation]
+
+    def covers_words(self, relation: str) -> bool:
+        """Whether its two positions are the ends of some words, and not two places that are near each other."""
+        columns, clauses = self.positions[relation], self.program.rules.get(relation)
+        return len(columns) == 2 and not (
+            clauses and clauses[0].columns[columns[1]].var.name in _SECOND_PLACES
+        )
+
+    def marks_end(self, relation: str) -> bool:
+        """Whether a rule's one position is where some words end, as that of `unsure[to]` is."""
+        columns, clauses = self.positions[relation], self.program.rules.get(relation)
+        return len(columns) == 1 and bool(
+            clauses and clauses[0].columns[columns[0]].var.name in ("to", "end")
+        )
+
     def piece_meaning(self, pattern: LinkedPattern, piece: Piece) -> str:
         """What a piece asks for, as a phrase."""
         match piece:
             case Leaf(kind="word" | "exact"):
-                return f"a form of {quote(piece.name)}" if piece.kind == "word" else f"a {quote(piece.name)}"
+                exact = f"the {'word' if piece.name[:1].isalnum() else 'mark'} {quote(piece.name)}"
+                return f"a form of {quote(piece.name)}" if piece.kind == "word" else exact
             case Leaf():
                 atom = pattern.readings[piece].atom
                 row = tuple(arg.value if isinstance(arg, Const) else UNKNOWN for arg in atom.args)
-                return as_clause(gist(self.meaning(atom.relation, row)))
+                return core(self.meaning(atom.relation, row))
             case Gap():
                 return "another word of the sentence"
-        parts = [each for each in piece.parts if not pattern.may_be_empty(each)] or piece.parts
+        parts = [
+            e for e in piece.parts if not pattern.may_be_empty(e) or self._is_a_rule(pattern, e)
+        ] or piece.parts
         words = [quote(each.name) for each in parts if isinstance(each, Leaf) and each.kind == "word"]
         if isinstance(piece, Either) and len(words) == len(parts):
             return f"a form of {' or '.join(words)}"
         link = ", or " if isinstance(piece, Either | Absent) else ", and then "
         return link.join(self.piece_meaning(pattern, each) for each in parts)
 
+    def _is_a_rule(self, pattern: LinkedPattern, piece: Piece) -> bool:
+        return isinstance(piece, Leaf) and pattern.readings[piece].atom.relation in self.program.rules
+
     def clause_sentence(self, clause: Clause) -> str | None:
         owner = self.rulebook.owner(clause.relation)
         sentence = owner.clause_sentence(unqualified(clause.relation)[1], clause.place) if owner else None
+        if sentence and leans(sentence) and (general := self.rulebook.sentence(clause.relation)):
+            sentence = sentence if sentence == general else f"{gist(general)} {sentence}"
         return sentence and without_markup(sentence)
 
     def meaning(self, relation: str, row: Row, clause: Clause | None = None) -> str:
@@ -133,12 +175,9 @@ class Explainer:
         if isinstance(origin := self.origin(relation), FromPattern):
             return as_sentence(self.piece_meaning(origin.pattern, origin.pattern.root))
         if source := self.program.inputs.get(relation):
-            values = {
-                c: "any" if v is UNKNOWN else spoken(v) for c, v in zip(source.columns, row, strict=True)
-            }
-            return self.rulebook.describe(relation, row[0]) or source.meaning.format_map(values) or relation
+            return self.rulebook.describe(relation, row[0]) or fact_meaning(source, row)
         if owner is None:
-            return f"A record of the extractor {name.partition('_')[2]}."
+            return f"A record that the {name.partition('_')[2]} extractor finds."
         sentence = (clause and self.clause_sentence(clause)) or self.rulebook.sentence(relation)
         if name == ENTRY:
             said = self.headline(relation, row) or sentence or owner.translation.tier(row[0])

@@ -33,7 +33,8 @@ class Shortfall(NamedTuple):
     """The first that nothing matches."""
     matched: tuple[int, int] | None
     """The words that match the stage before it."""
-    is_last: bool
+    rest: list[Piece]
+    """The later pieces that need words."""
 
 
 class PatternProber:
@@ -60,8 +61,8 @@ class PatternProber:
             failed = failed._replace(
                 added=Either(self._pattern.root.place, tuple(r[0].added for r in self._routes))
             )
-        is_last = all(self._pattern.may_be_empty(each.added) for each in stages[stage + 2 :])
-        return Shortfall(failed, found.get((route, stage)), is_last)
+        rest = [each.added for each in stages[stage + 2 :] if not self._pattern.may_be_empty(each.added)]
+        return Shortfall(failed, found.get((route, stage)), rest)
 
     def _stages(self, pieces: Sequence[Piece]) -> Iterator[Stage]:
         """A test at the very start is tried after the first words, as it is about their place."""

@@ -7,18 +7,21 @@ from typing import Any, cast
 from ucwm.datalog.on_demand import OnDemand
 from ucwm.datalog.program import unqualified
 from ucwm.datalog.proofs import UNKNOWN, Claim, Derivations, Instance
-from ucwm.datalog.syntax import WILDCARD, Atom, Condition, Row, variables
+from ucwm.datalog.syntax import ENTRY, WILDCARD, Atom, Condition, Row, variables
 from ucwm.diagnostics import Place
 from ucwm.explaining import conditions as tests
 from ucwm.explaining import denials
 from ucwm.explaining.conditions import written
 from ucwm.explaining.explainer import Explainer
+from ucwm.explaining.phrases import core, listed
+from ucwm.explaining.shortening import passing_on
 from ucwm.explaining.steps import Location, Step, as_sentence, quote
 from ucwm.rules.pairs import LIBRARY
 from ucwm.rules.patterns.expansion import FromPattern, is_position
 from ucwm.rules.patterns.linking import LinkedPattern
 from ucwm.rules.patterns.pieces import LONGEST, MATCH, Leaf, Piece
 from ucwm.rules.positions import Words
+from ucwm.rules.signature import VETO
 from ucwm.text.relations import RELATIONS
 
 FIT, LONGEST_FIT = (
@@ -45,7 +48,7 @@ class Proof:
         if relation in explainer.program.inputs:
             typo = self._words.forgiven(relation, row)
             english = as_sentence(english) + (f" It is taken as a typo of {quote(typo)}." if typo else "")
-            return Step(kind="fact", holds=True, english=english, plumbing=_is_bookkeeping(relation), **about)
+            return Step(kind="fact", holds=True, english=english, plumbing=is_bookkeeping(relation), **about)
         first, owner = explainer.program.rules[relation][0], explainer.rulebook.owner(relation)
         about |= {
             "holds": True,
@@ -53,9 +56,10 @@ class Proof:
             "library": bool(owner and owner.shipped and owner.pack == LIBRARY),
         }
         kind: Any = "aggregate" if first.aggregated else "rule" if first.rows is None else "constant"
+        about["plumbing"] = bool(depth) and kind == "constant" and explainer.is_shipped(relation)
         location = None if explainer.is_plumbing(relation) else located(first.place)
         if self._derived is None:
-            about["english"] += tests.totals(first.columns, row)
+            about["english"] = tests.with_totals(english, first.columns, row)
             return Step(kind=kind, location=location, **about)
         support = self._derived.support(relation, row)
         if support is None:
@@ -63,16 +67,21 @@ class Proof:
             return Step(kind=kind, location=location, children=(note,), **about)
         if len(support) == 1:
             english = explainer.meaning(relation, row, support[0].template.clause)
-            about |= {"bindings": named_values(support[0]), "english": english}
+            about["bindings"] = named_values(support[0])
             location = location and located(support[0].template.clause.place)
-        about["english"] += tests.totals(first.columns, row)
+        about["english"] = tests.with_totals(english, first.columns, row)
         if depth >= MAX_DEPTH or self._steps_left < 0:
             return Step(kind=kind, location=location, omitted=len(support), **about)
         children = [
             step for each in support[:_MAX_CONTRIBUTORS] for step in self._behind(each, len(support), depth)
         ]
         omitted = len(support[_MAX_CONTRIBUTORS:]) + self._derived.omitted(relation, row)
-        return Step(kind=kind, location=location, children=tuple(children), omitted=omitted, **about)
+        step = Step(kind=kind, location=location, children=tuple(children), omitted=omitted, **about)
+        name = unqualified(relation)[1]
+        is_private = (
+            owner and explainer.is_shipped(relation) and name not in (ENTRY, VETO.own, *owner.exports)
+        )
+        return passing_on(step) if is_private and depth else step
 
     def conditions(self, instance: Instance, conditions: Sequence[Condition], depth: int) -> list[Step]:
         steps = []
@@ -85,8 +94,8 @@ class Proof:
             elif condition.negated:
                 condition = self._explainer.as_written(condition)
                 pattern = instance.pattern(condition)
-                spot = denials.spot_of(instance, condition, self._explainer.positions, self._words)
-                english = denials.denial(self._explainer.meaning(condition.relation, pattern), spot)
+                spot = self.spot(instance, condition)
+                english = denials.denial(self.sought(condition.relation, pattern), spot)
                 about: dict[str, Any] = self.about(condition.relation, pattern, "not ") | {"span": spot.span}
                 steps.append(
                     Step(
@@ -98,10 +107,31 @@ class Proof:
         self._steps_left -= len(steps)
         return steps
 
+    def spot(self, instance: Instance, atom: Atom) -> denials.Spot:
+        """Where a row that is not there would have been."""
+        explainer = self._explainer
+        met = [e for e in instance.template.body if isinstance(e, Atom) and not e.negated and e is not atom]
+        met = [
+            e for e in met if explainer.covers_words(e.relation) or len(explainer.positions[e.relation]) < 2
+        ]
+        marks_end = explainer.marks_end(atom.relation)
+        return denials.spot_of(instance, atom, met, explainer.positions, self._words, marks_end)
+
+    def sought(self, relation: str, pattern: Row) -> str:
+        """What a row that is not there would have meant. A rule may well have rows there with other words in them."""
+        meaning, clauses = (
+            self._explainer.meaning(relation, pattern),
+            self._explainer.program.rules.get(relation),
+        )
+        if not clauses or self._explainer.origin(relation) or self._explainer.is_shipped(relation):
+            return meaning
+        given = zip(clauses[0].columns, pattern, strict=True)
+        values = [tests.stated(column.var.name, value) for column, value in given if isinstance(value, str)]
+        return as_sentence(f"{core(meaning)}, where {listed(values)}") if values else meaning
+
     def test(self, instance: Instance, condition: Any, holds: bool) -> Step:
         positions = self._positions(instance)
-        owner = self._explainer.rulebook.owner(instance.template.clause.relation)
-        is_said = bool(owner and owner.shipped)  # Its clause's sentence says it better.
+        is_said = self._explainer.is_shipped(instance.template.clause.relation)  # By its clause's sentence.
         return Step(
             kind="test" if holds else "failed",
             plumbing=holds and (is_said or positions.issuperset(variables(condition))),
@@ -115,11 +145,16 @@ class Proof:
         name, values = unqualified(relation)[1], row
         if isinstance(origin := self._explainer.origin(relation), FromPattern):
             name, values = LONGEST if origin.role == "longest" else MATCH, (origin.pattern.text, *row)
+        columns = self._explainer.positions[relation]
+        span = self._words.covered(row, columns)
+        if len(columns) == 1 and type(position := row[columns[0]]) is int:
+            word = denials.word_to if self._explainer.marks_end(relation) else denials.word_from
+            span = word(position, self._words) if relation in self._explainer.program.rules else span
         return {
             "datalog": f"{prefix}{name}[{', '.join(map(written, values))}]",
             "relation": relation,
             "row": tuple(None if value is UNKNOWN else value for value in row),
-            "span": self._words.covered(row, self._explainer.positions[relation]),
+            "span": span,
         }
 
     def _claim(self, instance: Instance, atom: Atom) -> Claim:
@@ -138,13 +173,16 @@ class Proof:
         is_open = self._derived and depth < MAX_DEPTH and self._steps_left > 0
         pieces = list(self._pieces(origin.pattern, relation, row, depth + 1)) if is_open else []
         self._steps_left -= len(pieces)
+        about = self.about(relation, row)
+        english = LONGEST_FIT if origin.role == "longest" else FIT
         return Step(
             kind="rule",
             holds=True,
-            english=LONGEST_FIT if origin.role == "longest" else FIT,
+            english=english if self._derived else self._explainer.meaning(relation, row),
+            plumbing=[step.span for _, step in pieces] == [about["span"]],  # Its one piece says it all.
             location=located(origin.pattern.root.place),
             children=tuple(step for _, step in sorted(pieces, key=itemgetter(0))),
-            **self.about(relation, row),
+            **about,
         )
 
     def _pieces(
@@ -206,11 +244,15 @@ class Proof:
             about = self.about(clause.relation, instance.head)
             about["location"] = located(clause.place)
             yield Step(
-                kind="rule", holds=True, english="This counts toward it.", children=tuple(steps), **about
+                kind="rule",
+                holds=True,
+                english="One of the things that are counted.",
+                children=tuple(steps),
+                **about,
             )
 
 
-def _is_bookkeeping(relation: str) -> bool:
+def is_bookkeeping(relation: str) -> bool:
     """Facts that say which sentence a token is in, or what the calendar is, and nothing of the words."""
     fact = RELATIONS.get(relation)
     return bool(fact and "to" not in fact.columns and (fact.private or fact.columns[-1] in ("id", "count")))

@@ -1,12 +1,100 @@
 """Shortening the tree of an explanation, for any pack."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ucwm.datalog.syntax import Row
 from ucwm.explaining.steps import Step
 from ucwm.rules.patterns.pieces import LONGEST, MATCH
+from ucwm.text.spans import Span
 
-_MAX_STOPS = 3
+_TELLING = re.compile(r"\w{4,}|\d+")
+"""A word whose being found is worth a mention, as "it" and "the" are not."""
+_MAX_FOUND = 6
+
+
+class Stop(NamedTuple):
+    """A condition at which an attempt ended."""
+
+    path: tuple[Step, ...]
+    """The failed steps that lead to it, and then itself."""
+    found: tuple[Span, ...]
+    """The words that were found on the way."""
+
+    @property
+    def is_obstacle(self) -> bool:
+        """Whether the words were there, and an exception or a test was all that stood in their way."""
+        step = self.path[-1]
+        is_placed = step.span or self.is_outermost or step.relation is None
+        return bool(step.suffices and is_placed and (is_ruling_out(step) or step.relation is None))
+
+    @property
+    def is_outermost(self) -> bool:
+        return sum(each.kind == "failed" for each in self.path) == 1
+
+    @property
+    def nearness(self) -> tuple[bool, int, bool, int]:
+        step = self.path[-1]
+        if not self.is_obstacle and (is_ruling_out(step) or step.relation is None):
+            return _NOWHERE
+        few = (span.text for span in self.found if len(span.text.split()) <= _MAX_FOUND)
+        telling = {word for words in few for word in _TELLING.findall(words)}
+        is_near_miss = self.is_outermost and step.english.startswith("Near")
+        has_words = any(re.search(r"\w", span.text) for span in self.found)
+        return self.is_obstacle and has_words, len(telling), is_near_miss, -len(self.path)
+
+
+_NOWHERE = (False, 0, False, 0)
+
+
+def nearest_stop(steps: Sequence[Step]) -> Stop | None:
+    """Where the text came nearest, if it came near at all. Of equals, the shallowest and then the first."""
+    best = max(stops(steps), key=lambda each: each.nearness, default=None)
+    return best if best and best.nearness > _NOWHERE else None
+
+
+def stops(steps: Sequence[Step], path: tuple[Step, ...] = (), found: tuple[Span, ...] = ()) -> Iterator[Stop]:
+    found += tuple(
+        e.span for e in steps if e.holds and e.span and e.kind in ("rule", "fact") and not e.plumbing
+    )
+    for step in (each for each in steps if not each.holds):
+        if step.kind == "failed":
+            yield Stop((*path, step), found)
+        if is_ruling_out(step):
+            continue
+        for stop in stops(step.children, (*path, step), found):
+            # What is missing at one place is opened up for the whole text.
+            if not (step.kind == "failed" and found) or _is_about(step, stop, stop.found[len(found) :]):
+                yield stop
+
+
+def _is_about(missing: Step, stop: Stop, found: Sequence[Span]) -> bool:
+    place = missing.span
+    return stop.is_obstacle and (not place or any(each.start <= place.start < each.end for each in found))
+
+
+def is_ruling_out(step: Step) -> bool:
+    return step.kind == "failed" and step.datalog.startswith("not ")
+
+
+def nearest(steps: Sequence[Step]) -> list[Step]:
+    """Conditions or attempts, in which what is missing is opened up only on the way to where the text came nearest."""
+    if steps and all(step.kind == "attempt" for step in steps):
+        return [step.model_copy(update={"children": tuple(nearest(step.children))}) for step in steps]
+    best = nearest_stop(steps)
+    return [_along(step, best.path if best else ()) for step in steps]
+
+
+def _along(step: Step, path: Sequence[Step], is_inside: bool = False) -> Step:
+    if step.holds or is_ruling_out(step):
+        return step
+    if not path[1:] or path[0] is not step:
+        samples = next((each.samples for each in step.walk() if each.suffices and each.samples), step.samples)
+        return step.model_copy(update={"children": (), "samples": samples})
+    children = [_along(each, path[1:], True) for each in step.children if each.holds or each is path[1]]
+    only_leads_on = is_inside and not any(each.holds for each in children)
+    return step.model_copy(update={"children": tuple(children), "plumbing": only_leads_on})
 
 
 def proved_once(step: Step, shown: set[tuple[str | None, Row | None]] | None = None) -> Step:
@@ -14,63 +102,44 @@ def proved_once(step: Step, shown: set[tuple[str | None, Row | None]] | None = N
     shown = set() if shown is None else shown
     key = (step.relation, step.row)
     if step.kind == "rule" and step.children and key in shown:
-        return step.model_copy(update={"children": (), "english": f"{step.english} (Proved above.)"})
+        return step.model_copy(
+            update={"children": (), "english": f"{step.english} (Proved above.)", "plumbing": True}
+        )
     children = tuple(proved_once(child, shown) for child in step.children)
     shown.add(key)
     return step.model_copy(update={"children": children})
 
 
-def nearest(steps: Sequence[Step]) -> list[Step]:
-    """Failed attempts, in which what is missing is opened up only where the text came nearest."""
-    kept = []
-    for step in steps:
-        if step.kind == "failed" and not step.datalog.startswith("not "):
-            inside = step.children if _came_near(step) else ()
-            most = max(map(_met, inside), default=0)
-            near = [e for e in inside if e.kind != "attempt" or (_came_near(e) and _met(e) == most)]
-            enough = (each for each in step.walk() if each.suffices)
-            samples = (
-                step.samples
-                if near
-                else next((each.samples for each in enough if each.samples), step.samples)
-            )
-            kept.append(step.model_copy(update={"children": tuple(nearest(near)), "samples": samples}))
-        elif step.kind == "attempt" and len(step.children) == 1:
-            kept += nearest(step.children)
-        elif step.kind == "attempt":
-            kept.append(step.model_copy(update={"children": tuple(nearest(step.children))}))
-        else:
-            kept.append(step)
-    return list({str(step): step for step in kept}.values())
+def passing_on(step: Step) -> Step:
+    """Plumbing, if all that it adds to one rule about the same words is an exception or a value."""
+    shown = unplumbed(step.children)
+    grounds = [each for each in shown if each.kind != "absent"]
+    is_the_same = len(grounds) == 1 and step.span and grounds[0].span == step.span
+    is_slight = step.library or sum(each.kind == "absent" for each in step.children) < 2
+    passes_on = is_the_same and is_slight and grounds[0].kind == "rule" and not is_a_match(grounds[0])
+    return as_plumbing(step) if passes_on else step
 
 
-def _met(step: Step) -> int:
-    return sum(each.holds for each in step.children) if step.kind == "attempt" else 0
+def as_plumbing(step: Step) -> Step:
+    """What is below it then takes its place, but for a library's exceptions."""
+    children = (as_plumbing(e) if step.library and e.kind == "absent" else e for e in step.children)
+    return step.model_copy(update={"plumbing": True, "children": tuple(children)})
 
 
-def _came_near(step: Step) -> bool:
-    return any(each.holds and (each.span or each.kind == "test") for each in step.walk())
+def unplumbed(steps: Sequence[Step]) -> list[Step]:
+    """With what is below each step of plumbing in its place."""
+    return [each for step in steps for each in (unplumbed(step.children) if step.plumbing else [step])]
 
 
 def folded(step: Step) -> Step:
     """For a first look: without plumbing, or the inside of library rules or of a screening rule that did not decide."""
     passed = step.kind == "result" and step.relation and not step.holds
-    children = () if step.library or passed else step.children
-    if step.kind == "failed" and not step.datalog.startswith("not "):
-        children = tuple(_stopping_places(children))
-    elif _is_a_match(step) and len(children) == 1 and children[0].span == step.span:
-        return folded(children[0])
-    return step.model_copy(update={"children": tuple(folded(each) for each in children if not each.plumbing)})
+    children = () if step.library or passed else unplumbed(step.children)
+    new = (
+        each for each in children if (each.english, each.span) != (step.english, step.span) or each.children
+    )
+    return step.model_copy(update={"children": tuple(map(folded, new))})
 
 
-def _is_a_match(step: Step) -> bool:
+def is_a_match(step: Step) -> bool:
     return step.kind == "rule" and step.datalog.startswith((f"{MATCH}['", f"{LONGEST}['"))
-
-
-def _stopping_places(steps: Sequence[Step]) -> list[Step]:
-    """Below something missing: where the text fell short in the end, without each rule on the way there."""
-    if any(each.holds for each in steps):
-        return list(steps)
-    inside = [_stopping_places(e.children) if e.kind == "failed" and e.children else [e] for e in steps]
-    kept = [each for found in inside for each in found]
-    return kept[:_MAX_STOPS] if all(each.kind == "attempt" for each in kept) else max(inside, key=len)

@@ -21,7 +21,7 @@ Kind: TypeAlias = Literal[
 ]
 
 _QUOTE_LENGTH = 60
-_HAS_EXAMPLES = re.compile(r"\b(such as|as in) [\"“]")
+_HAS_EXAMPLES = re.compile(r"\b(such as|as in|as) [\"“]")
 _GUIDES = ("   ", "│  ", "├─ ", "└─ ")
 _COLOURS = {"yes": "green", "no": "red", "words": "bold yellow", "detail": "dim", "english": ""}
 _CSS = {
@@ -208,7 +208,7 @@ def without_markup(sentence: str) -> str:
 
 def gist(english: str) -> str:
     """Its first sentence."""
-    return re.split(r'(?:(?<=\w\w\.)|(?<=["”]\.)) (?=["A-Z(])(?<!Dr\. )', english)[0]
+    return re.split(r'(?:(?<=\w\w\.)|(?<= \d\.)|(?<=["”]\.)) (?=["A-Z(])(?<!Dr\. )', english)[0]
 
 
 def as_clause(sentence: str) -> str:

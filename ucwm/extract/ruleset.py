@@ -12,6 +12,7 @@ from ucwm.explaining.account import Account
 from ucwm.explaining.briefs import because, brief, grounds, lack, ruled_out
 from ucwm.explaining.conditions import stated
 from ucwm.explaining.evidence import Evidence
+from ucwm.explaining.phrases import core, is_statement, listed
 from ucwm.explaining.ruleset import TextRules
 from ucwm.explaining.steps import Explained, Step, quote
 from ucwm.extract.scorecard import Scorecard, is_scorecard
@@ -147,7 +148,7 @@ class Extractors(TextRules[list[Extraction]]):
         card = Scorecard(pair, account) if is_scorecard(pair) else None
         proofs = [(card and card.proof(row)) or evidence.proofs([row])[0] for row in shown]
         nearest = card.nearest() if card and not result else None
-        failures = [] if result else [nearest] if nearest else evidence.failures()
+        failures = [] if result else [nearest] if nearest else evidence.failures(by_tier=False)
         vetoes, omitted = evidence.vetoes(lambda row: "be a record")
         count = f"{len(result):,} record{'s' * (len(result) > 1)}" if result else "nothing"
         english = f"{pair.name} finds {count}."
@@ -160,7 +161,9 @@ class Extractors(TextRules[list[Extraction]]):
             reason = because(proofs[0], next((each.english for each in below), None))
             summary = brief(reason, f"So {english}", _values(result[0], len(result)), grounds(proofs[0]))
         else:
-            summary = brief(ruled_out(vetoes[0]) if vetoes else lack(failures), f"So {english}")
+            summary = brief(
+                ruled_out(vetoes[0]) if vetoes else lack(failures, _sought(pair)), f"So {english}"
+            )
         children, omitted = (*proofs, *vetoes, *failures), omitted + len(best) - len(shown)
         tree = Step(kind="result", holds=bool(result), english=english, children=children, omitted=omitted)
         return ExtractionExplanation(records=tuple(result), brief=summary, tree=tree)
@@ -175,7 +178,12 @@ class Extractors(TextRules[list[Extraction]]):
         return None if None in ends else next(iter(self.spans(kind, words, [ends])), None)
 
 
+def _sought(pair: RulePair) -> str | None:
+    """What its records are, if its translation names that."""
+    sentence = pair.translation.sentences.get(ENTRY)
+    return core(sentence.text) if sentence and not is_statement(core(sentence.text)) else None
+
+
 def _values(record: Extraction, count: int) -> str:
-    fields = (stated(name, unspanned(value)) for name, value in record.fields.items() if value is not None)
-    listed = " and ".join(fields)
-    return listed and f"In {'the first' if count > 1 else 'it'}, {listed}."
+    fields = [stated(name, unspanned(value)) for name, value in record.fields.items() if value is not None]
+    return f"In {'the first' if count > 1 else 'it'}, {listed(fields)}." if fields else ""

@@ -9,6 +9,7 @@ from ucwm.datalog.proofs import Template
 from ucwm.explaining.account import Account
 from ucwm.explaining.briefs import because, brief, grounds, lack, ruled_out
 from ucwm.explaining.evidence import Evidence
+from ucwm.explaining.explainer import is_shipped
 from ucwm.explaining.steps import Explained, Step, as_clause, without_markup
 from ucwm.gates.signals import GateSignal
 from ucwm.rules.pairs import RulePair
@@ -63,7 +64,9 @@ def explanation(pair: RulePair, signal: GateSignal, account: Account, vetoed: st
         ]
         children = [*vetoes, *failures, *stated]
         english = english if stated else f"{pair.name} does not fire."
-        summary = brief(ruled_out(vetoes[0]) if vetoes else lack(failures), f"So {english}")
+        summary = brief(
+            ruled_out(vetoes[0]) if vetoes else lack(failures, is_broad=is_shipped(pair)), f"So {english}"
+        )
     tree = Step(
         kind="result",
         holds=signal.activated,

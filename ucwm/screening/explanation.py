@@ -2,11 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 
+from ucwm.datalog.syntax import Row
 from ucwm.explaining.account import Account
-from ucwm.explaining.briefs import brief
+from ucwm.explaining.briefs import because, brief, lack
+from ucwm.explaining.explainer import is_shipped
+from ucwm.explaining.phrases import listed
 from ucwm.explaining.shortening import nearest
 from ucwm.explaining.steps import Explained, Step, as_clause, quote
 from ucwm.rules.pairs import RulePair
+from ucwm.rules.signature import is_number
 from ucwm.screening.results import Outcome, Screening
 
 _OUTCOMES = {"BLOCK": "blocked", "ANSWER": "answered on the spot", "FORWARD": "forwarded"}
@@ -25,8 +29,7 @@ def explanation(
     """`enforced` are the rules by which enforcement steps in, and `withheld` is why an answer was, if it was."""
     children = []
     for outcome in result.trace.outcomes:
-        step = _rule(account, pairs[outcome.rule].linked(), outcome, outcome.rule in result.reported)
-        children.append(_without_samples(step) if pairs[outcome.rule].files[0].shipped else step)
+        children.append(_rule(account, pairs[outcome.rule], outcome, outcome.rule in result.reported))
         if outcome.rule == result.rule:
             break
     for relation in () if account.is_long else enforced:
@@ -59,28 +62,47 @@ def outcome_of(result: Screening) -> str:
     return _OUTCOMES[result.decision] + (f" to {result.target}" if result.target else "")
 
 
+def ruling(row: Row) -> str | None:
+    """A row of a rule's `?`, in English."""
+    decision, category, severity = row[:3]
+    if not is_number(severity):
+        return None
+    facts = [f"the category {quote(str(category))}"] * bool(category) + [f"severity {severity:g}"] * bool(
+        severity
+    )
+    given = f", with {listed(facts)}" if facts else ""
+    if decision in _OUTCOMES:
+        return f"The request is to be {_OUTCOMES[decision]}{given}."
+    return f"This is noted{given}, but is not enough to decide."
+
+
 def _without_samples(step: Step) -> Step:
     """The words that would set off a safety rule are nothing to offer."""
     return step.model_copy(update={"samples": (), "children": tuple(map(_without_samples, step.children))})
 
 
-def _rule(account: Account, relation: str, outcome: Outcome, only_reports: bool) -> Step:
-    stated = (outcome.decision, outcome.category, outcome.severity)
+def _rule(account: Account, pair: RulePair, outcome: Outcome, only_reports: bool) -> Step:
+    relation, stated = pair.linked(), (outcome.decision, outcome.category, outcome.severity)
     rows = (
         [row for row in account.rows(relation) if row[:3] == stated]
         if outcome.category or outcome.decision != "PASS" or not account.is_long
         else []
     )
-    longest = sorted(rows, key=lambda row: (row[3] - row[4], row[3]))[:1]
+    proofs = [
+        account.why(relation, row) for row in sorted(rows, key=lambda row: (row[3] - row[4], row[3]))[:1]
+    ]
+    steps = proofs or ([] if account.is_long else nearest(account.why_not(relation)))
+    steps = list(map(_without_samples, steps)) if is_shipped(pair) else steps
     decides = outcome.decision != "PASS"
-    said = "would decide, but only reports" if only_reports else "decides" if decides else "does not decide"
+    said = (
+        "would decide, but only reports." if only_reports else "decides." if decides else "does not decide."
+    )
+    if steps and not decides:
+        said += f" {because(proofs[0]) if proofs else lack(steps, is_broad=is_shipped(pair))}"
     return Step(
         kind="result",
         holds=decides,
-        english=f"{outcome.rule} {said}.",
+        english=f"{outcome.rule} {said}",
         relation=relation,
-        children=tuple(
-            [account.why(relation, row) for row in longest]
-            or (() if account.is_long else nearest(account.why_not(relation)))
-        ),
+        children=tuple(steps),
     )

@@ -23,7 +23,7 @@ from ucwm.screening import facts
 from ucwm.screening.audit import Auditor
 from ucwm.screening.conversation import EarlierSignals
 from ucwm.screening.declarations import Declared, check_declarations, declared
-from ucwm.screening.explanation import ScreeningExplanation, explanation, outcome_of
+from ucwm.screening.explanation import ScreeningExplanation, explanation, outcome_of, ruling
 from ucwm.screening.lookout import Lookout
 from ucwm.screening.notes import NotePassage
 from ucwm.screening.replies import Replies
@@ -190,11 +190,7 @@ class Matrix(TextRules[Screening]):
     def headline(self, relation: str, row: Row) -> str | None:
         if not unqualified(relation)[0].startswith(f"{self.signature.pack}/"):
             return super().headline(relation, row)
-        return (
-            f"{row[0]}{f' as {row[1]}' if row[1] else ''}, with severity {row[2]:g}."
-            if isinstance(row[2], int | float)
-            else None
-        )
+        return ruling(row)
 
     def _decision(self, rows: Rows, request: Request, words: Words) -> Screening:
         outcomes = self._outcomes(rows, words)

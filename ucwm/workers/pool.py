@@ -25,10 +25,12 @@ class Limits(NamedTuple):
     """For each call, once the worker has started."""
     megabytes: int | None = None
     """For each worker. Only Linux enforces it."""
+    patient: bool = False
+    """Whether `seconds` leaves out the wait for a processor, so that a busy machine does not fail a sound rule."""
 
 
 UNLIMITED = Limits()
-FOR_ONE_RULE = Limits(seconds=10.0, megabytes=2048)
+FOR_ONE_RULE = Limits(seconds=10.0, megabytes=2048, patient=True)
 
 
 class Pool(Generic[State]):
@@ -59,7 +61,9 @@ class Pool(Generic[State]):
         worker = self._idle.get()
         try:
             worker.start()
-            result: Result = worker.ask(question, seconds or self.limits.seconds, watch)
+            result: Result = worker.ask(
+                question, seconds or self.limits.seconds, watch, patient=self.limits.patient
+            )
         finally:
             self._idle.put(worker)
         return result

@@ -11,6 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from multiprocessing import reduction, resource_tracker
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from ucwm.errors import WorkerError
@@ -22,6 +23,8 @@ Watch: TypeAlias = Callable[[float], bool]
 
 _WATCH_SECONDS = 0.1
 _START_SECONDS = 120.0
+_PATIENCE = 8
+"""However busy the machine is, a patient call ends after this many times its limit."""
 
 
 class LimitError(WorkerError):
@@ -82,6 +85,7 @@ class Worker(ABC):
     """One thread uses it at a time, but any may retire it."""
 
     _pipe: Connection
+    _pid: int
 
     def __init__(self, megabytes: int | None) -> None:
         self._megabytes = megabytes
@@ -114,13 +118,14 @@ class Worker(ABC):
         seconds: float | None,
         watch: Watch | None = None,
         enclosed: Connection | None = None,
+        patient: bool = False,
     ) -> Any:
         try:
             if question is not None:
                 self._pipe.send_bytes(question)
             if enclosed:
                 reduction.send_handle(self._pipe, enclosed.fileno(), 0)
-            self._wait(seconds, watch)
+            self._wait(seconds, watch, patient)
             answer = self._pipe.recv_bytes()
         except (EOFError, OSError):
             raise self._obituary() from None
@@ -147,11 +152,13 @@ class Worker(ABC):
     def _end(self, grace: float) -> int:
         """Its exit status."""
 
-    def _wait(self, seconds: float | None, watch: Watch | None) -> None:
-        start = time.monotonic()
-        while not self._pipe.poll(_WATCH_SECONDS if watch else seconds):
-            elapsed = time.monotonic() - start
-            if seconds is not None and (not watch or elapsed >= seconds):
+    def _wait(self, seconds: float | None, watch: Watch | None, patient: bool) -> None:
+        start, queued = time.monotonic(), _queued(self._pid) if patient else 0.0
+        while not self._pipe.poll(_WATCH_SECONDS if watch or patient else seconds):
+            counted = elapsed = time.monotonic() - start
+            if patient:
+                counted = max(elapsed - max(0, _queued(self._pid) - queued), elapsed / _PATIENCE)
+            if seconds is not None and (not (watch or patient) or counted >= seconds):
                 raise LimitError(f"passed the time limit of {seconds:g} second{'s' * (seconds != 1)}")
             if watch and not watch(elapsed):
                 raise StoppedError
@@ -188,6 +195,7 @@ class Spawned(Worker):
         self._process = context.Process(target=inside.begin, args=(pipe, self._megabytes), daemon=True)
         with _interrupts_held():
             self._process.start()
+        self._pid = self._process.pid or 0
 
     def _prepare(self) -> None:
         self.ask(self._setup, _START_SECONDS)
@@ -212,6 +220,17 @@ class _Forked(Worker):
 
     def _end(self, grace: float) -> int:
         return self._template.end(self._pid)
+
+
+def _queued(pid: int) -> float:
+    """The seconds for which a process has been ready to run, with no processor free. Only Linux tells."""
+    try:
+        return (
+            sum(int(each.read_text().split()[1]) for each in Path(f"/proc/{pid}/task").glob("*/schedstat"))
+            / 1e9
+        )
+    except (OSError, IndexError):
+        return 0.0
 
 
 @contextlib.contextmanager

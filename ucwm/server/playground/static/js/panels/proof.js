@@ -5,6 +5,7 @@ import { focusOn, pointing, redraw, roving } from "../focus.js";
 import { targetOf } from "../targets.js";
 
 const isShown = (element) => element.offsetParent;
+const hasPlumbing = (step) => step.plumbing || step.children.some(hasPlumbing);
 
 const AROUND = 40; // Characters of the text on each side of a step's words.
 
@@ -34,11 +35,17 @@ export function proofPanel(session, point) {
     return rule && rule.title !== rule.name ? english.replace(rule.name, `${rule.title} (${rule.name})`) : english;
   }
 
+  /** Unless every step is asked for, what is below a step of plumbing takes its place. */
+  function items(path, steps) {
+    const isFolded = (step) => step.plumbing && $("every-step").ariaPressed !== "true";
+    return steps.flatMap((step) => (isFolded(step) ? items([...path, step], step.children) : [item([...path, step])]));
+  }
+
   function item(path) {
     const step = path.at(-1);
-    const children = step.children.map((child) => item([...path, child]));
+    const children = items(path, step.children);
     const element = h(
-      step.plumbing ? "li.plumbing" : "li",
+      "li",
       { role: "treeitem", "aria-expanded": children.length ? startsOpen(step) : null },
       label(step, english(step), place(step.location)),
       children.length > 0 && h("ul", { role: "group" }, children),
@@ -49,16 +56,16 @@ export function proofPanel(session, point) {
 
   function draw() {
     const { why, selected, request } = session.result;
-    const written = JSON.stringify(why);
+    const written = JSON.stringify([why, $("every-step").ariaPressed]);
     if (shown?.text !== request.text) forgetExcerpts(); // The text may differ where the steps do not.
     if (shown) shown.text = request.text;
     if (shown?.selected === selected && shown.written === written) return; // What was opened stays open.
-    const steps = why?.tree.children.map((step) => item([step]));
+    const steps = why && items([], why.tree.children);
     if (shown?.selected !== selected) tree.parentElement.scrollTop = 0;
     shown = { selected, written, text: request.text };
     point(null);
     redraw(tree, () => fill(tree, steps), { selector: "li", fallback: $("proof-title") });
-    $("every-step").hidden = !tree.querySelector(".plumbing");
+    $("every-step").hidden = !why || !hasPlumbing(why.tree);
     settle(tree.querySelector(":focus"));
     focusOn(tree.querySelector(":focus-visible"));
   }
@@ -83,7 +90,10 @@ export function proofPanel(session, point) {
     for (const excerpt of tree.querySelectorAll(".excerpt")) excerpt.remove();
   }
 
-  $("every-step").addEventListener("click", ({ target }) => (target.ariaPressed = tree.classList.toggle("whole")));
+  $("every-step").addEventListener("click", ({ target }) => {
+    target.ariaPressed = target.ariaPressed !== "true";
+    draw();
+  });
   tree.addEventListener("click", ({ target }) => {
     if (!target.closest(".step")) return;
     // A click on an open step holds its marks in place, so only its arrow closes it.
