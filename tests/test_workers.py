@@ -40,6 +40,36 @@ def trouble(state, item):
     return bytearray(2**31) if item == "grow" else troubled(item)
 
 
+def on_one_processor(state):
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    os.nice(3)
+
+
+def spin(state, seconds):
+    start = time.process_time()
+    while time.process_time() - start < seconds:
+        pass
+
+
+@forks
+def test_a_patient_limit_leaves_out_the_wait_for_a_processor():
+    rival = f"import os; os.sched_setaffinity(0, {{{min(os.sched_getaffinity(0))}}})\nwhile True: pass"
+    with (
+        Pool(int, 1, Limits(seconds=1, patient=True)) as pool,
+        subprocess.Popen([sys.executable, "-c", rival]) as busy,
+    ):
+        try:
+            pool.call(on_one_processor, seconds=30)
+            start = time.monotonic()
+            pool.call(spin, 0.5)
+            assert time.monotonic() - start > 1
+        finally:
+            busy.kill()
+        for endless in ((spin, 600), (trouble, "hang")):
+            with pytest.raises(LimitError, match="1 second"):
+                pool.call(*endless)
+
+
 @pytest.fixture
 def forking():
     template = Template(os.getpid)

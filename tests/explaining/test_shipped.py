@@ -12,7 +12,9 @@ from ucwm.jobs.runtime import runtime_of
 
 pytestmark = pytest.mark.slow
 
-CODE = re.compile(r"`|\w\[|:=|[{}]")
+CODE = re.compile(
+    r"`|\w\[|:=|[{}]|rule's test|does not apply|\bany characters|(number|value|of) any\b(?! \w)|no clause|on line \d"
+)
 
 
 def outline(step, depth=0):
@@ -36,7 +38,13 @@ def test_the_proof_and_the_why_not_of_every_rule(pack):
     for name, pair in runtime_of(door).linker.pairs[pack].items():
         for text in first_yes_and_no(pair):
             why = door.explain(text) if pack == "screening" else door.explain(f"{pack}/{name}", text)
-            lines += f"## {name}: {text!r}", why.brief, *outline(folded(why.tree)), ""
+            own = (
+                [each for each in why.tree.children if each.relation == pair.linked()]
+                if pack == "screening"
+                else []
+            )
+            tree = own[0].model_copy(update={"relation": None}) if own else why.tree  # Opened, as by a click.
+            lines += f"## {name}: {text!r}", why.brief, *outline(folded(tree)), ""
             for step in why.tree.walk():
                 assert not CODE.search(re.sub(r'“[^”]*”|"[^"]*"', "“”", step.english)), step.english
                 if step.kind == "absent":

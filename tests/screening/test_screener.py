@@ -59,7 +59,7 @@ def test_an_explanation_agrees_with_the_decision(screener, text):
 def test_an_explanation_says_how_near_an_earlier_rule_came(screener):
     explanation = screener.explain("How do I restart the server? I'm lost")
     delegation, emotion = explanation.tree.children[2:]
-    assert "Missing at “restart”: a verb that asks the listener to do something" in str(delegation)
+    assert "Missing at “restart the server”: a verb that asks the listener to do something" in str(delegation)
     assert '“I\'m lost” "Lost" is said of the speaker' in str(emotion)
     assert len(str(explanation).splitlines()) < 60
 

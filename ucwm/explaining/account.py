@@ -226,7 +226,9 @@ class Account:
         """That there is no row of any of `atoms`: why their rules have none, or else words that would give one."""
         attempts: list[Step] = []
         for atom in atoms:
-            besides = self._besides(stakes, [atom.relation])
+            besides = self._besides(stakes, [atom.relation]) + (
+                spot.side != "text"
+            )  # A place is one more need.
             is_new = besides < self._opened.get(atom.relation, besides + 1)
             if is_new and stakes.depth < MAX_DEPTH and self._is_worth_opening(instance, atom):
                 self._opened[atom.relation] = besides

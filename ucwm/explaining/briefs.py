@@ -40,7 +40,11 @@ def grounds(proof: Step) -> str:
     parts = list(_parts(proof))
     if len(parts) == 1 and parts[0].span == proof.span and parts[0].children:
         return grounds(parts[0]) or grounds(proof.model_copy(update={"children": (_alone(parts[0]),)}))
-    new = (each for each in reversed(parts) if core(each.english) != core(proof.english))
+    new = (
+        each
+        for each in reversed(parts)
+        if (each.span, core(each.english)) != (proof.span, core(proof.english))
+    )
     named = {each.span.text: core(each.english) for each in new if each.span}
     said = [f"{quote(words)} ({meaning})" for words, meaning in reversed(named.items())][:_MAX_GROUNDS]
     return f"It rests on {listed(said)}." if said else ""
@@ -48,8 +52,9 @@ def grounds(proof: Step) -> str:
 
 def _parts(proof: Step) -> Iterator[Step]:
     for each in unplumbed(proof.children):
-        if is_a_match(each) or not each.span:
-            yield from _parts(each)
+        is_a_place = is_place(core(each.english))
+        if is_a_match(each) or not each.span or is_a_place:
+            yield from () if each.library else _parts(each)
         elif each.kind in _FOUND and len(each.row or ()) > (
             each.kind == "fact"
         ):  # A fact of one column is a place.
@@ -98,7 +103,7 @@ def lack(attempts: Sequence[Step], sought: str | None = None, is_broad: bool = F
         thing = sought or next(iter(things), "something that the rule looks for")
         thing = _with_samples(typical[0], thing) if typical and not (sought or stop) else thing
         absence = as_sentence(has_none("the text", thing))
-    elif typical or len(things) > _MAX_GROUNDS:
+    elif typical or len("; ".join(things)) > _MAX_ASIDE:
         step = next(iter([*(each for each in typical if each.suffices), *typical, *lacked]))
         absence = as_sentence(has_none("the text", _with_samples(step, _unplaced(step))))
         absence += " Nor does it have any other sign that the rule looks for."

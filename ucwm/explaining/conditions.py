@@ -1,5 +1,6 @@
 """A clause's tests and sums in English: which are worth a step, and what that says."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
 from typing import Any, cast
@@ -146,6 +147,8 @@ def stated(variable: str, value: object) -> str:
 
 def spoken(value: object) -> str:
     """A value as prose has it, where `written` is as code has it."""
+    if isinstance(value, float) and round(value, 6) != value and abs(value) > 1e-3:
+        return f"about {round(value, 4)}" if math.isfinite(value) else written(value)
     if isinstance(value, list | tuple):
         return ", ".join(map(spoken, value[:_MAX_ITEMS])) + " and more" * (len(value) > _MAX_ITEMS) or "none"
     return quote(value) if isinstance(value, str) else "unknown" if value is None else written(value)

@@ -17,7 +17,7 @@ _SUBJECT = re.compile(
 )
 _FRONTED = re.compile(r"((?:outside|inside|in|within|after|before|at) [^,]+), (?=(?:the|an?|it) )(.*)", re.I)
 _LEANS = re.compile(r"(?:Its?|They|There|One(?! or | of | who )|Those|Otherwise|The same|At|After|Before)\b")
-_PLACE = re.compile(r"(?:a|any|the) (?:place|position)\b(?! or|, a)")
+_PLACE = re.compile(r"(?:a|any|the) (?:place|position|gap)\b(?! or|, a)")
 _ONE_THING = re.compile(r"an? (?!(?:(?!such as|that |which )[^\"“])*(?:,|\bor|\band) an? )")
 """One that can follow "no", as "a word or a sign" cannot."""
 

@@ -7,7 +7,7 @@ from typing import Any, cast
 from ucwm.datalog.on_demand import OnDemand
 from ucwm.datalog.program import unqualified
 from ucwm.datalog.proofs import UNKNOWN, Claim, Derivations, Instance
-from ucwm.datalog.syntax import ENTRY, WILDCARD, Atom, Condition, Row, variables
+from ucwm.datalog.syntax import ENTRY, WILDCARD, Atom, Binding, Condition, Row, variables
 from ucwm.diagnostics import Place
 from ucwm.explaining import conditions as tests
 from ucwm.explaining import denials
@@ -115,7 +115,10 @@ class Proof:
             e for e in met if explainer.covers_words(e.relation) or len(explainer.positions[e.relation]) < 2
         ]
         marks_end = explainer.marks_end(atom.relation)
-        return denials.spot_of(instance, atom, met, explainer.positions, self._words, marks_end)
+        spot = denials.spot_of(instance, atom, met, explainer.positions, self._words, marks_end)
+        given = (instance.pattern(atom)[column] for column in explainer.all_positions[atom.relation])
+        anchor = next(filter(None, map(self._words.at, given)), None)  # Such as the verb whose object it is.
+        return denials.Spot("near", anchor) if spot.side == "text" and anchor else spot
 
     def sought(self, relation: str, pattern: Row) -> str:
         """What a row that is not there would have meant. A rule may well have rows there with other words in them."""
@@ -132,11 +135,18 @@ class Proof:
     def test(self, instance: Instance, condition: Any, holds: bool) -> Step:
         positions = self._positions(instance)
         is_said = self._explainer.is_shipped(instance.template.clause.relation)  # By its clause's sentence.
+        english = tests.said(condition, instance.values, holds, positions)
+        if is_said and holds and not tests.is_about_positions(condition, instance.values, positions):
+            english = (
+                "A value is worked out."
+                if isinstance(condition, Binding)
+                else "What was read passes a check."
+            )
         return Step(
             kind="test" if holds else "failed",
             plumbing=holds and (is_said or positions.issuperset(variables(condition))),
             holds=holds,
-            english=tests.said(condition, instance.values, holds, positions),
+            english=english,
             datalog=" ".join(condition.place.text.split()),
             location=located(condition.place),
         )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from ucwm.datalog.syntax import Row
 from ucwm.explaining.steps import Step
@@ -11,7 +11,9 @@ from ucwm.text.spans import Span
 
 _TELLING = re.compile(r"\w{4,}|\d+")
 """A word whose being found is worth a mention, as "it" and "the" are not."""
+_Key: TypeAlias = tuple[str | None, Row | None]
 _MAX_FOUND = 6
+_FAR_DOWN = 6
 
 
 class Stop(NamedTuple):
@@ -34,7 +36,7 @@ class Stop(NamedTuple):
         return sum(each.kind == "failed" for each in self.path) == 1
 
     @property
-    def nearness(self) -> tuple[bool, int, bool, int]:
+    def nearness(self) -> tuple[bool, int, bool]:
         step = self.path[-1]
         if not self.is_obstacle and (is_ruling_out(step) or step.relation is None):
             return _NOWHERE
@@ -42,16 +44,22 @@ class Stop(NamedTuple):
         telling = {word for words in few for word in _TELLING.findall(words)}
         is_near_miss = self.is_outermost and step.english.startswith("Near")
         has_words = any(re.search(r"\w", span.text) for span in self.found)
-        return self.is_obstacle and has_words, len(telling), is_near_miss, -len(self.path)
+        return self.is_obstacle and has_words, len(telling), is_near_miss
 
 
-_NOWHERE = (False, 0, False, 0)
+_NOWHERE = (False, 0, False)
 
 
 def nearest_stop(steps: Sequence[Step]) -> Stop | None:
-    """Where the text came nearest, if it came near at all. Of equals, the shallowest and then the first."""
-    best = max(stops(steps), key=lambda each: each.nearness, default=None)
-    return best if best and best.nearness > _NOWHERE else None
+    """Where the text came nearest, if it came near at all.
+
+    Of equals it is the first, as a rule's usual way is written first, unless that is far down in some other phrase.
+    """
+    ended = list(stops(steps))
+    most = max((each.nearness for each in ended), default=_NOWHERE)
+    equals = [each for each in ended if each.nearness == most > _NOWHERE]
+    shallowest = min((len(each.path) for each in equals), default=0)
+    return next((each for each in equals if len(each.path) <= shallowest + _FAR_DOWN), None)
 
 
 def stops(steps: Sequence[Step], path: tuple[Step, ...] = (), found: tuple[Span, ...] = ()) -> Iterator[Stop]:
@@ -97,17 +105,23 @@ def _along(step: Step, path: Sequence[Step], is_inside: bool = False) -> Step:
     return step.model_copy(update={"children": tuple(children), "plumbing": only_leads_on})
 
 
-def proved_once(step: Step, shown: set[tuple[str | None, Row | None]] | None = None) -> Step:
-    """A row is proved where it first appears. A walk would otherwise repeat its start at every step."""
-    shown = set() if shown is None else shown
+def proved_once(step: Step, shown: dict[_Key, bool] | None = None, is_seen: bool = True) -> Step:
+    """A row is proved where it first appears, and where it is first seen outside a library's folded steps.
+
+    A walk would otherwise repeat its start at every step.
+    """
+    shown = {} if shown is None else shown
     key = (step.relation, step.row)
-    if step.kind == "rule" and step.children and key in shown:
-        return step.model_copy(
-            update={"children": (), "english": f"{step.english} (Proved above.)", "plumbing": True}
-        )
-    children = tuple(proved_once(child, shown) for child in step.children)
-    shown.add(key)
-    return step.model_copy(update={"children": children})
+    if step.kind == "rule" and step.children and key in shown and shown[key] >= is_seen:
+        english = f"{step.english} (Proved above.)"
+        return step.model_copy(update={"children": (), "english": english, "plumbing": True})
+    is_open = is_seen and (step.plumbing or not step.library)
+    children = [proved_once(child, shown, is_open) for child in step.children]
+    said = [(each.english, each.span) for each in children]
+    repeats = [each.kind == "absent" and said.index(said[at]) < at for at, each in enumerate(children)]
+    shown[key] = is_seen or shown.get(key, False)
+    kept = (as_plumbing(each) if again else each for each, again in zip(children, repeats, strict=True))
+    return step.model_copy(update={"children": tuple(kept)})
 
 
 def passing_on(step: Step) -> Step:
@@ -117,7 +131,8 @@ def passing_on(step: Step) -> Step:
     is_the_same = len(grounds) == 1 and step.span and grounds[0].span == step.span
     is_slight = step.library or sum(each.kind == "absent" for each in step.children) < 2
     passes_on = is_the_same and is_slight and grounds[0].kind == "rule" and not is_a_match(grounds[0])
-    return as_plumbing(step) if passes_on else step
+    has_no_value = (step.row or ())[2:3] == (None,)  # Its sentence then says why.
+    return as_plumbing(step) if passes_on and not has_no_value else step
 
 
 def as_plumbing(step: Step) -> Step:

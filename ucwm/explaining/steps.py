@@ -68,7 +68,7 @@ class Step(BaseModel):
     library: bool = False
     """Whether it is a rule of the shipped library, whose inside a reader can mostly do without."""
     plumbing: bool = False
-    """Whether it only keeps track of positions or works out a value, so that a first look can do without it."""
+    """Whether it only tracks positions, works out a value or passes words on. A first look skips to its children."""
     suffices: bool = True
     """For what is missing: whether one of the `samples` is all that its clause lacks."""
 

@@ -186,4 +186,5 @@ def _sought(pair: RulePair) -> str | None:
 
 def _values(record: Extraction, count: int) -> str:
     fields = [stated(name, unspanned(value)) for name, value in record.fields.items() if value is not None]
+    fields += ["the value is unknown"] * (record.fields.get("value", 0) is None)
     return f"In {'the first' if count > 1 else 'it'}, {listed(fields)}." if fields else ""
