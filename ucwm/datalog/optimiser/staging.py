@@ -43,7 +43,7 @@ class Stages:
         self._rules: dict[str, list[str]] = defaultdict(list)
         for clause in re.split("(?<=;)(?=\t)", script):
             self._rules[clause[: clause.index("[") + 1]].append(clause)
-        unfit = (name for name, clauses in self._rules.items() if not all(map(_STORABLE.match, clauses)))
+        unfit = (name for name, clauses in self._rules.items() if not all(map(_can_store, clauses)))
         self._unstored = {*recursive, *unfit}
         self._tables: dict[str, str] = {}
         self._sizes: dict[str, int] = {}
@@ -113,6 +113,13 @@ class Stages:
 
 def _head(clause: str) -> list[str]:
     return clause[clause.index("[") + 1 : clause.index("]")].split(",")
+
+
+def _can_store(clause: str) -> bool:
+    """Cozo stores columns by name, and an aggregate's clauses name theirs alike only if none repeats a variable."""
+    head = ",".join(_head(clause))
+    variables = re.findall(r"\w+\b(?!\()", head)
+    return bool(_STORABLE.match(clause)) and ("(" not in head or len(variables) == len({*variables}))
 
 
 def _shares(clauses: list[str], rows: int) -> Iterator[str]:
