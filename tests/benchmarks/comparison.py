@@ -30,9 +30,9 @@ def of_every_length(corpus, alone, batched=None):
 
 def of_requests(rows, alone, batched=None):
     """For a learnt rule, on short requests like its examples."""
-    texts = random.Random(0).sample([row["text"] for row in rows], 600)
-    times = {SENTENCE: race(alone, [texts[at : at + 50] for at in range(100, 400, 50)], texts[:100])}
-    return times | ({BATCH: race(batched, [texts[400:]], texts[:100])} if batched else {})
+    texts = random.Random(0).sample([row["text"] for row in rows], 400)
+    times = {SENTENCE: race(alone, [texts[at : at + 50] for at in range(100, 300, 50)], texts[:100])}
+    return times | ({BATCH: race(batched, [texts[300:]], texts[:100])} if batched else {})
 
 
 def singly(matchers):

@@ -68,7 +68,7 @@ class Classifier(TextRules[Classification]):
             "labels": labels,
             "scores": {str(label): 0 - score for score, label in scores},
             "evidence_spans": self.spans(
-                name, words, sorted(row[1:] for row in drained(rows["label_evidence"]))
+                name, words, sorted(tuple(row[1:]) for row in drained(rows["label_evidence"]))
             ),
         }
         return on_text(trusted(Classification, fields), given.text)
