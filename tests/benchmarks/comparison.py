@@ -50,6 +50,7 @@ def gates(corpus):
 
 
 def find(corpus):
+    """As in most searches, few of the texts have a match."""
     matchers = singly(on_both_pipelines("Matcher", peers.token_matcher))
     return of_every_length(corpus, {US: one_by_one(partial(ucwm.Engine().find, PATTERN)), **matchers})
 
@@ -60,8 +61,16 @@ def redact(corpus):
 
 
 def dates(corpus):
-    ours = one_by_one(ucwm.Engine().extract, ["date", "time", "datetime", "period"], now=peers.NOW)
-    return of_every_length(corpus, {US: ours, "dateparser": one_by_one(peers.dateparser)})
+    engine, kinds, theirs = (
+        ucwm.Engine(),
+        ["date", "time", "datetime", "period"],
+        one_by_one(peers.dateparser),
+    )
+    return of_every_length(
+        corpus,
+        {US: one_by_one(engine.extract, kinds, now=peers.NOW), "dateparser": theirs},
+        {US: together(engine.extract_many, kinds, now=peers.NOW), "dateparser": theirs},
+    )
 
 
 def slots(_):
@@ -119,7 +128,7 @@ def plot(results, path):
             if ms := results[job].get(load, {}).get(name):
                 axes.plot(ms, height, "o", color="#2563eb" if name == US else "#6b7280")
                 axes.annotate(figure(ms), (ms, height), (6, -3), textcoords="offset points", size=9)
-        axes.set(title=load, xscale="log", xlabel="CPU ms a text")
+        axes.set(title=load, xscale="log", xlabel="CPU ms a text (log scale)")
         axes.margins(x=0.25)
         axes.xaxis.set_major_formatter("{x:g}")
         axes.tick_params(which="minor", labelbottom=False)
