@@ -6,7 +6,7 @@ from unittest import mock
 import ucwm
 from tests.benchmarks.corpus import Corpus
 from tests.benchmarks.timing import race, use_one_core
-from ucwm.datalog.optimiser import channels, forms, inlining, outlines, plan
+from ucwm.datalog.optimiser import carriers, channels, forms, inlining, outlines, plan, strata
 from ucwm.datalog.query import Query
 from ucwm.gates.ruleset import Gates
 from ucwm.jobs.runtime import runtime_of
@@ -21,6 +21,8 @@ WITHOUT = {
     "tightening": (outlines.Outline, "tighten", lambda *_: None),
     "pushdown": (outlines, "tests_of", lambda *_: ()),
     "shapes": (forms, "_MAX_DIFFERENCES", 0),
+    "channels apart": (carriers, "_APART", ()),
+    "strata": (strata, "barriers", lambda *_: ()),
 }
 
 

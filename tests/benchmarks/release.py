@@ -15,6 +15,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from tests.benchmarks.corpus import Corpus
+from tests.benchmarks.timing import use_one_core
 
 LATEST_RELEASE = "be2e36a"
 ROOT = Path(__file__).parents[2]
@@ -109,8 +110,7 @@ def main():
     parser.add_argument("commit", nargs="?", default=LATEST_RELEASE)
     parser.add_argument("--only", default="", metavar="WORDS", help="the lines whose label has these")
     arguments = parser.parse_args()
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    use_one_core()
     with tempfile.TemporaryDirectory() as earlier:
         archive = subprocess.check_output(["git", "archive", arguments.commit], cwd=ROOT)
         subprocess.run(["tar", "-x", "-C", earlier], input=archive, check=True)

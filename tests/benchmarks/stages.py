@@ -35,6 +35,7 @@ def main():
     workloads = {
         "One sentence a call": (one_by_one(engine.evaluate), corpus.sentences(1200)),
         "evaluate_many": (together(engine.evaluate_many), corpus.sentences(4000)),
+        "A prompt": (one_by_one(engine.evaluate), corpus.prompts(150)),
         "10,000 characters": (one_by_one(engine.evaluate), [corpus.document(10_000) for _ in range(20)]),
     }
     for label, (run, texts) in workloads.items():
