@@ -21,6 +21,25 @@ READINGS = {
         "two thirds; a fifth of it; one twenty-fifth; one hundredth of it": [2 / 3, 0.2, 0.04, 0.01],
         "a third person in the second half of the first quarter": [],
         "the last three quarters; the top 3 quarters; 1 fourth grade class": [3, 3, 1],
+        "2 quarters; two quarters of growth; 1 quarter; 3 halves of a match; three halves of lager": [
+            2,
+            2,
+            1,
+            3,
+            3,
+        ],
+        "it fell for three quarters; the prior three quarters; three quarters ago; a quarter later": [
+            3,
+            3,
+            3,
+        ],
+        "for three quarters of them; 3 quarters of an hour; three quarters full; 3 fourths": [0.75] * 4,
+        "the first two thirds of it; the last three fifths; two fourths; three halves": [
+            2 / 3,
+            0.6,
+            0.5,
+            1.5,
+        ],
         "one and three quarter hours; fourteen and two fifths billion": [1.75, 14_400_000_000],
         "3 fifths; 2/3rds; 1/250; three ten-thousandths; three thirty-seconds": [
             0.6,

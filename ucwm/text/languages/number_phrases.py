@@ -230,6 +230,8 @@ class Phrases:
         known, before = self.known, self.word(start - 1)
         if not (below := known.part.get(self.word(start))) or before in known.periods:
             return None
+        if below == 4 and self._is_in_time(start + 1):
+            return None
         after = self.past_hyphen(start + 1)
         if self._is_fraction_word(start):
             counts = self._scale(self._past_article(after)) or self.text.is_unit(self._past_article(after))
@@ -256,7 +258,7 @@ class Phrases:
         """As in "two thirds", "one twenty-fifth" and "three quarter inch"."""
         known = self.known
         at = self.past_hyphen(above.end)
-        if not above.scale or (self.word(start - 1) in known.periods and self.word(at) not in known.ordinals):
+        if not above.scale or self._counts_things(start, above, at):
             return None
         last, rest = self._denominator(at)
         word = self.word(last)
@@ -277,14 +279,43 @@ class Phrases:
             return None
         else:
             below += rest
-        # "Five quarters" and "two halves" are counted things, and so may "3 quarters" and "1 fourth grade" be.
-        counts_things = below in (2, 4) and above.amount >= below and (below == 4 or above.amount % 2 == 0)
-        is_plain = (
-            above.amount < below < 100 and word not in known.counted_parts and (ends or word in known.parts)
-        )
-        if counts_things or (in_digits and not is_plain):
+        # "Five fourths" are counted things, and so may "1 fourth grade" be.
+        is_plain = above.amount < below < 100 and (ends or word in known.parts)
+        if (below == 4 and above.amount >= below) or (in_digits and not is_plain):
             return None
         return Phrase(last + 1, above.amount / below, Decimal(0))
+
+    def _counts_things(self, start: int, count: Phrase, at: int) -> bool:
+        """Whether the halves or quarters at `at` are coins, or stretches of a year or a match, and no fraction."""
+        known, word = self.known, self.word(at)
+        below = known.parts.get(word) or known.part.get(word)
+        if below not in (2, 4):
+            return False
+        if count.amount % 2 == 0 and (
+            below == 2 or self._is_thing(at)
+        ):  # Nobody says two quarters for a half.
+            return True
+        if not self._is_thing(at):
+            return False
+        if self.word(start - 1) in known.periods or self._is_in_time(at + 1):
+            return True
+        measured = self._past_article(at + 1)
+        if self._scale(measured) or self.text.is_unit(measured):  # "3 quarters of an hour"
+            return self.text.is_numeral(start) and count.amount > below
+        if self.text.is_numeral(start):
+            return True
+        if self.word(at + 1) in known.partitives:
+            return count.amount > below
+        return at == count.end and self.word(start - 1) in known.period_spans
+
+    def _is_thing(self, at: int) -> bool:
+        """As a quarter can be, and a fourth cannot."""
+        return self.word(at).removesuffix("s") not in self.known.ordinals
+
+    def _is_in_time(self, at: int) -> bool:
+        """As before "ago" and "in a row"."""
+        words = [self.word(at + step) for step in range(3)]
+        return words[0] in self.known.period_tails or " ".join(words) in self.known.period_tails
 
     def _denominator(self, at: int) -> tuple[int, Decimal]:
         """Where its last word is, and the number before that: the twenty of "twenty-fifths"."""
