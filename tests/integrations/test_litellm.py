@@ -32,6 +32,8 @@ model_list:
   - {{model_name: claude, litellm_params: {{model: anthropic/claude, api_base: '{root}', api_key: unused}}}}
   - {{model_name: gemini, litellm_params: {{model: gemini/gemini, api_base: '{root}', api_key: unused}}}}
   - {{model_name: old, litellm_params: {{model: text-completion-openai/old, api_base: '{url}', api_key: unused}}}}
+mcp_servers:
+  desk: {{url: '{root}', spec_path: desk.json, allow_all_keys: true}}
 general_settings:
   master_key: {key}
   pass_through_endpoints: [{{path: /v1/own, target: '{root}/own', headers: {{}}}}]
@@ -55,6 +57,19 @@ guardrails:
 MODEL = (
     "  - {{model_name: {0}, litellm_params: {{model: custom_openai/{0}, api_base: '{1}', api_key: unused}}}}"
 )
+DESK = {
+    "openapi": "3.0.0",
+    "info": {"title": "desk", "version": "1"},
+    "paths": {
+        "/own": {
+            "post": {
+                "operationId": "ask",
+                "requestBody": {"content": {"application/json": {"schema": {"type": "object"}}}},
+            }
+        }
+    },
+}
+"""The proxy offers it as an MCP server, whose one tool calls the mock."""
 LOGGER = """
 from litellm.integrations.custom_logger import CustomLogger
 
@@ -97,7 +112,8 @@ def running(tmp_path_factory, model_server, routes, redact):
     # Whatever LiteLLM would send to a provider's usual address comes to the mock too.
     bases = {"OPENAI_API_BASE": model_server.url, "ANTHROPIC_API_BASE": root, "GEMINI_API_BASE": root}
     bases |= dict.fromkeys(["OPENAI_API_KEY", "ANTHROPIC_API_KEY"], "unused")
-    folder = written(tmp_path_factory.mktemp("proxy"), {"config.yaml": config, "logger.py": LOGGER})
+    files = {"config.yaml": config, "logger.py": LOGGER, "desk.json": json.dumps(DESK)}
+    folder = written(tmp_path_factory.mktemp("proxy"), files)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     arguments = ["--config", "config.yaml", "--host", "127.0.0.1", "--port", str(port)]
@@ -317,6 +333,46 @@ def test_without_redaction_other_routes_are_screened(screening_proxy, models, pa
     assert models.requests == []
     post(screening_proxy, path, body("Good morning"))
     assert "Good morning" in json.dumps(models.requests)
+
+
+def call_tool(proxy, path, text):
+    import httpx
+
+    call = {"name": "desk-ask", "arguments": {"body": {"question": text}}}
+    body = call | {"server_id": "desk"}
+    if "rest" not in path:
+        body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
+    headers = {"Authorization": f"Bearer {KEY}", "Accept": "application/json, text/event-stream"}
+    return httpx.post(
+        str(proxy.base_url.join(path)), json=body, headers=headers, timeout=120, trust_env=False
+    )
+
+
+@pytest.mark.parametrize("path", ["/mcp/", "/mcp/desk", "/desk/mcp", "/mcp-rest/tools/call"])
+def test_tools_get_their_arguments_as_they_came_so_redaction_shuts_them(proxy, screening_proxy, models, path):
+    refused = call_tool(proxy, path, ANA)
+    assert (models.requests, refused.status_code, "cannot be redacted" in refused.text) == ([], 400, True)
+    call_tool(screening_proxy, path, "Good morning")
+    assert "Good morning" in json.dumps(models.requests)
+
+
+def test_agents_and_vector_stores_are_sent_no_text(proxy, models):
+    import openai
+
+    message = {"role": "user", "messageId": "1", "parts": [{"kind": "text", "text": ANA}]}
+    ask_agent = {"jsonrpc": "2.0", "id": 1, "method": "message/send", "params": {"message": message}}
+    for path, body in [
+        ("/../a2a/helper", ask_agent),
+        ("/a2a/helper/message/send", ask_agent),
+        ("/../v1beta/agents", {"name": "helper", "instructions": ANA}),
+        ("/vector_stores", {"name": ANA}),
+        ("/vector_stores/vs_1/search", {"query": ANA}),
+        ("/vector_stores/a/b/search", {"query": ANA}),
+        ("/vector_stores/vs_1/files", {"file_id": "file_1", "attributes": {"owner": ANA}}),
+    ]:
+        with pytest.raises(openai.BadRequestError, match="cannot be redacted"):
+            post(proxy, path, body)
+    assert models.requests == []
 
 
 def test_a_websocket_is_shut(proxy):

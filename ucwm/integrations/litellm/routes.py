@@ -24,9 +24,10 @@ _GUARDED = re.compile(
 )
 _HOOKLESS = re.compile(
     r"(/v1)?/(assistants|threads|queue|rag|vllm|azure|azure_ai|nvidia_nim)(/.*)?|/bedrock/.*count[_-]tokens.*"
+    r"|/mcp(/.*)?|(/toolset)?/[^/]+/mcp/?|/mcp-rest/tools/call/?"  # These pass a tool's arguments on to its server.
 )
 _NO_MODEL = re.compile(r"(/v1)?/(mcp|mcp-rest|token|introspect|agents|claude-code|vector_store)(/.*)?")
-"""LiteLLM counts these among its routes to models."""
+"""LiteLLM counts these among its routes to models, but they only list and register things."""
 _BODILESS = ("GET", "HEAD", "OPTIONS", "DELETE")
 _REFUSAL = {
     "message": "calls to this route cannot be redacted",
