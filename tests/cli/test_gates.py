@@ -48,11 +48,21 @@ def test_explain_and_facts_equal_the_library(engine):
     ) == (False, True)
 
 
+def test_a_files_name_in_place_of_a_text_is_pointed_out(write):
+    notes = write({"notes.txt": "2 figs"}) / "notes.txt"
+    assert "to read that file, give --file" in run("facts", notes).stderr
+    assert run("facts", f"See {notes}. " * 100).stderr == ""
+
+
 @pytest.mark.parametrize(
     ("arguments", "stdin", "message"),
     [
         (["gates", "x", "--gate", "is_maths"], None, "did you mean `is_math`?"),
         (["explain", "maths", "x"], None, "did you mean `is_math`?"),
+        (["explain", "UG-001", "x"], None, "`ucwm screen --explain TEXT`"),
+        (["explain", "screening/ug-002", "x"], None, "is a screening rule"),
+        (["explain", "zzzzqq", "x"], None, "`ucwm rules list` names them"),
+        (["find", "order {value}", "see order 7"], None, "give it as --text"),
         (["explain", "wants_refund", "x"], None, "needs its folder, as --rules DIR"),
         (["gates", "x", "--span-end", "5"], None, "outside the text"),
         (["gates"], b"caf\xe9", "cannot decode standard input"),
@@ -62,7 +72,7 @@ def test_explain_and_facts_equal_the_library(engine):
         (["facts", "--file", "missing.txt"], None, "missing.txt"),
         (["gates", "x", "--rules", "missing"], None, "'missing' does not exist"),
     ],
-    ids=range(10),
+    ids=range(14),
 )
 def test_bad_input_names_its_cause(arguments, stdin, message):
     result = run(*arguments, input=stdin)

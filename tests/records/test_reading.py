@@ -128,7 +128,7 @@ def test_a_line_over_the_limit_is_passed_over(read, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.csv", "id;body\n1;a\n", "no column `text`; there is `id`, `body`"),
+        ("a.csv", "id;body\n1;a\n", "no column `text`; there is `id`, `body`; name one with --column"),
         ("a.csv", "id,type,body\n1,text,a\n2,text,b\n", "no column `text`"),
         ("a.csv", "Text,TEXT\na,b\n", "more than one column"),
         ("a.jsonl", '{"body": "a"}\n', "no column `text`"),

@@ -154,3 +154,17 @@ def test_placeholders_are_saved_under_their_public_name_with_their_format():
     assert saved.startswith(b"cucwm\nPlaceholders\n")
     with pytest.raises(ucwm.InputError, match="later release"):
         pickle.loads(saved.replace(b"I1\n", b"I2\n"))
+
+
+@pytest.mark.parametrize("release", [SECOND])
+def test_a_frozen_folder_reads_counted_quarters_as_it_did(stored):
+    values = ucwm.Engine("frozen").facts("the following 2 quarters, or 3 quarters")["value"]
+    assert [value for _, _, value in values] == [2, 3]
+
+
+@pytest.mark.parametrize("release", [SECOND])
+def test_no_rule_is_started_in_a_frozen_folder(stored):
+    before = set(Path("frozen").rglob("*"))
+    refused = command("rules", "new", "mine", "--pattern", "fig")
+    assert (refused.exit_code, "is frozen" in refused.stderr) == (1, True)
+    assert set(Path("frozen").rglob("*")) == before

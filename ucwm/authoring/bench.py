@@ -13,8 +13,9 @@ from ucwm.authoring.mutants import Mutant, mutants
 from ucwm.authoring.pack import Pack
 from ucwm.authoring.skeleton import completed
 from ucwm.datalog.checks import check_strata
-from ucwm.diagnostics import Diagnostic, Place, did_you_mean
+from ucwm.diagnostics import Diagnostic, Place
 from ucwm.errors import EvaluationError, InputError, RuleError, WorkerError
+from ucwm.rules.linker import unknown_rule
 from ucwm.rules.pairs import ENGINE, RulePair
 from ucwm.workers import LimitError
 
@@ -70,7 +71,7 @@ class Workbench:
             return
         if any(pair.name == name for pair in self.dormant()):
             raise InputError(f"the rule `{name}` is not in force: it has no words in this language")
-        raise InputError(f"unknown rule {name!r}; {did_you_mean(name, self.names(), 0)}")
+        raise unknown_rule("rule", name, self.names())
 
     def load_problems(self) -> list[Diagnostic]:
         linked = {pack.rulebook: pack.program for pack in self.packs.values()}

@@ -160,7 +160,7 @@ def check_fingerprint(earlier: object, in_force: Sequence[str]) -> None:
     if earlier not in in_force:
         raise cannot_resume(
             f"the rules have changed: their fingerprint was {earlier}, and is now {in_force[0]} "
-            "(if ucwm was upgraded meanwhile, the former release can finish the run)"
+            "(give the run's own --rules; if ucwm was upgraded meanwhile, the former release can finish the run)"
         )
 
 

@@ -70,7 +70,7 @@ class _Commands(click.Group):
             click.echo(str(error), err=True)
         except (UcwmError, OSError) as error:
             click.echo(printable(f"error: {error}"), err=True)
-            if isinstance(error, UnknownGateError) and not has_rules:
+            if isinstance(error, UnknownGateError) and str(error).startswith("unknown") and not has_rules:
                 click.echo("help: a rule of your own needs its folder, as --rules DIR", err=True)
         sys.exit(1)
 

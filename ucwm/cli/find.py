@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from ucwm.cli.output import print_json
 from ucwm.diagnostics import printable
 from ucwm.errors import InputError, UcwmError
 from ucwm.query.finding import FindJob
+from ucwm.records.finding import expand_patterns
 from ucwm.rules.finder import Match
 from ucwm.text.spans import unspanned
 
@@ -51,6 +53,11 @@ def find(
     """
     if bool(corpus.paths) == (text is not None) and (corpus.paths or sys.stdin.isatty()):
         raise click.UsageError("give FILE or --text, or pipe records in")
+    for path in map(str, expand_patterns(corpus.paths)):
+        if path != "-" and not os.path.exists(path):
+            raise InputError(
+                f"cannot read {path:.200}: there is no such file; to look in a text, give it as --text"
+            )
     engine = loading.engine()
     if text is not None:
         if corpus.output:

@@ -4,6 +4,7 @@ import codecs
 import dataclasses
 import functools
 import json
+import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any, TypeVar
 
 import click
 
+from ucwm.diagnostics import printable
 from ucwm.engine import Engine
 from ucwm.errors import InputError
 from ucwm.limits import MAX_CHARS
@@ -165,6 +167,10 @@ def read_text(text: str | None, file: Path | None, encoding: str) -> str:
     if text is not None and file is not None:
         raise click.UsageError("give TEXT or --file, not both")
     if text is not None:
+        if "." in text and os.path.isfile(text):
+            click.echo(
+                printable(f"note: {text} is taken as the text; to read that file, give --file"), err=True
+            )
         return text
     if file is None and sys.stdin.isatty():
         raise click.UsageError("give TEXT, or --file, or pipe text in")

@@ -110,8 +110,11 @@ def new(name: str, pack: str, pattern: str | None, folder: Path, language: str |
         raise InputError(
             f"`{name}` is a shipped rule; to replace it, copy it and add the line `# @replaces {name}`"
         )
-    sketch = None if pattern is None else _sketch(name, pack, pattern, folder, language)
-    code = language_of(language_for(_started(folder), language)).code
+    layers = read_layers([folder] if is_rule_folder(folder) else [])
+    if layers[0].frozen:
+        raise InputError(f"{folder} is frozen; write into another folder")
+    sketch = None if pattern is None else _sketch(name, pack, pattern, layers, language)
+    code = language_of(language_for(layers, language)).code
     scaffold = in_language(PACKS[pack].scaffold(name, pack, sketch), code)
     files = {folder / path: text for path, text in scaffold.items()}
     if taken := [path for path in files if path.exists()]:
@@ -125,16 +128,11 @@ def new(name: str, pack: str, pattern: str | None, folder: Path, language: str |
         click.echo(printable("\n".join(f"wrote {path}" for path in files)))
 
 
-def _sketch(name: str, pack: str, pattern: str, folder: Path, language: str | None) -> Sketch:
+def _sketch(name: str, pack: str, pattern: str, layers: Sequence[RuleFolder], language: str | None) -> Sketch:
     if (frame := PACKS[pack].frame) is None:
         packs = ", ".join(each.name for each in PACKS.values() if each.frame)
         raise InputError(f"a rule of the pack `{pack}` is no pattern; --pattern is for {packs}")
-    return sketch_of(name, pattern, frame, _started(folder), SIGNATURES, language)
-
-
-def _started(folder: Path) -> Sequence[RuleFolder]:
-    """The shipped rules, and the folder if it is a rule folder yet."""
-    return read_layers([folder] if is_rule_folder(folder) else [])
+    return sketch_of(name, pattern, frame, layers, SIGNATURES, language)
 
 
 def _loaded(folders: Sequence[Path], language: str | None) -> Workbench:

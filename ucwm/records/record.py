@@ -8,6 +8,9 @@ from typing import Any
 from ucwm.errors import InputError
 from ucwm.records.chat import as_messages, last_user_text
 
+_OPTIONS = {"text": "--column", "label": "--label"}
+"""For the columns that are read by default, the option that names another."""
+
 BARE = "\0"
 """The one field of an item of a JSON array that is no object, in a file that is read to be copied."""
 
@@ -88,7 +91,8 @@ def find_column(column: str, names: Collection[str]) -> str:
     if len(found) > 1:
         raise InputError(f"more than one column could be `{column}`: {listed(found)}")
     if not found:
-        raise InputError(f"no column `{column}`; there is {listed(names) or 'none'}")
+        advice = f"; name one with {_OPTIONS[column]}" if names and column in _OPTIONS else ""
+        raise InputError(f"no column `{column}`; there is {listed(names) or 'none'}{advice}")
     return found[0]
 
 

@@ -10,6 +10,7 @@ from ucwm.datalog.syntax import Atom
 from ucwm.diagnostics import Diagnostic, Place, did_you_mean
 from ucwm.errors import UnknownGateError
 from ucwm.rules import glue
+from ucwm.rules.folders import DATALOG
 from ucwm.rules.pairs import ENGINE, RulePair
 from ucwm.rules.rulebook import Rulebook
 from ucwm.rules.scope import FOUND
@@ -103,9 +104,20 @@ class Linker:
         for signature in signatures:
             if str(name).removeprefix(f"{signature.pack}/") in self.dormant[signature.pack]:
                 return UnknownGateError(self._not_in_force(signature, str(name)))
+        if not any(each.pack == "screening" for each in signatures) and self._screens(str(name)):
+            return UnknownGateError(
+                f"{name} is a screening rule; `ucwm screen --explain TEXT` explains those"
+            )
         return unknown_rule(
             noun, name, [each for signature in signatures for each in self.pairs[signature.pack]]
         )
+
+    def _screens(self, name: str) -> bool:
+        """Whether it names a screening rule, though that pack may not be linked."""
+        names = (
+            each for layer in self.rulebook.layers for each in layer.under(f"{DATALOG}/screening", ".cozo")
+        )
+        return name.removeprefix("screening/").casefold() in map(str.casefold, names)
 
     def _retire(self, pairs: Collection[RulePair]) -> None:
         """Takes rules out of force. Those that read them stay linked."""
@@ -208,7 +220,10 @@ class Linker:
 
 def unknown_rule(noun: str, name: object, known: Iterable[str]) -> UnknownGateError:
     known = list(known)
-    advice = did_you_mean(str(name), known, 0.5) or did_you_mean(str(name), known, 0) or "there are none"
+    few = f"there is {', '.join(f'`{each}`' for each in known)}" if known else "there are none"
+    advice = did_you_mean(str(name), known, 0.5) or (
+        few if len(known) <= 5 else "`ucwm rules list` names them"
+    )
     return UnknownGateError(f"unknown {noun} {name!r:.200}; {advice}")
 
 
