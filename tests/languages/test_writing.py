@@ -85,6 +85,8 @@ def test_an_ordinals_dot_ends_no_sentence(text, count):
             "zweieinhalb; eine Million; fuenf; 3,5; 1.250,75; ein Hund; hundertprozentig",
             [2.5, 1e6, 5, 3.5, 1250.75],
         ),
+        ("de", "unser Viertel; 3 Viertel der Leute; zwei Viertel", [0.75, 2]),
+        ("fr", "3 quarts des gens", [0.75]),
         ("de", "zwei Millionen dreihunderttausend; eine halbe Million; dreiviertel", [2.3e6, 5e5, 0.75]),
     ],
 )

@@ -21,7 +21,7 @@ READINGS = {
         "two thirds; a fifth of it; one twenty-fifth; one hundredth of it": [2 / 3, 0.2, 0.04, 0.01],
         "a third person in the second half of the first quarter": [],
         "the last three quarters; the top 3 quarters; 1 fourth grade class": [3, 3, 1],
-        "2 quarters; two quarters of growth; 1 quarter; 3 halves of a match; three halves of lager": [
+        "2 quarters; two quarters of growth; for 1 quarter; 3 halves of a match; three halves of lager": [
             2,
             2,
             1,

@@ -60,11 +60,12 @@ def _partings(word: str, known: "Vocabulary") -> Iterator[list[str]]:
 
 
 def _added_up(parts: list[str], known: "Vocabulary") -> Phrase | None:
-    if len(parts) > 1 and parts[-1] in known.part and parts[-1] not in known.ordinals:
+    is_share = parts[-1] in known.part and parts[-1] not in known.ordinals
+    if is_share and len(parts) > 1:
         share = (known.units.get(parts[-2]) or Decimal(0)) / known.part[parts[-1]]
         whole = _added_up(parts[:-2], known) if parts[:-2] else Phrase(0, Decimal(0))
         return Phrase(0, whole.amount + share, Decimal(0)) if whole and 0 < share < 1 else None
-    if parts[0] in known.joiners or parts[-1] in known.joiners:
+    if parts[0] in known.joiners or parts[-1] in known.joiners or is_share:
         return None
     thousands = hundreds = small = Decimal(0)
     for before, part in zip(["", *parts], parts, strict=False):

@@ -302,7 +302,7 @@ class Phrases:
         measured = self._past_article(at + 1)
         if self._scale(measured) or self.text.is_unit(measured):  # "3 quarters of an hour"
             return self.text.is_numeral(start) and count.amount > below
-        if self.text.is_numeral(start):
+        if self.text.is_numeral(start) and count.amount > 1 and word not in known.uncounted_parts:
             return True
         if self.word(at + 1) in known.partitives:
             return count.amount > below

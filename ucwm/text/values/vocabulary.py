@@ -27,6 +27,7 @@ class Vocabulary:
         self.part = self._amounts("number_part")
         self.parts = self._amounts("number_parts")
         self.compound_parts = self._amounts("number_compound_part")
+        self.uncounted_parts = self._entries("number_uncounted_part")
         self.counts = self._amounts("number_count")
         self.decimal_digits = {w: n for w, n in self.units.items() if n < 10} | self._amounts("number_zero")
         self.joiners = self._entries(NUMBER_JOINER)
