@@ -16,6 +16,13 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text)
 
 
+def notify(message: str) -> None:
+    """For what is no error, but must not pass in silence. It goes to standard error, unless logging is set up."""
+    import logging  # Slow to import, and seldom needed.
+
+    logging.getLogger("ucwm").warning(printable(message))
+
+
 def did_you_mean(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     nearest = difflib.get_close_matches(name.lower()[:100], sorted(known), n=1, cutoff=cutoff)
     return f"did you mean `{nearest[0]}`?" if nearest else None

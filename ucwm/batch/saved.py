@@ -1,9 +1,9 @@
 """Finding a row again in what a run wrote."""
 
-import logging
 from pathlib import Path
 
 from ucwm.batch.migrations import fingerprints
+from ucwm.diagnostics import notify
 from ucwm.engine import Engine
 from ucwm.errors import InputError
 from ucwm.jobs.runtime import runtime_of
@@ -43,7 +43,7 @@ def saved_text(path: Path, row: int, source: str | None, engine: Engine, encodin
             f"{engine.fingerprint}; {advice}"
         )
     if labelled != engine.fingerprint:
-        logging.getLogger("ucwm").warning(
+        notify(
             "note: an earlier release wrote this row by the same rules, and may have read some fact differently"
         )
     return record.text("text")

@@ -16,6 +16,7 @@ from ucwm.errors import InputError
 from ucwm.rules.folders import DATALOG, RuleFolder, language_for, read_layers
 from ucwm.rules.homes import is_rule_folder
 from ucwm.rules.pairs import NAME, RulePair
+from ucwm.rules.pending import write_together
 from ucwm.text.languages import language_of
 from ucwm.workbench import PACKS, workbench
 
@@ -116,12 +117,10 @@ def new(name: str, pack: str, pattern: str | None, folder: Path, language: str |
     sketch = None if pattern is None else _sketch(name, pack, pattern, layers, language)
     code = language_of(language_for(layers, language)).code
     scaffold = in_language(PACKS[pack].scaffold(name, pack, sketch), code)
-    files = {folder / path: text for path, text in scaffold.items()}
+    files = [folder / path for path in scaffold]
     if taken := [path for path in files if path.exists()]:
         raise InputError(f"{taken[0]} already exists, so nothing was written")
-    for path, text in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
+    write_together(folder, scaffold)
     if as_json:
         print_json({"files": [str(path) for path in files]})
     else:

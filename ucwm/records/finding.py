@@ -1,12 +1,11 @@
 """Which files some paths stand for, and what their names say of them."""
 
 import glob
-import logging
 import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from ucwm.diagnostics import printable
+from ucwm.diagnostics import notify
 from ucwm.errors import InputError
 from ucwm.records.record import listed
 
@@ -67,6 +66,5 @@ def _under(folder: Path, format: str | None) -> list[Path]:
         raise InputError(f"{folder} holds no file that ends in {', '.join(_EXTENSIONS)}")
     if others:
         count = f"{len(others):,} file{'s' * (len(others) > 1)}"
-        notice = f"note: passed over {count} of no known format in {folder}: {listed(others)}"
-        logging.getLogger("ucwm.records").warning(printable(notice))
+        notify(f"note: passed over {count} of no known format in {folder}: {listed(others)}")
     return [file for file in files if format or format_of(file)]

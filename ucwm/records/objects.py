@@ -12,7 +12,7 @@ from ucwm.records.lines import Line, Parsed, read_lines
 from ucwm.records.record import BARE, locate
 from ucwm.records.walking import is_too_deep
 
-MAX_JSON_CHARS = 250_000_000
+_MAX_JSON_CHARS = 250_000_000
 """Of a JSON array, which is read whole."""
 
 _SEARCHED_FOR_COLUMNS = 1000
@@ -26,7 +26,7 @@ def parse_json_lines(lines: Iterable[Line], columns: Sequence[str]) -> Iterator[
 
 def parse_json(stream: TextIO, columns: Sequence[str], to_copy: bool = False) -> Iterator[Parsed]:
     """An array of objects or of texts, one object, or JSON Lines, which is often named `.json` too."""
-    lines = itertools.dropwhile(lambda line: line.text.isspace(), read_lines(stream, MAX_JSON_CHARS))
+    lines = itertools.dropwhile(lambda line: line.text.isspace(), read_lines(stream, _MAX_JSON_CHARS))
     top = list(itertools.islice(lines, 2))
     if not top or (top[0].text.lstrip().startswith("{") and top[0].text.rstrip().endswith("}")):
         return parse_json_lines(itertools.chain(top, lines), columns)
@@ -36,8 +36,8 @@ def parse_json(stream: TextIO, columns: Sequence[str], to_copy: bool = False) ->
         if line.fault:
             raise InputError(f"line {line.number}: {line.fault}")
         whole.write(line.text)
-        if whole.tell() > MAX_JSON_CHARS:
-            raise InputError(f"it is over the limit of {MAX_JSON_CHARS:,} characters; save it as JSON Lines")
+        if whole.tell() > _MAX_JSON_CHARS:
+            raise InputError(f"it is over the limit of {_MAX_JSON_CHARS:,} characters; save it as JSON Lines")
     try:
         value = json.loads(whole.getvalue())
     except json.JSONDecodeError as error:

@@ -8,7 +8,7 @@ from ucwm.errors import InputError
 from ucwm.installing import install_line
 from ucwm.records.cells import as_text
 from ucwm.records.lines import Parsed
-from ucwm.records.record import field_of
+from ucwm.records.record import path_of
 from ucwm.text.forms import encodable
 
 try:
@@ -37,7 +37,7 @@ def parse_parquet(stream: BinaryIO, columns: Sequence[str]) -> tuple[dict[str, A
     if len(set(schema.names)) < len(schema.names):
         raise InputError("two of its columns have the same name")
     for column in columns:
-        field_of(column, schema.names)
+        path_of(column, schema.names)
 
     def records() -> Iterator[Parsed]:
         try:

@@ -96,7 +96,7 @@ def find_column(column: str, names: Collection[str]) -> str:
     return found[0]
 
 
-def field_of(column: str, names: Collection[str]) -> tuple[str, list[str]]:
+def path_of(column: str, names: Collection[str]) -> tuple[str, list[str]]:
     """The field that `column` names, and the steps that lead into it, as in `messages.0.content`."""
     first, *steps = column.split(".")
     if steps and not spellings(column, names) and spellings(first, names):
@@ -108,7 +108,7 @@ def locate(column: str, fields: Mapping[str, Any]) -> tuple[str, Any]:
     """The field that holds `column`, and the value there."""
     if column in fields:
         return column, fields[column]
-    name, steps = field_of(column, fields)
+    name, steps = path_of(column, fields)
     value, path = fields[name], name
     for step in steps:
         if isinstance(value, dict) and spellings(step, value):

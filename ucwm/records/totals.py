@@ -1,12 +1,11 @@
 """Rows that sum up the others, and so would count them twice."""
 
 import itertools
-import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from ucwm.diagnostics import printable
+from ucwm.diagnostics import notify
 from ucwm.errors import InputError
 from ucwm.records.cells import is_error
 from ucwm.records.numerals import marks_of, undressed, ungrouped
@@ -79,8 +78,7 @@ def without_totals(
                 is_total = False
                 doubts |= {name: str(error) for name, cell in row.items() if _readings(cell.strip())}
             if is_total:
-                notice = f"note: left out {record.place}, which is a total of the rows above it"
-                logging.getLogger("ucwm.records").warning(printable(notice))
+                notify(f"note: left out {record.place}, which is a total of the rows above it")
                 part = _Sums()
                 continue
             for sums in (whole,) if part is whole else (whole, part):

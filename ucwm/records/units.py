@@ -1,11 +1,10 @@
 """A row of units under the header, which would make every column of numbers one of text."""
 
 import itertools
-import logging
 import re
 from collections.abc import Iterable, Iterator
 
-from ucwm.diagnostics import printable
+from ucwm.diagnostics import notify
 from ucwm.records.numerals import CURRENCY, undressed
 from ucwm.records.record import Record
 
@@ -27,8 +26,7 @@ def without_units(records: Iterable[Record]) -> Iterator[Record]:
     records = iter(records)
     top = list(itertools.islice(records, 2))
     if len(top) == 2 and top[0].separator and _names_units(*(each.values | each.others for each in top)):
-        notice = f"note: left out {top.pop(0).place}, which gives the units of the rows below it"
-        logging.getLogger("ucwm.records").warning(printable(notice))
+        notify(f"note: left out {top.pop(0).place}, which gives the units of the rows below it")
     return itertools.chain(top, records)
 
 

@@ -2,7 +2,6 @@
 
 import functools
 import json
-import logging
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from ucwm.diagnostics import Diagnostic, Source, did_you_mean, printable
+from ucwm.diagnostics import Diagnostic, Source, did_you_mean, notify
 from ucwm.errors import InputError, RuleError
 from ucwm.limits import MAX_RULE_BYTES, MAX_TABLE_BYTES
 from ucwm.rules.manifest import MANIFEST, Manifest, read_manifest
@@ -257,10 +256,9 @@ def _files(root: Path, shown_as: Path, tables: dict[str, Path]) -> dict[str, Sou
             tables[path.stem] = path
         else:
             kinds = _TABLE_FILES if folder == TABLES else _RULE_FILES
-            notice = (
+            notify(
                 f"warning: passed over {shown_as / relative}, whose name ends in none of {', '.join(kinds)}"
             )
-            logging.getLogger("ucwm").warning("%s", printable(notice))
     return files
 
 

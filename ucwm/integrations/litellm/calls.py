@@ -19,7 +19,7 @@ ROUTED = {
     "aresponses": "input",
 }
 """The kinds of call whose model a route may change, and which a rule may answer, and where each has its chat."""
-REDACTED = {*ROUTED, "aembedding", "embedding", "acompact_responses"}
+_REDACTED = {*ROUTED, "aembedding", "embedding", "acompact_responses"}
 
 _PASSED_THROUGH = ("pass_through_endpoint", "allm_passthrough_route")
 _SCREENED = {*_PASSED_THROUGH, "acreate_interaction", "agenerate_content", "agenerate_content_stream"}
@@ -90,7 +90,7 @@ def blanked(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def check_readable(data: Mapping[str, Any], call_type: str) -> None:
-    if call_type not in REDACTED:
+    if call_type not in _REDACTED:
         raise InputError(f"a call of the kind {call_type} cannot be redacted")
     for body in (data, data.get("extra_body")):
         if isinstance(body, Mapping):
