@@ -28,6 +28,7 @@ ANA, BO, CARD, SSN = "ana@example.com", "bo@example.com", 4111111111111111, 5362
         ({"ssn": f"{SSN}.0", "price": "5.0"}, {"ssn": "[SSN]", "price": "5.0"}),
         ({"db": {"password": "correct horse battery"}}, {"db": {"password": "[SECRET]"}}),
         ({"password": "password", "lastName": "quix"}, {"password": "[SECRET]", "lastName": "[PERSON]"}),
+        ({"surname": "van der Berg", "full_name": "LI NA"}, {"surname": "[PERSON]", "full_name": "[PERSON]"}),
         (CARD, "[CARD]"),
         (None, None),
     ],
