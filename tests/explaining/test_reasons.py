@@ -84,6 +84,8 @@ def test_a_first_look_skips_the_steps_that_only_pass_words_on(engine):
         ("a request for the way to do it", "It has no request for the way to do it"),
         ("something shaped like a date", "It has nothing shaped like a date"),
         ("a refund is asked for", "It has no sign that a refund is asked for"),
+        ("a customer complains of a delay", "It has no sign that a customer complains of a delay"),
+        ("the first words of a name", "It does not have the first words of a name"),
         ("the customer cancels", "It has no sign that the customer cancels"),
         ("outside quotes, the speaker is lost", "It has no sign that the speaker is lost, outside quotes"),
     ],

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from ucwm.diagnostics import printable
 from ucwm.explaining.denials import not_there
 from ucwm.explaining.phrases import core, has_none, is_place, is_statement, listed
 from ucwm.explaining.shortening import Stop, is_a_match, is_ruling_out, nearest_stop, stops, unplumbed
 from ucwm.explaining.steps import Step, as_sentence, gist, quote, unsaid_samples
+from ucwm.text.schema import ANY_FORM, EXACT_FORM
 from ucwm.text.spans import Span
 
 MAX_BRIEF = 400
 _MAX_GROUNDS = 3
+_MAX_RESTING = 220
 _MAX_ASIDE = 160
 """A longer account of what some words lack is about one of many inner ways, and would only mislead."""
 _FOUND = ("rule", "fact", "aggregate")
@@ -40,14 +43,15 @@ def grounds(proof: Step) -> str:
     parts = list(_parts(proof))
     if len(parts) == 1 and parts[0].span == proof.span and parts[0].children:
         return grounds(parts[0]) or grounds(proof.model_copy(update={"children": (_alone(parts[0]),)}))
-    new = (
-        each
-        for each in reversed(parts)
-        if (each.span, core(each.english)) != (proof.span, core(proof.english))
-    )
-    named = {each.span.text: core(each.english) for each in new if each.span}
-    said = [f"{quote(words)} ({meaning})" for words, meaning in reversed(named.items())][:_MAX_GROUNDS]
-    return f"It rests on {listed(said)}." if said else ""
+    named: dict[str, dict[str, None]] = {}
+    for each in parts:
+        if each.span and (each.span, core(each.english)) != (proof.span, core(proof.english)):
+            named.setdefault(core(each.english), {})[quote(each.span.text)] = None
+    said = [f"{listed(list(words)[:_MAX_GROUNDS])} ({meaning})" for meaning, words in named.items()]
+    fitting = [
+        each for each, size in zip(said, accumulate(map(len, said)), strict=True) if size <= _MAX_RESTING
+    ]
+    return f"It rests on {listed(fitting[:_MAX_GROUNDS])}." if fitting else ""
 
 
 def _parts(proof: Step) -> Iterator[Step]:
@@ -55,6 +59,8 @@ def _parts(proof: Step) -> Iterator[Step]:
         is_a_place = is_place(core(each.english))
         if is_a_match(each) or not each.span or is_a_place:
             yield from () if each.library else _parts(each)
+        elif each.relation in (ANY_FORM, EXACT_FORM):  # It would only say that a word is itself.
+            continue
         elif each.kind in _FOUND and len(each.row or ()) > (
             each.kind == "fact"
         ):  # A fact of one column is a place.
@@ -87,11 +93,11 @@ def lack(attempts: Sequence[Step], sought: str | None = None, is_broad: bool = F
     """
     stop = nearest_stop(attempts)
     said = _stopped(stop) if stop else ""
-    if stop and (stop.is_outermost or (stop.is_obstacle and len(said) > MAX_BRIEF // 2)):
+    if stop and (stop.depth == 1 or (stop.is_obstacle and len(said) > MAX_BRIEF // 2)):
         return said
     if stop and not stop.is_obstacle and (is_broad or len(said) > _MAX_ASIDE):
         stop = None
-    lacked = [each.path[-1] for each in stops(attempts) if each.is_outermost and _unplaced(each.path[-1])]
+    lacked = [each.path[-1] for each in stops(attempts) if each.depth == 1 and _unplaced(each.path[-1])]
     typical = [
         each for each in reversed(lacked) if each.samples
     ]  # The highest tier has the most typical words.

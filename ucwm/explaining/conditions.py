@@ -25,6 +25,8 @@ from ucwm.explaining.phrases import listed
 from ucwm.explaining.steps import as_sentence, quote
 from ucwm.rules.signature import is_number
 
+MET = " is met."
+"""How the sentence ends of a test that holds, and that there is no better way to say."""
 _MAX_ITEMS = 5
 _COMPARISONS = {
     "<": "less than ",

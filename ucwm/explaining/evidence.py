@@ -5,10 +5,8 @@ from functools import cached_property
 
 from ucwm.datalog.proofs import Template
 from ucwm.datalog.syntax import ENTRY, Row
-from ucwm.diagnostics import Place
 from ucwm.explaining.account import Account
-from ucwm.explaining.explainer import is_shipped
-from ucwm.explaining.shortening import nearest
+from ucwm.explaining.shortening import merged, nearest
 from ucwm.explaining.steps import Step, without_markup
 from ucwm.rules.pairs import RulePair
 from ucwm.rules.signature import VETO
@@ -50,14 +48,7 @@ class Evidence:
     def failures(self, by_tier: bool = True) -> list[Step]:
         """How far each clause that does not hold came: from the lowest tier up, or else as they are written."""
         tiers = {each: values[-1:] * by_tier for each, values in self.tiers.items() if each not in self.heads}
-        steps: dict[str | Place, Step] = {}
-        for each in sorted(tiers, key=tiers.__getitem__):
-            step = self.attempt(each, *tiers[each])
-            # An `or` makes several of one written clause, and one sentence may serve several.
-            other = steps.get(key := step.english if is_shipped(self.pair) else each.clause.place)
-            children = {str(child): child for child in (*(other.children if other else ()), *step.children)}
-            steps[key] = step.model_copy(update={"children": tuple(children.values())})
-        return list(steps.values())
+        return merged(self.attempt(each, *tiers[each]) for each in sorted(tiers, key=tiers.__getitem__))
 
     def attempt(self, template: Template, tier: float | None = None) -> Step:
         sentence = self.pair.clause_sentence(ENTRY, template.clause.place)

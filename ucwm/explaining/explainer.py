@@ -10,7 +10,7 @@ from ucwm.datalog.proofs import UNKNOWN, Prover
 from ucwm.datalog.syntax import ENTRY, Atom, Clause, Const, Origin, Row
 from ucwm.explaining.facts import fact_meaning
 from ucwm.explaining.patterns import PatternProber
-from ucwm.explaining.phrases import core, leans
+from ucwm.explaining.phrases import core, leans, listed
 from ucwm.explaining.steps import as_sentence, gist, quote, without_markup
 from ucwm.rules.pairs import ENGINE, RulePair
 from ucwm.rules.patterns.expansion import FromPattern
@@ -135,8 +135,7 @@ class Explainer:
         """What a piece asks for, as a phrase."""
         match piece:
             case Leaf(kind="word" | "exact"):
-                exact = f"the {'word' if piece.name[:1].isalnum() else 'mark'} {quote(piece.name)}"
-                return f"a form of {quote(piece.name)}" if piece.kind == "word" else exact
+                return f"the {'word' if piece.name[:1].isalnum() else 'mark'} {quote(piece.name)}"
             case Leaf():
                 atom = pattern.readings[piece].atom
                 row = tuple(arg.value if isinstance(arg, Const) else UNKNOWN for arg in atom.args)
@@ -148,7 +147,7 @@ class Explainer:
         ] or piece.parts
         words = [quote(each.name) for each in parts if isinstance(each, Leaf) and each.kind == "word"]
         if isinstance(piece, Either) and len(words) == len(parts):
-            return f"a form of {' or '.join(words)}"
+            return f"the word {listed(words, 'or')}"
         link = ", or " if isinstance(piece, Either | Absent) else ", and then "
         return link.join(self.piece_meaning(pattern, each) for each in parts)
 
@@ -158,8 +157,8 @@ class Explainer:
     def clause_sentence(self, clause: Clause) -> str | None:
         owner = self.rulebook.owner(clause.relation)
         sentence = owner.clause_sentence(unqualified(clause.relation)[1], clause.place) if owner else None
-        if sentence and leans(sentence) and (general := self.rulebook.sentence(clause.relation)):
-            sentence = sentence if sentence == general else f"{gist(general)} {sentence}"
+        if sentence and (general := self.rulebook.sentence(clause.relation)) and leans(sentence, general):
+            sentence = f"{gist(general)} {sentence}"
         return sentence and without_markup(sentence)
 
     def meaning(self, relation: str, row: Row, clause: Clause | None = None) -> str:
@@ -181,7 +180,7 @@ class Explainer:
         sentence = (clause and self.clause_sentence(clause)) or self.rulebook.sentence(relation)
         if name == ENTRY:
             said = self.headline(relation, row) or sentence or owner.translation.tier(row[0])
-            return said or gist(owner.translation.summary) or f"A result of {owner.name}."
+            return said or gist(owner.translation.summary) or f"These words meet a clause of {owner.name}."
         sentence = sentence or f"A match of the rule “{name}”."
         if owner.pack == ENGINE:  # These serve every file, so their sentences name a column in braces.
             for column, value in zip(self.program.rules[relation][0].columns, row, strict=True):

@@ -12,8 +12,11 @@ _VERB = re.compile(
     r"opens|says|sets|shows|stands|starts|wants)\b"
 )
 _SUBJECT = re.compile(
-    r"(?:it|they|there|the (?:text|sentence|request|prompt|speaker|sender)) (?!that|of|as )"
-    r"|the (?:best |short )?\w+ \w+[^s\W]s\b(?! (?:of|that|which|in|for|before|after|between)\b)"
+    r"""(?: it | they | there | the\ (?: text | sentence | request | prompt | speaker | sender ) )
+        \ (?! that | of | as\b )
+      | (?: the | that | this | an? ) \ (?: best\  | short\  )?  # Any noun, and then what looks like its verb.
+        (?! first | last | same | other | few | two | \w+est\b ) \w+ \ (?! \w+ards ) \w{2,} [^s\Wiu] s\b""",
+    re.VERBOSE,
 )
 _FRONTED = re.compile(r"((?:outside|inside|in|within|after|before|at) [^,]+), (?=(?:the|an?|it) )(.*)", re.I)
 _LEANS = re.compile(r"(?:Its?|They|There|One(?! or | of | who )|Those|Otherwise|The same|At|After|Before)\b")
@@ -43,9 +46,10 @@ def as_thing(words: str) -> str:
     return f"a sign that {f'{fronted[2]}, {fronted[1]}' if fronted else words}"
 
 
-def leans(sentence: str) -> bool:
+def leans(sentence: str, general: str) -> bool:
     """Whether a clause's sentence makes sense only after its rule's, as "It follows a noun" does."""
-    return bool(_LEANS.match(sentence))
+    is_about_a_thing = is_statement(core(sentence)) and not is_statement(core(general))
+    return sentence != general and bool(_LEANS.match(sentence) or is_about_a_thing)
 
 
 def is_place(thing: str) -> bool:
@@ -53,6 +57,7 @@ def is_place(thing: str) -> bool:
 
 
 def has_none(subject: str, thing: str) -> str:
+    thing = thing.removesuffix(" in the text") if subject == "the text" else thing
     if article := _ONE_THING.match(thing):
         return f"{subject} has no {thing[article.end() :]}"
     if thing.startswith("something "):

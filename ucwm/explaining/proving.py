@@ -69,7 +69,8 @@ class Proof:
             english = explainer.meaning(relation, row, support[0].template.clause)
             about["bindings"] = named_values(support[0])
             location = location and located(support[0].template.clause.place)
-        about["english"] = tests.with_totals(english, first.columns, row)
+        name = unqualified(relation)[1]
+        about["english"] = english if name == ENTRY else tests.with_totals(english, first.columns, row)
         if depth >= MAX_DEPTH or self._steps_left < 0:
             return Step(kind=kind, location=location, omitted=len(support), **about)
         children = [
@@ -77,7 +78,6 @@ class Proof:
         ]
         omitted = len(support[_MAX_CONTRIBUTORS:]) + self._derived.omitted(relation, row)
         step = Step(kind=kind, location=location, children=tuple(children), omitted=omitted, **about)
-        name = unqualified(relation)[1]
         is_private = (
             owner and explainer.is_shipped(relation) and name not in (ENTRY, VETO.own, *owner.exports)
         )
@@ -144,7 +144,8 @@ class Proof:
             )
         return Step(
             kind="test" if holds else "failed",
-            plumbing=holds and (is_said or positions.issuperset(variables(condition))),
+            plumbing=holds
+            and (is_said or english.endswith(tests.MET) or positions.issuperset(variables(condition))),
             holds=holds,
             english=english,
             datalog=" ".join(condition.place.text.split()),

@@ -1,7 +1,7 @@
 """Shortening the tree of an explanation, for any pack."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from ucwm.datalog.syntax import Row
@@ -12,6 +12,8 @@ from ucwm.text.spans import Span
 _TELLING = re.compile(r"\w{4,}|\d+")
 """A word whose being found is worth a mention, as "it" and "the" are not."""
 _Key: TypeAlias = tuple[str | None, Row | None]
+_BARE = re.compile(r"For a confidence of [\d.]+")
+"""The heading of a clause that has no sentence."""
 _MAX_FOUND = 6
 _FAR_DOWN = 6
 
@@ -26,14 +28,19 @@ class Stop(NamedTuple):
 
     @property
     def is_obstacle(self) -> bool:
-        """Whether the words were there, and an exception or a test was all that stood in their way."""
+        """Whether the words were there, and an exception or a test was all that stood in their way.
+
+        Far down, a test only tells one kind of number or word from another, and an exception needs words to name.
+        """
         step = self.path[-1]
-        is_placed = step.span or self.is_outermost or step.relation is None
-        return bool(step.suffices and is_placed and (is_ruling_out(step) or step.relation is None))
+        if is_ruling_out(step):
+            return step.suffices and bool(step.span or self.depth == 1)
+        return step.suffices and step.relation is None and self.depth <= 2
 
     @property
-    def is_outermost(self) -> bool:
-        return sum(each.kind == "failed" for each in self.path) == 1
+    def depth(self) -> int:
+        """How many conditions failed, one inside another."""
+        return sum(each.kind == "failed" for each in self.path)
 
     @property
     def nearness(self) -> tuple[bool, int, bool]:
@@ -42,7 +49,7 @@ class Stop(NamedTuple):
             return _NOWHERE
         few = (span.text for span in self.found if len(span.text.split()) <= _MAX_FOUND)
         telling = {word for words in few for word in _TELLING.findall(words)}
-        is_near_miss = self.is_outermost and step.english.startswith("Near")
+        is_near_miss = self.depth == 1 and step.english.startswith("Near")
         has_words = any(re.search(r"\w", span.text) for span in self.found)
         return self.is_obstacle and has_words, len(telling), is_near_miss
 
@@ -89,9 +96,19 @@ def is_ruling_out(step: Step) -> bool:
 def nearest(steps: Sequence[Step]) -> list[Step]:
     """Conditions or attempts, in which what is missing is opened up only on the way to where the text came nearest."""
     if steps and all(step.kind == "attempt" for step in steps):
-        return [step.model_copy(update={"children": tuple(nearest(step.children))}) for step in steps]
+        return merged(step.model_copy(update={"children": tuple(nearest(step.children))}) for step in steps)
     best = nearest_stop(steps)
     return [_along(step, best.path if best else ()) for step in steps]
+
+
+def merged(attempts: Iterable[Step]) -> list[Step]:
+    """An `or` makes several attempts of one written clause, and one sentence may serve several clauses."""
+    steps: dict[object, Step] = {}
+    for step in attempts:
+        key = (step.english, step.location) if _BARE.fullmatch(step.english) else step.english
+        children = {str(each): each for each in (*steps.get(key, step).children, *step.children)}
+        steps[key] = steps.get(key, step).model_copy(update={"children": tuple(children.values())})
+    return list(steps.values())
 
 
 def _along(step: Step, path: Sequence[Step], is_inside: bool = False) -> Step:
