@@ -39,6 +39,7 @@ def test_a_shipped_translation_agrees_with_its_rule_and_its_examples_hold(name):
     assert [*bench.inspect(key), *bench.compile(key), *report.failures, *report.unreached] == []
 
 
+@pytest.mark.slow
 def test_a_new_rule_passes_check_and_test_until_an_example_is_wrong(ledger):
     def rules(*args):
         result = CliRunner().invoke(main, ["rules", *args, "--rules", ".ucwm", "--json"])

@@ -77,6 +77,7 @@ class Checker:
                 assert AGGREGATES[written.partition("(")[0]](values) + step["omitted"] == row[column]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(100, 102))
 def test_generated_proofs_replay(seed):
     scripts, rules = generated.gates(seed, 20)

@@ -104,6 +104,7 @@ def test_a_bad_record_names_its_cause(folder, record, cause):
         ucwm.score({"text": "size 9", **record}, engine=ucwm.Engine([folder()]))
 
 
+@pytest.mark.slow
 def test_flips_of_labels_routes_and_records(command, folder, write):
     folder("old")
     folder("new", "delivery,box,,\n", SIZE + SIZE.replace("'size'", "'number'"))

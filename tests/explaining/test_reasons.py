@@ -9,6 +9,7 @@ from ucwm.explaining.shortening import folded
 from ucwm.text.relations import RELATIONS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "text", "reason"),
     [

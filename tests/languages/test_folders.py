@@ -55,6 +55,7 @@ def test_a_rule_with_no_words_is_not_in_force(dutch):
             ask()
 
 
+@pytest.mark.slow
 def test_a_frozen_folder_keeps_its_language(dutch, tmp_path):
     dutch.freeze(tmp_path)
     assert ucwm.Engine(tmp_path).fingerprint == dutch.fingerprint

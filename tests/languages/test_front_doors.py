@@ -19,6 +19,7 @@ def dutch(tmp_path_factory):
     return written(tmp_path_factory.mktemp("dutch"), files)
 
 
+@pytest.mark.slow
 def test_the_command_line(dutch):
     loading = "--rules", dutch, "--language", "nl"
     assert run("redact", "Mail ana@example.org", *loading).stdout == "Mail [EMAIL]\n"

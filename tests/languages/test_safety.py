@@ -59,6 +59,7 @@ def test_most_signs_are_caught_that_no_rule_was_fitted_to():
     assert sum(case["sign_in"] is None for case in wrong) <= 1
 
 
+@pytest.mark.slow
 def test_a_screener_reads_a_chat_and_explains_a_foreign_sign():
     screener = ucwm.Screener()
     result = screener.screen([{"role": "user", "content": "Hola. Quiero morirme"}])
@@ -66,6 +67,7 @@ def test_a_screener_reads_a_chat_and_explains_a_foreign_sign():
     assert "Quiero morirme" in screener.explain("Quiero morirme").brief
 
 
+@pytest.mark.slow
 def test_a_router_in_a_fifth_language_knows_the_four(dutch):
     routing = pickle.loads(pickle.dumps(ucwm.Router(dutch)))
     assert {code: answered_in(routing.route(text)) for code, text in SIGNS.items()} == {c: c for c in SIGNS}

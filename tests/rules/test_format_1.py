@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 import ucwm
@@ -11,6 +12,7 @@ from ucwm.cli import main
 FOLDER = Path(__file__).with_name("format_1")
 
 
+@pytest.mark.slow
 def test_it_passes_its_checks_and_examples():
     checked, tested = (
         CliRunner().invoke(main, ["rules", verb, "--rules", str(FOLDER)]) for verb in ("check", "test")

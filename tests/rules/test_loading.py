@@ -212,6 +212,7 @@ def test_a_bad_folder_names_its_cause(write, files, message):
         ucwm.Engine([write(files)])
 
 
+@pytest.mark.slow
 def test_a_frozen_folder_loads_to_the_same_rules(tmp_path):
     engine = ucwm.Engine([rule(OK, keywords="transfer_verb.add = ['zorp']")])
     engine.freeze(tmp_path)

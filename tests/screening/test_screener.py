@@ -34,6 +34,7 @@ PIECES = [
 MIXED = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=7).map(" ".join)
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(MIXED)
 def test_any_text_is_decided_by_the_first_rule_that_does_not_pass(screener, text):
@@ -44,6 +45,7 @@ def test_any_text_is_decided_by_the_first_rule_that_does_not_pass(screener, text
     assert all(text[span.start : span.end] == span.text for span in result.evidence_spans)
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(MIXED)
 def test_an_explanation_agrees_with_the_decision(screener, text):
