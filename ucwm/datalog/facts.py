@@ -42,6 +42,9 @@ class Facts(Protocol):
         They must be, if there is one such extent and the selector has a `SpanExtent`.
         """
 
+    def forget(self) -> None:
+        """Free any rows that can be worked out again."""
+
 
 class Tables:
     """The facts of one document, given whole as rows under their selectors."""
@@ -60,6 +63,9 @@ class Tables:
 
     def rows(self, selector: str, within: Sequence[Extent] | None = None) -> Sequence[Row]:
         return self._tables.get(selector, ())
+
+    def forget(self) -> None:
+        pass
 
 
 class Extended:
@@ -85,3 +91,6 @@ class Extended:
 
     def rows(self, selector: str, within: Sequence[Extent] | None = None) -> Sequence[Row]:
         return self._tables[selector] if selector in self._tables else self._facts.rows(selector, within)
+
+    def forget(self) -> None:
+        self._facts.forget()

@@ -92,7 +92,7 @@ class TableStore(Database):
         first = f"?[{columns}] := *{table}[{columns}] :limit {_ROWS_AT_ONCE}"
         rows: list[list[Any]] = []
         while some := self.run(first, {}):
-            rows += some
+            rows += _sharing(some, {})
             self._request(f"{first} :rm {table} {{{columns}}}", {}, (), immutable=False)
             if not len(rows) % (10 * _ROWS_AT_ONCE):
                 _return_freed_memory()
@@ -121,6 +121,16 @@ class TableStore(Database):
         self._request(
             f"{script} :create {name} {{{', '.join(numbered(width))}}}", params, (), immutable=False
         )
+
+
+def _sharing(cells: list[Any], seen: dict[str | float, object]) -> list[Any]:
+    """`cells`, in which equal strings and equal fractions are now one object. Zero is left alone, for its sign."""
+    for at, cell in enumerate(cells):
+        if type(cell) is list:
+            _sharing(cell, seen)
+        elif type(cell) in (str, float) and cell:
+            cells[at] = seen.setdefault(cell, cell)
+    return cells
 
 
 def _return_freed_memory() -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from heapq import nsmallest
 from typing import Any, TypeAlias
 
 from pydantic import BaseModel, ConfigDict
@@ -141,10 +142,8 @@ class Extractors(TextRules[list[Extraction]]):
     def describe(self, result: list[Extraction], account: Account) -> ExtractionExplanation:
         (pair,) = self.pairs.values()
         evidence = Evidence(pair, account, self.linked("vetoed"))
-        best = {repr(row[1:]): row for row in reversed(evidence.counted)}
-        shown = sorted(best.values(), key=lambda row: (row[1], -row[2]))[
-            : 1 if account.is_long else _MAX_PROOFS
-        ]
+        best = [*{repr(row[1:]): row for row in reversed(evidence.counted)}.values()]
+        shown = nsmallest(1 if account.is_long else _MAX_PROOFS, best, key=lambda row: (row[1], -row[2]))
         card = Scorecard(pair, account) if is_scorecard(pair) else None
         proofs = [(card and card.proof(row)) or evidence.proofs([row])[0] for row in shown]
         nearest = card.nearest() if card and not result else None

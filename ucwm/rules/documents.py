@@ -56,6 +56,9 @@ class JoinedFacts:
         name = self._names[selector]
         return [(i, *row) for i, each in enumerate(self._given) for row in each.tables.get(name, ())]
 
+    def forget(self) -> None:
+        self._text.forget()
+
 
 def check_max_chars(max_chars: int) -> int:
     if not isinstance(max_chars, int) or max_chars < 1:

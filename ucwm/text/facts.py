@@ -146,6 +146,11 @@ class TextFacts:
         """Token `i` of the document starts at `offsets[2 * i]` and ends at `offsets[2 * i + 1]`."""
         return self._scan.offsets(document)
 
+    def forget(self) -> None:
+        """Free the tables that were worked out. They are made again if they are asked for."""
+        self._tables.clear()
+        self._scan.forget()
+
     def lacks(self, relation: str) -> bool:
         """Whether these are facts that only a tokenizer can give, and this one gives none for some document."""
         scan = self._scan

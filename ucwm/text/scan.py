@@ -164,6 +164,9 @@ class Scan:
         found: Found = self._worked_out[work]
         return found
 
+    def forget(self) -> None:
+        self._worked_out.clear()
+
     def end(self, document: int) -> int:
         """The position of the document's `END`."""
         return self.starts[document + 1] - 1

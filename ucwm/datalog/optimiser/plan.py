@@ -49,6 +49,7 @@ class Plan:
         script = self._script(forms, selection, live, carriers)
         parameters = {name: value for form in forms for name, value in form.parameters.items()}
         if self._options and needs_stages(len(carriers)):
+            facts.forget()
             stages = Stages(script, parameters, [self._openings[name] for name in self._recursive])
             for index, rows in zip(live, stages.run(carriers.all_carried(), database), strict=True):
                 results[index] = rows

@@ -47,6 +47,7 @@ class Stages:
         self._unstored = {*recursive, *unfit}
         self._tables: dict[str, str] = {}
         self._sizes: dict[str, int] = {}
+        """The rows of each table, or of a carrier's largest channel."""
 
     def run(self, carriers: Mapping[int, list[object]], database: Database) -> list[list[list[Any]]]:
         """The rows of each output."""
@@ -60,6 +61,7 @@ class Stages:
             lives = {name: stack.enter_context(ExitStack()) for name in readers}
             for width, cells in carriers.items():
                 if life := lives.get(carrier(width)):
+                    self._sizes[carrier(width)] = max(Counter(cells[::width]).values(), default=0)
                     self._tables[carrier(width)] = life.enter_context(store.holding(width, cells))
             for name in filter(reads.__contains__, order):
                 width = self._width(name)
