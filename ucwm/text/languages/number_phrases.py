@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ucwm.text.values.numerals import Numerals
     from ucwm.text.values.vocabulary import Vocabulary
 
+_MAX_PARTS = 100
 _MAX_TERMS = 20
 _MAX_DENOMINATOR = 10**12
 _ONE = Decimal(1)
@@ -49,17 +50,15 @@ class Phrases:
             self._range_start(start, first, terms) if len(terms) > 1 or terms[0].scale > 1 else terms
         )
         can_count_parts = not whole.ordinal and (not first or self.word(start).isdecimal())
-        part = self._over_denominator(start, whole) if can_count_parts else None
+        is_share = can_count_parts and not self._counts_things(start, whole)
+        part = self._over_denominator(start, whole) if is_share else None
         return self._of_scale(part) if part else whole
 
     def _counted_by_article(self, start: int) -> Phrase | None:
         """Where "one" is also "a", it is a number only before a fraction, a unit or a currency."""
         one, after = Phrase(start + 1, _ONE), start + 1
-        if (
-            part := self._over_denominator(start, one)
-            if self._is_fraction_word(after) or self._ends_fraction(after + 1)
-            else None
-        ):
+        is_share = self._is_fraction_word(after) or self._ends_fraction(after + 1)
+        if is_share and not self._counts_things(start, one) and (part := self._over_denominator(start, one)):
             return self._of_scale(part)
         is_alone = start == 0 and not self.word(after)
         return one if is_alone or self.text.is_unit(after) or self.text.is_currency(after) else None
@@ -258,7 +257,7 @@ class Phrases:
         """As in "two thirds", "one twenty-fifth" and "three quarter inch"."""
         known = self.known
         at = self.past_hyphen(above.end)
-        if not above.scale or self._counts_things(start, above, at):
+        if not above.scale:
             return None
         last, rest = self._denominator(at)
         word = self.word(last)
@@ -285,28 +284,29 @@ class Phrases:
             return None
         return Phrase(last + 1, above.amount / below, Decimal(0))
 
-    def _counts_things(self, start: int, count: Phrase, at: int) -> bool:
-        """Whether the halves or quarters at `at` are coins, or stretches of a year or a match, and no fraction."""
-        known, word = self.known, self.word(at)
+    def _counts_things(self, start: int, count: Phrase) -> bool:
+        """Whether halves or quarters follow that are coins, or stretches of a year or a match, and no fraction."""
+        known, at = self.known, self.past_hyphen(count.end)
+        word, is_hyphenated = self.word(at), at > count.end
         below = known.parts.get(word) or known.part.get(word)
         if below not in (2, 4):
             return False
-        if count.amount % 2 == 0 and (
-            below == 2 or self._is_thing(at)
-        ):  # Nobody says two quarters for a half.
+        if count.amount >= _MAX_PARTS or (below == 2 and count.amount % 2 == 0):
             return True
         if not self._is_thing(at):
             return False
         if self.word(start - 1) in known.periods or self._is_in_time(at + 1):
             return True
         measured = self._past_article(at + 1)
-        if self._scale(measured) or self.text.is_unit(measured):  # "3 quarters of an hour"
-            return self.text.is_numeral(start) and count.amount > below
+        if is_hyphenated or self._scale(measured) or self.text.is_unit(measured):  # "3 quarters of an hour"
+            return False
+        if count.amount % 2 == 0:  # Nobody says two quarters for a half.
+            return True
         if self.text.is_numeral(start) and count.amount > 1 and word not in known.uncounted_parts:
             return True
         if self.word(at + 1) in known.partitives:
             return count.amount > below
-        return at == count.end and self.word(start - 1) in known.period_spans
+        return self.word(start - 1) in known.period_spans
 
     def _is_thing(self, at: int) -> bool:
         """As a quarter can be, and a fourth cannot."""
