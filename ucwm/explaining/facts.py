@@ -59,7 +59,7 @@ def fact_meaning(source: Input, row: Row) -> str:
         name: spoken(value) for name, value in zip(source.columns, row, strict=True) if value is not UNKNOWN
     }
     is_shipped = source.name in RELATIONS and source.meaning == RELATIONS[source.name].meaning
-    sentences = [source.meaning]
+    sentences: list[str | None] = [source.meaning]
     if is_shipped:
         sentences = [BY_KEY.get(source.name, {}).get(row[0]), source.meaning, IN_GENERAL.get(source.name)]
     for sentence in filter(None, sentences):
