@@ -63,7 +63,7 @@ def test_a_mistyped_mention_names_its_cell():
     [
         ("table = 'products'\ncolumn = 'name'", "'products'", "did you mean `product`?"),
         ("table = 'product'\ncolumn = 'title'", "'title'", "its columns are sku, name, price"),
-        ("table = 'product'\ncolumn = 'name'\nkey = \"SKU\"", '"SKU"', "did you mean `sku`?"),
+        ("table = 'product'\ncolumn = 'name'\nkey = \"skus\"", '"skus"', "did you mean `sku`?"),
     ],
 )
 def test_an_unknown_table_or_column_is_marked(table, marked, advice):
