@@ -191,6 +191,10 @@ class Rulebook:
         )
         scope = FileScope(written, self.relations(pair, offered), self.shortest_entry)
         unit = scope.expanded(self.patterns(pair), short_records(pair.script, offered))
+        if scope.problems and self.is_trusted(
+            pair
+        ):  # It is linked late, when nobody reads `problems` any more.
+            raise RuleError(scope.problems)
         self.problems += scope.problems
         return unit
 
@@ -205,7 +209,7 @@ class Rulebook:
     def linked(
         self, program: Program, pairs: Sequence[RulePair], units: Callable[[RulePair], Iterable[Unit]]
     ) -> Program:
-        """`program` with the `units` of each pair. Linking can find no fault in a trusted one, so that can wait."""
+        """`program` with the `units` of each pair. The package's tests check a trusted one, so that can wait."""
         now = (unit for pair in pairs if not self.is_trusted(pair) for unit in units(pair))
         return program.link(now, {p.namespace: partial(units, p) for p in pairs if self.is_trusted(p)})
 
