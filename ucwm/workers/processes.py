@@ -23,8 +23,8 @@ Watch: TypeAlias = Callable[[float], bool]
 
 _WATCH_SECONDS = 0.1
 _START_SECONDS = 120.0
-_PATIENCE = 8
-"""However busy the machine is, a patient call ends after this many times its limit."""
+_PATIENCE_SECONDS = 30
+"""However busy the machine is, a patient call is given no more than this beyond its limit."""
 
 
 class LimitError(WorkerError):
@@ -157,7 +157,7 @@ class Worker(ABC):
         while not self._pipe.poll(_WATCH_SECONDS if watch or patient else seconds):
             counted = elapsed = time.monotonic() - start
             if patient:
-                counted = max(elapsed - max(0, _queued(self._pid) - queued), elapsed / _PATIENCE)
+                counted = elapsed - min(max(0, _queued(self._pid) - queued), _PATIENCE_SECONDS)
             if seconds is not None and (not (watch or patient) or counted >= seconds):
                 raise LimitError(f"passed the time limit of {seconds:g} second{'s' * (seconds != 1)}")
             if watch and not watch(elapsed):
