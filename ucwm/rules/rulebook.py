@@ -191,9 +191,8 @@ class Rulebook:
         )
         scope = FileScope(written, self.relations(pair, offered), self.shortest_entry)
         unit = scope.expanded(self.patterns(pair), short_records(pair.script, offered))
-        if scope.problems and self.is_trusted(
-            pair
-        ):  # It is linked late, when nobody reads `problems` any more.
+        if scope.problems and self.is_trusted(pair):
+            # It is linked late, when nobody reads `problems` any more.
             raise RuleError(scope.problems)
         self.problems += scope.problems
         return unit
