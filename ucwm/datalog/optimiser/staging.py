@@ -25,7 +25,7 @@ _STORABLE = re.compile(rf"{_OPENING.pattern}{_COLUMN}(?:,{_COLUMN})*\]:=")
 
 _MAX_CELLS = 800_000
 """Of all the carriers of a script that is run at once, which is quicker."""
-_MAX_ROWS = 500_000
+_MAX_ROWS = 350_000
 """Of a table that a clause reads. With more, it makes its rows in several shares."""
 _RUN = 1024
 """Of the whole numbers that go to one share, so that a text which repeats itself is still shared out evenly."""
