@@ -21,7 +21,7 @@ LATEST_RELEASE = "be2e36a"
 ROOT = Path(__file__).parents[2]
 # It may use only what every release has.
 TIMER = """
-import json, sys, time
+import gc, json, sys, time
 import ucwm, ucwm.screening
 
 gates, tasks, screener = ucwm.Engine(), ucwm.Engine("@tasks"), ucwm.screening.Screener()
@@ -34,10 +34,12 @@ jobs = {
     "screening together": lambda texts: list(screener.screen_many(texts)),
 }
 for line in sys.stdin:
-    job, texts = json.loads(line)
+    job, texts, warms_up = json.loads(line)
     start = time.process_time()
     jobs[job](texts)
     print(time.process_time() - start, flush=True)
+    if warms_up:
+        gc.freeze()  # Or one workload would pay, by chance, for a collection that walks all three engines.
 """
 
 
@@ -68,8 +70,8 @@ def version_at(root, cache):
     return {"cwd": root, "env": os.environ | own}
 
 
-def seconds_for(timer, job, texts):
-    print(json.dumps([job, texts]), file=timer.stdin, flush=True)
+def seconds_for(timer, job, texts, warms_up=False):
+    print(json.dumps([job, texts, warms_up]), file=timer.stdin, flush=True)
     return float(timer.stdout.readline())
 
 
@@ -95,7 +97,9 @@ def compare(versions, wanted):
         for label, job, (warm_up, *rounds) in workloads(Corpus()):
             if wanted not in label:
                 continue
-            spent = {timer: 0 * seconds_for(timer, job, warm_up) for timer in timers}
+            for timer in timers:
+                seconds_for(timer, job, warm_up, warms_up=True)
+            spent = dict.fromkeys(timers, 0.0)
             for turn, texts in enumerate(rounds):
                 for timer in timers[:: 1 if turn % 2 else -1]:
                     spent[timer] += seconds_for(timer, job, texts)
