@@ -44,6 +44,7 @@ def report(label, figure, unit="x"):
 
 def growth(contender, corpus, repeated):
     """On prose, and on each of some pieces repeated."""
+    contender([corpus.document(10_000)])
     makers = {"prose": corpus.document} | {repr(s): lambda n, s=s: (s * n)[:n] for s in repeated}
     for name, make in makers.items():
         small, large = (race({"": contender}, [[make(n)] for _ in range(3)])[""] for n in (10_000, 100_000))
