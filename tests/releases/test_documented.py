@@ -38,6 +38,7 @@ BREAKS = [
         PRINTED,
     ),
     Break("measuring.md", "Missing: ... So has_refund", "... So has_refund", PRINTED),
+    Break("tutorial.md", "is ruled out: a refund", "is ruled out, as it is a refund", PRINTED),
 ]
 
 
