@@ -84,6 +84,7 @@ class RuleSet(ABC, Generic[Given, Result]):
         """Tables for the shared rules."""
         return {}
 
+    @collector_paused()
     def run(self, given: Given) -> Result:
         return self._results(self.read([given]))[0]
 
