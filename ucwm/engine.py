@@ -16,7 +16,7 @@ from ucwm.extract.job import ExtractJob
 from ucwm.extract.ruleset import Extraction
 from ucwm.gates.job import ConfidenceJob, GateJob
 from ucwm.gates.signals import GateInput, GateSignal, Signals
-from ucwm.jobs.arguments import listed
+from ucwm.jobs.arguments import chosen_names
 from ucwm.jobs.job import TextJob
 from ucwm.jobs.runtime import Runtime
 from ucwm.limits import MAX_CHARS
@@ -99,7 +99,7 @@ class Engine:
         evidence: bool = True,
     ) -> Signals:
         """The signal of every gate, or of those in `gates`. Without `evidence`, signals have no spans."""
-        job = (GateJob if evidence else ConfidenceJob)(listed(gates))
+        job = (GateJob if evidence else ConfidenceJob)(chosen_names(gates))
         return job.run(
             self._runtime,
             text=text,
@@ -134,7 +134,7 @@ class Engine:
         A text that fails raises when its turn comes. With `errors="return"` its error is yielded instead.
         More than one of `workers` are spawned processes, which end when the iterator does.
         """
-        return GateJob(listed(gates)).stream(self._runtime, texts, workers, errors, "evaluate_many")
+        return GateJob(chosen_names(gates)).stream(self._runtime, texts, workers, errors, "evaluate_many")
 
     def extract(
         self,
@@ -146,7 +146,7 @@ class Engine:
         facts: GivenFacts | None = None,
     ) -> list[Extraction]:
         """The records of every extractor, or of those in `kinds`, in text order."""
-        return ExtractJob(listed(kinds)).run(
+        return ExtractJob(chosen_names(kinds)).run(
             self._runtime, text=text, facts=facts, now=now, day_first=day_first
         )
 
@@ -162,7 +162,7 @@ class Engine:
     ) -> Iterator[Any]:
         """`extract` for each text, as `evaluate_many` does."""
         check_setting(now, day_first)
-        return ExtractJob(listed(kinds)).stream(
+        return ExtractJob(chosen_names(kinds)).stream(
             self._runtime, texts, workers, errors, "extract_many", now=now, day_first=day_first
         )
 

@@ -16,6 +16,9 @@ from ucwm.diagnostics import Diagnostic
 class UcwmError(Exception):
     """The base of every error that ucwm raises."""
 
+    rule: str | None = None
+    """The rule that it has been traced to, if any."""
+
 
 class InputError(UcwmError, ValueError):
     """A text, span, file or argument that cannot be used."""

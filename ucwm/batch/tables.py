@@ -8,7 +8,7 @@ from ucwm.classify.job import ClassifyJob
 from ucwm.engine import Engine, Errors, Now
 from ucwm.extract.job import ExtractJob
 from ucwm.gates.job import GateJob
-from ucwm.jobs.arguments import listed
+from ucwm.jobs.arguments import chosen_names
 
 
 def add_gates(
@@ -39,7 +39,7 @@ class GateColumns(TaskColumns):
         gates: Iterable[str] | None = None,
         errors: Errors = "raise",
     ) -> None:
-        super().__init__(Task(GateJob(listed(gates)), engine or Engine()), column, errors)
+        super().__init__(Task(GateJob(chosen_names(gates)), engine or Engine()), column, errors)
 
 
 def add_extractions(
@@ -75,7 +75,7 @@ class ExtractionColumns(TaskColumns):
         day_first: bool | None = None,
         errors: Errors = "raise",
     ) -> None:
-        task = Task(ExtractJob(listed(kinds), nested), engine or Engine(), now=now, day_first=day_first)
+        task = Task(ExtractJob(chosen_names(kinds), nested), engine or Engine(), now=now, day_first=day_first)
         super().__init__(task, column, errors)
 
 

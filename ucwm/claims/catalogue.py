@@ -22,7 +22,7 @@ from ucwm.rules.linker import Linker
 from ucwm.rules.pairs import RulePair
 from ucwm.rules.positions import Words
 from ucwm.rules.rulebook import Rulebook
-from ucwm.rules.ruleset import Reading, Rows, RuleFailure
+from ucwm.rules.ruleset import Reading, Rows
 from ucwm.rules.signature import Column, Gathered, Signature
 
 _RESERVED = "reserved"
@@ -101,7 +101,7 @@ class Catalogue:
         try:
             return self.rule_set(*names).run((question, database))
         except EvaluationError as error:
-            if isinstance(error, RuleFailure) and not self.rules[error.rule].shipped:
+            if error.rule and not self.rules[error.rule].shipped:
                 raise refusal(error, f"the rule `{error.rule}` failed as it ran") from None
             raise StorageError(error.diagnostics[0].message) from None
 

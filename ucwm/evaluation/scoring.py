@@ -33,7 +33,7 @@ from ucwm.evaluation.slots import read_slots
 from ucwm.evaluation.split import Split, is_in
 from ucwm.evaluation.tallies import TALLIES, Tally
 from ucwm.extract.ruleset import layout
-from ucwm.jobs.arguments import listed
+from ucwm.jobs.arguments import chosen_names
 from ucwm.jobs.job import Job
 from ucwm.jobs.runtime import FrontDoor, runtime_of
 from ucwm.records import Record
@@ -77,7 +77,7 @@ def score(
     one = [
         f"{pack}/{name}" for pack, name in ((CLASSIFY, classifier), (EXTRACT, extractor)) if name is not None
     ]
-    gates = [*(listed(gates) or ()), *one] if one else listed(gates)
+    gates = [*(chosen_names(gates) or ()), *one] if one else chosen_names(gates)
     engine = engine or Engine()
     runtime = runtime_of(cast(FrontDoor[Any], engine))
     sorter = _Sorter(engine, gates, column, label, none)

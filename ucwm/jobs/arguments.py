@@ -22,6 +22,11 @@ RuleNames: TypeAlias = Annotated[
 ]
 
 
-def listed(names: Iterable[str] | None) -> list[str] | None:
+def each_name(names: Iterable[str]) -> tuple[str, ...]:
     """Names as a caller in Python may give them: one, or any iterable."""
-    return None if names is None else [names] if isinstance(names, str) else list(names)
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def chosen_names(names: Iterable[str] | None) -> list[str] | None:
+    """None stands for all."""
+    return None if names is None else list(each_name(names))

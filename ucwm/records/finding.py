@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ucwm.diagnostics import notify
 from ucwm.errors import InputError
-from ucwm.records.record import listed
+from ucwm.records.record import some_names
 
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 
@@ -66,5 +66,5 @@ def _under(folder: Path, format: str | None) -> list[Path]:
         raise InputError(f"{folder} holds no file that ends in {', '.join(_EXTENSIONS)}")
     if others:
         count = f"{len(others):,} file{'s' * (len(others) > 1)}"
-        notify(f"note: passed over {count} of no known format in {folder}: {listed(others)}")
+        notify(f"note: passed over {count} of no known format in {folder}: {some_names(others)}")
     return [file for file in files if format or format_of(file)]

@@ -89,10 +89,10 @@ def spellings(column: str, names: Iterable[str]) -> list[str]:
 def find_column(column: str, names: Collection[str]) -> str:
     found = spellings(column, names)
     if len(found) > 1:
-        raise InputError(f"more than one column could be `{column}`: {listed(found)}")
+        raise InputError(f"more than one column could be `{column}`: {some_names(found)}")
     if not found:
         advice = f"; name one with {_OPTIONS[column]}" if names and column in _OPTIONS else ""
-        raise InputError(f"no column `{column}`; there is {listed(names) or 'none'}{advice}")
+        raise InputError(f"no column `{column}`; there is {some_names(names) or 'none'}{advice}")
     return found[0]
 
 
@@ -116,13 +116,13 @@ def locate(column: str, fields: Mapping[str, Any]) -> tuple[str, Any]:
         elif isinstance(value, list) and _INDEX.fullmatch(step) and -len(value) <= int(step) < len(value):
             value = value[int(step)]
         else:
-            inside = f", only {listed(value)}" if value and isinstance(value, dict) else ""
+            inside = f", only {some_names(value)}" if value and isinstance(value, dict) else ""
             raise InputError(f"no column `{column}`: `{path}` has no `{step}`{inside}")
         path += f".{step}"
     return name, value
 
 
-def listed(names: Collection[str]) -> str:
+def some_names(names: Collection[str]) -> str:
     shown = ", ".join(f"`{name:.40}`" for name in list(names)[:_NAMES_SHOWN])
     return shown + (", ..." if len(names) > _NAMES_SHOWN else "")
 

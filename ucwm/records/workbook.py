@@ -9,7 +9,7 @@ from ucwm.errors import InputError
 from ucwm.installing import install_line
 from ucwm.records.cells import as_text
 from ucwm.records.lines import Line
-from ucwm.records.record import listed, spellings
+from ucwm.records.record import some_names, spellings
 from ucwm.records.shown import KEPT_DIGITS, Shown, shown_cells
 
 try:
@@ -39,7 +39,7 @@ def _named_sheet(book: calamine.CalamineWorkbook, wanted: str) -> calamine.Calam
     names = book.sheet_names
     found = spellings(wanted, names) or [name for at, name in enumerate(names, 1) if str(at) == wanted]
     if not found:
-        raise InputError(f"no sheet `{wanted}`; there is {listed(names)}")
+        raise InputError(f"no sheet `{wanted}`; there is {some_names(names)}")
     return book.get_sheet_by_name(found[0], load_merged_cells=False)
 
 
@@ -53,7 +53,9 @@ def _only_sheet(book: calamine.CalamineWorkbook) -> calamine.CalamineSheet:
     sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in shown)
     filled = [sheet for sheet in sheets if sheet.start]
     if len(filled) > 1:
-        raise InputError(f"it has the sheets {listed([sheet.name for sheet in filled])}; choose with --sheet")
+        raise InputError(
+            f"it has the sheets {some_names([sheet.name for sheet in filled])}; choose with --sheet"
+        )
     return filled[0] if filled else book.get_sheet_by_index(0, load_merged_cells=False)
 
 

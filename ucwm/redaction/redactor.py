@@ -11,7 +11,7 @@ from ucwm.explaining.ruleset import TextRules
 from ucwm.extract.ruleset import Extractors, is_sensitive
 from ucwm.gates.ruleset import Gates
 from ucwm.gates.signals import Signals
-from ucwm.jobs.arguments import listed
+from ucwm.jobs.arguments import chosen_names
 from ucwm.jobs.runtime import Runtime
 from ucwm.records.places import Data, Place
 from ucwm.records.walking import rewritten
@@ -62,11 +62,11 @@ class Redactor:
         self, runtime: Runtime, kinds: Iterable[str] | None = None, keep: Iterable[str] | None = None
     ) -> None:
         self._runtime = runtime
-        if (names := listed(kinds)) is None:
+        if (names := chosen_names(kinds)) is None:
             extractors = runtime.linker.pairs[Extractors.signature.pack]
             names = [name for name, pair in extractors.items() if name in IDENTIFIERS or is_sensitive(pair)]
         find = partial(runtime.find, packs=(Extractors, Gates))
-        kept = set(map(find, listed(keep) or ()))
+        kept = set(map(find, chosen_names(keep) or ()))
         chosen = [each for each in map(find, names) if each not in kept]
         if not chosen:
             cause = "`keep` leaves no kind" if names else "the list of kinds is empty"

@@ -47,12 +47,6 @@ class Reading(NamedTuple, Generic[Given]):
     database: Database | None = None
 
 
-class RuleFailure(EvaluationError):
-    """An `EvaluationError` that has been traced to its rule."""
-
-    rule: str
-
-
 class RuleSet(ABC, Generic[Given, Result]):
     """The files of one pack that `names` lists, or all of them. Safe to share between threads."""
 
@@ -147,7 +141,7 @@ class RuleSet(ABC, Generic[Given, Result]):
         except ValueError as error:
             raise self.bad_row(name, str(error)) from None
 
-    def bad_row(self, name: str, problem: str) -> RuleFailure:
+    def bad_row(self, name: str, problem: str) -> EvaluationError:
         return self._failure(name, Diagnostic("bad-result", problem))
 
     @cached_property
@@ -187,11 +181,11 @@ class RuleSet(ABC, Generic[Given, Result]):
                 return narrowed
         return error
 
-    def _failure(self, name: str, cause: Diagnostic) -> RuleFailure:
+    def _failure(self, name: str, cause: Diagnostic) -> EvaluationError:
         place = (
             cause.place if cause.place and cause.place.source.text else Place(self.pairs[name].script.source)
         )
         message = f"in {self.signature.noun} `{name}`: {cause.message}"
-        failure = RuleFailure([replace(cause, message=message, place=place)])
+        failure = EvaluationError([replace(cause, message=message, place=place)])
         failure.rule = name
         return failure

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 
 from ucwm.errors import InputError
+from ucwm.jobs.arguments import each_name
 from ucwm.limits import MAX_CHARS
 from ucwm.rules.folders import RuleSource, read_layers
 from ucwm.rules.tables import GivenFacts, TableSource
@@ -12,7 +13,7 @@ from ucwm.screening.notes import read_notes
 from ucwm.screening.replies import Replies, ReplyTables
 from ucwm.screening.results import Screening
 from ucwm.screening.runtime import ScreeningRuntime
-from ucwm.screening.screener import Asked, History, Meta, Screener, listed
+from ucwm.screening.screener import Asked, History, Meta, Screener
 from ucwm.text.tokenizer import Tokenizer
 
 
@@ -39,13 +40,13 @@ class Router(Screener):
         optimise: bool = True,
     ) -> None:
         notes = {} if knowledge is None else read_notes(knowledge)
-        policy = Policy(notes, Replies.load(replies), "FORWARD", report_only=listed(report_only))
-        enabled = (*listed(enable), *policy.report_only)
+        policy = Policy(notes, Replies.load(replies), "FORWARD", report_only=each_name(report_only))
+        enabled = (*each_name(enable), *policy.report_only)
         self._runtime = ScreeningRuntime(
             read_layers(rules, tables),
             policy,
             enabled,
-            listed(disable),
+            each_name(disable),
             language,
             tokenizer,
             max_chars,

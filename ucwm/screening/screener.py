@@ -4,6 +4,7 @@ import os
 from collections.abc import AsyncIterable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
+from ucwm.jobs.arguments import each_name
 from ucwm.limits import MAX_CHARS
 from ucwm.rules.folders import RuleSource, read_layers
 from ucwm.rules.tables import GivenFacts, TableSource
@@ -22,10 +23,6 @@ Asked: TypeAlias = str | Sequence[Turn]
 """A request's text, or a chat."""
 History: TypeAlias = Iterable[Turn] | None
 Meta: TypeAlias = Mapping[str, Any] | None
-
-
-def listed(names: Iterable[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
 
 
 class Screener:
@@ -52,10 +49,17 @@ class Screener:
         optimise: bool = True,
     ) -> None:
         notes = read_notes(DEFAULT_FOLDER if knowledge is None else knowledge)
-        policy = Policy(notes, Replies.load(replies), report_only=listed(report_only))
+        policy = Policy(notes, Replies.load(replies), report_only=each_name(report_only))
         layers = read_layers(rules, tables)
         self._runtime = ScreeningRuntime(
-            layers, policy, None if shipped else (), listed(disable), language, tokenizer, max_chars, optimise
+            layers,
+            policy,
+            None if shipped else (),
+            each_name(disable),
+            language,
+            tokenizer,
+            max_chars,
+            optimise,
         )
         self._loaded()
 

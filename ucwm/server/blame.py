@@ -18,10 +18,6 @@ from ucwm.workers import LimitError
 _PACKS = {pack.signature.pack: pack for pack in PACKS}
 
 
-class RuleStopped(WorkerError):
-    rule: str
-
-
 class _Suspect(NamedTuple):
     pack: str
     noun: str
@@ -41,7 +37,7 @@ def blamed(
             try:
                 call(_try, work, item, suspect, seconds)
             except WorkerError:
-                named = RuleStopped(f"{cause}, in {suspect.noun} `{suspect.name}`")
+                named = WorkerError(f"{cause}, in {suspect.noun} `{suspect.name}`")
                 named.rule = suspect.name
                 return named
     return WorkerError(cause)

@@ -34,7 +34,7 @@ def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(UcwmError)
     async def failed(request: Request, error: UcwmError) -> Response:
         # For the log, since the message may quote the text.
-        request.state.rule = getattr(error, "rule", None)
+        request.state.rule = error.rule
         if isinstance(error, WorkerError):
             return refusal(503, str(error))
         return refusal(422 if isinstance(error, InputError) else 500, str(error))

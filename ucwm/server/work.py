@@ -249,5 +249,5 @@ def _texts(item: Item) -> list[Item]:
 
 def _in_text(index: int, error: UcwmError) -> UcwmError:
     placed = (InputError if isinstance(error, InputError) else UcwmError)(f"texts.{index}: {error}")
-    vars(placed)["rule"] = getattr(error, "rule", None)
+    placed.rule = error.rule
     return placed
