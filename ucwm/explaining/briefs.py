@@ -47,7 +47,10 @@ def grounds(proof: Step) -> str:
     for each in parts:
         if each.span and (each.span, core(each.english)) != (proof.span, core(proof.english)):
             named.setdefault(core(each.english), {})[quote(each.span.text)] = None
-    said = [f"{listed(list(words)[:_MAX_GROUNDS])} ({meaning})" for meaning, words in named.items()]
+    meanings: dict[str, list[str]] = {}
+    for meaning, words in named.items():
+        meanings.setdefault(listed(list(words)[:_MAX_GROUNDS]), []).append(meaning)
+    said = [f"{words} ({', and '.join(each)})" for words, each in meanings.items()]
     fitting = [
         each for each, size in zip(said, accumulate(map(len, said)), strict=True) if size <= _MAX_RESTING
     ]
