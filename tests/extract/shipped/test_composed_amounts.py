@@ -128,6 +128,27 @@ class Writer:
         )
 
 
+@pytest.mark.parametrize(
+    ("kind", "frame"), [("number", "{}"), ("money", "${}"), ("percent", "{}%"), ("measure", "-{} kg")]
+)
+def test_a_long_numeral_keeps_its_whole_part_and_its_hundredths_or_is_null(engine, kind, frame):
+    meant = {
+        str(2**63 - 1): 2**63 - 1,
+        str(2**63 + 1): None,
+        "99,999,999,999,999,999,999": None,
+        str(10**40 + 1): None,
+        str(10**20): 1e20,
+        "12345678901234567.25": None,
+        "90071992547409.93": None,
+        "12345678901234567891 million": None,
+        "9007199254740.93": 9007199254740.93,
+        "3.14159265358979323846": math.pi,
+    }
+    found = engine.extract_many(map(frame.format, meant), [kind])
+    values = [record.fields["value"] for (record,) in found]
+    assert [value and abs(value) for value in values] == list(meant.values())
+
+
 def test_no_jumble_or_huge_numeral_raises(engine):
     words = "one twenty hundred million and a half thirds point of minus between to k squared over dollars cents kg g"
     marks = "% 0 12 1.250 ½ ² e ^ $ € - / , . ' ( ) ° 000 9223372036854775807 1e300 1e-300 USD MEUR"

@@ -17,6 +17,8 @@ _MINUS = frozenset("-–")
 _BEFORE_MINUS = frozenset('([{=:,;*/^+<>~×"')
 _RAISED_ENDINGS = ("º", "ª", "er")
 _MAX_PLAIN_DIGITS = 18
+_ALWAYS_HELD = 10**13
+_MAX_ROUNDING = Decimal("0.005")
 
 Row = tuple[int, int, int | float]
 
@@ -91,6 +93,9 @@ class _Amounts(Numerals):
                 first, sign = self._lead(start, phrase, found[-1].end if found else -2)
                 if math.isfinite(amount := _plain(sign * phrase.amount)):
                     found.append(Reading(first, end, amount, phrase.ordinal))
+                    signs_doubt = first < start and self.unsettled and self.unsettled[-1][0] == start
+                    if signs_doubt or not _is_held(phrase.amount):
+                        self.unsettled.append((first, end))
         return found
 
     def with_currency(self, start: int) -> int:
@@ -126,6 +131,8 @@ class _Amounts(Numerals):
             end, amount = self.numeral(start)
             if amount is None:
                 return end, None
+            if not _is_held(amount):  # Asked here too, since arithmetic keeps only 28 digits.
+                self.unsettled.append((start, end))
             end += self._is_dotted_ending(end) and self.word(end + 1) in known.ordinal_endings
             is_dotted = is_ordinal_dot(self.lexicon, self.lexemes, self.gaps, end)
             if is_dotted or (self.word(end) in known.ordinal_endings and self.touches(end)):
@@ -250,6 +257,11 @@ class _Amounts(Numerals):
         ):
             self.unsettled.append((lower.start, lower.end))
         return lower
+
+
+def _is_held(amount: Decimal) -> bool:
+    """Whether its int or float is right to the hundredth. That of "6e23" is, as it is printed."""
+    return amount < _ALWAYS_HELD or abs(Decimal(str(_plain(amount))) - amount) < _MAX_ROUNDING
 
 
 def _plain(amount: Decimal) -> int | float:

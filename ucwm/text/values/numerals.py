@@ -38,7 +38,7 @@ class Numerals:
         self.known = vocabulary(scan.lexicon.keywords)
         self.comma_is_decimal = scan.lexicon.language.writing.decimal_mark == ","
         self.unsettled: list[tuple[int, int]] = []
-        """Numerals that may mean something other than what they are read as."""
+        """Numerals that may mean something other than what they are read as, or whose value is rounded."""
 
     def word(self, at: int) -> str:
         return self.lexemes[at].word
