@@ -1,3 +1,5 @@
+import string
+
 import pytest
 
 import ucwm
@@ -28,6 +30,16 @@ def test_an_extractor_that_declares_itself_sensitive_joins_the_defaults(write, d
     datalog = f"{declaration}\n?[confidence, from, to] := token['badge', from, to], confidence = 0.9;"
     folder = write({"rules_cozo/extract/badge.cozo": datalog, "translations/extract/badge.md": "# badge\n"})
     assert ucwm.Engine(folder).redact("badge ana@example.com") == expected
+
+
+@pytest.mark.parametrize(
+    ("host", "shown"), [("db.example.com/x", "[URL]"), ("localhost/x", "localhost/x"), ("/x", "/x")]
+)
+def test_the_password_of_a_database_url_is_one_secret(engine, host, shown):
+    passwords = ["s3cret", "p%40ss%2Fw0rd", "p@ss/w0rd", "$ecret", "mysecretpassword", "{s3}cret"]
+    passwords += [f"s3{mark}cret" for mark in string.punctuation]
+    redacted = {each: engine.redact(f"Use postgres://app:{each}@{host} now") for each in passwords}
+    assert redacted == dict.fromkeys(passwords, f"Use postgres://app:[SECRET]@{shown} now")
 
 
 def test_keep_leaves_kinds_out(engine):
