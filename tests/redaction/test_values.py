@@ -29,6 +29,8 @@ ANA, BO, CARD, SSN = "ana@example.com", "bo@example.com", 4111111111111111, 5362
         ({"db": {"password": "correct horse battery"}}, {"db": {"password": "[SECRET]"}}),
         ({"password": "password", "lastName": "quix"}, {"password": "[SECRET]", "lastName": "[PERSON]"}),
         ({"surname": "van der Berg", "full_name": "LI NA"}, {"surname": "[PERSON]", "full_name": "[PERSON]"}),
+        ({"name": "smith", "Customer": "LI NA"}, {"name": "[PERSON]", "Customer": "[PERSON]"}),
+        ({"createdBy": "garcia lopez", "name": "price"}, {"createdBy": "[PERSON]", "name": "price"}),
         (CARD, "[CARD]"),
         (None, None),
     ],
