@@ -10,7 +10,12 @@ _private = partial(Relation, private=True)
 RELATIONS = (
     Relation("value", (*SPAN, "amount"), "a number with the value {amount}", make=amounts.values),
     _private("cardinal_value", (*SPAN, "amount"), "the number {amount}", make=amounts.cardinals),
-    _private("unsettled_number", SPAN, "numerals that are too long or can be read in two ways", make=amounts.unsettled),
+    _private(
+        "unsettled_number",
+        SPAN,
+        "numerals that are too long or can be read in two ways",
+        make=amounts.unsettled,
+    ),
     _private("ordinal_value", (*SPAN, "rank"), "the ordinal of {rank}", make=amounts.ranks),
     _private(
         "digit_pair",
