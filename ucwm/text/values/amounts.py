@@ -7,6 +7,7 @@ from decimal import Decimal
 from itertools import groupby
 from typing import NamedTuple
 
+from ucwm.bitsets import members
 from ucwm.text.languages.number_phrases import Phrase
 from ucwm.text.scan import Scan
 from ucwm.text.sentences import is_ordinal_dot
@@ -56,9 +57,8 @@ def unsettled(scan: Scan) -> list[tuple[int, int]]:
 
 def _readings(scan: Scan) -> Readings:
     openers = scan.lexicon.language.number_phrases.openers(vocabulary(scan.lexicon.keywords), scan.lexemes)
-    starts = [
-        at for at, each in enumerate(scan.lexemes) if each.word in openers or "number" in each.kind.selectors
-    ]
+    in_words = [at for at, each in enumerate(scan.lexemes) if each.word in openers]
+    starts = sorted({*in_words, *members(scan.tokens.get("number", 0))})
     found: list[Reading] = []
     doubts: list[tuple[int, int]] = []
     for document, group in groupby(starts, lambda at: bisect_right(scan.starts, at) - 1):
