@@ -5,7 +5,10 @@ import pytest
 import ucwm
 from tests.support import outcome, rule
 from ucwm.diagnostics import Source
+from ucwm.rules.folders import read_layers
+from ucwm.rules.rulebook import Rulebook
 from ucwm.rules.translation import read_translation
+from ucwm.workbench import workbench
 
 OK = "?[confidence, from, to] := number[from, to], confidence = 0.9"
 
@@ -210,6 +213,20 @@ def test_a_pasted_heading_still_names_its_section():
 def test_a_bad_folder_names_its_cause(write, files, message):
     with pytest.raises(ucwm.UcwmError, match=message):
         ucwm.Engine([write(files)])
+
+
+def test_checking_a_draft_links_only_the_shipped_rules_that_it_reads(write, monkeypatch):
+    linked, unit = set(), Rulebook.unit
+
+    def noted(rulebook, pair, *arguments, **options):
+        linked.add(pair.name)
+        return unit(rulebook, pair, *arguments, **options)
+
+    monkeypatch.setattr(Rulebook, "unit", noted)
+    folder = write(pair("mine", f"{OK}, not a[from]\na[x] := glued[x], not a[x]"))
+    problems = workbench(read_layers([folder]), "en", ["gates"]).load_problems()
+    assert [problem.code for problem in problems] == ["unstratified"]
+    assert "mine" in linked and "is_math" not in linked
 
 
 @pytest.mark.slow

@@ -12,7 +12,6 @@ from ucwm.authoring.lints import lint
 from ucwm.authoring.mutants import Mutant, mutants
 from ucwm.authoring.pack import Pack
 from ucwm.authoring.skeleton import completed
-from ucwm.datalog.checks import check_strata
 from ucwm.diagnostics import Diagnostic, Place
 from ucwm.errors import EvaluationError, InputError, RuleError, WorkerError
 from ucwm.rules.linker import unknown_rule
@@ -75,9 +74,7 @@ class Workbench:
 
     def load_problems(self) -> list[Diagnostic]:
         linked = {pack.rulebook: pack.program for pack in self.packs.values()}
-        return [
-            p for rulebook, program in linked.items() for p in (*rulebook.problems, *check_strata(program))
-        ]
+        return [p for book, program in linked.items() for p in (*book.problems, *book.unstratified(program))]
 
     def verify(self) -> None:
         """Raises `RuleError` if the rules do not load."""

@@ -214,8 +214,7 @@ class Rulebook:
 
     def verify(self, program: Program) -> None:
         """Check the whole linked program, and raise `RuleError` if anything at all was wrong."""
-        unproved = (name for p in self.pairs if not self.is_trusted(p) for name in p.linked_rules(program))
-        self.problems += check_strata(program.needed_by(unproved))
+        self.problems += self.unstratified(program)
         users = [pair for pair in self.pairs if not pair.shipped]
         rules = [name for pair in users for name in pair.linked_rules(program)]
         # Cozo stops at its first objection, and seldom has one: ask once, and rule by rule only if it does.
@@ -223,6 +222,11 @@ class Rulebook:
             self.problems += [problem for pair in users for problem in self.ask_cozo(program, pair)]
         if self.errors:
             raise RuleError(self.errors)
+
+    def unstratified(self, program: Program) -> Iterator[Diagnostic]:
+        """Trusted rules that no other reads are left alone, and so stay unlinked."""
+        unproved = (name for p in self.pairs if not self.is_trusted(p) for name in p.linked_rules(program))
+        return check_strata(program.needed_by(unproved))
 
     @property
     def errors(self) -> list[Diagnostic]:
