@@ -226,7 +226,8 @@ def test_checking_a_draft_links_only_the_shipped_rules_that_it_reads(write, monk
     folder = write(pair("mine", f"{OK}, not a[from]\na[x] := glued[x], not a[x]"))
     problems = workbench(read_layers([folder]), "en", ["gates"]).load_problems()
     assert [problem.code for problem in problems] == ["unstratified"]
-    assert "mine" in linked and "is_math" not in linked
+    assert "mine" in linked
+    assert "is_math" not in linked
 
 
 @pytest.mark.slow
