@@ -37,9 +37,16 @@ def test_an_extractor_that_declares_itself_sensitive_joins_the_defaults(write, d
 )
 def test_the_password_of_a_database_url_is_one_secret(engine, host, shown):
     passwords = ["s3cret", "p%40ss%2Fw0rd", "p@ss/w0rd", "$ecret", "mysecretpassword", "{s3}cret"]
-    passwords += [f"s3{mark}cret" for mark in string.punctuation]
+    passwords += [f"s3{mark}cret" for mark in string.punctuation] + ["1234/cret", "12?cret"]
     redacted = {each: engine.redact(f"Use postgres://app:{each}@{host} now") for each in passwords}
     assert redacted == dict.fromkeys(passwords, f"Use postgres://app:[SECRET]@{shown} now")
+
+
+@pytest.mark.parametrize("scheme", ["amqp", "https"])
+@pytest.mark.parametrize("host", ["mq.example.com", "mq:5672"])
+def test_a_password_that_starts_as_a_port_would_is_hidden(engine, scheme, host):
+    redacted = [engine.redact(f"{scheme}://app:4417{mark}cret@{host}") for mark in string.punctuation]
+    assert [text for text in redacted if "4417" in text or "cret" in text] == []
 
 
 def test_keep_leaves_kinds_out(engine):

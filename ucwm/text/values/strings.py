@@ -15,6 +15,8 @@ _BARE = r"""
     (?: [^\s\x00-\x1f"'`“”’,;&|<\\\p{Han}\p{Hiragana}\p{Katakana}，。]++
       | ['`] (?=\w) (?!s\b) | < (?![/a-z]{1,9}>) | \\ (?![\\nrt"])
       | [;&|] (?= [^\s"] ) (?! (?:amp;)? [\w. -]{1,40} = | \S{0,200} [;|]\S )
+        # Between settings, a piece that sets nothing belongs to the value before it.
+      | ; (?= (?: [^\s;="]{1,40} ; ){1,4} [\w. -]{1,40} = )
         # A comma that is the only one of its kind nearby parts no cells.
       | , (?= [^\s"'] ) (?! [\w-]{1,40} [=:] | [\s\S]{0,100} \S,\S ) (?<! \S,\S [\s\S]{0,100} , ) )++"""
 # The first that fits the whole string is its form.
